@@ -1,0 +1,35 @@
+"""The errors that Glyphline raises on purpose. Each message is one line that a user can act on."""
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pydantic import ValidationError
+
+
+class GlyphlineError(Exception):
+    """The base of them all."""
+
+
+class InputError(GlyphlineError):
+    """An image that is missing, damaged, too large or not an image."""
+
+
+class ModelError(GlyphlineError):
+    """A model that cannot be found, downloaded, loaded or exported."""
+
+
+class DataError(GlyphlineError):
+    """A label file, recipe or synthesis asset that cannot be used."""
+
+
+def first_problem(error: "ValidationError") -> str:
+    """Pydantic's report, cut to one line."""
+    problems = error.errors()
+    # A misspelt key is also reported as a missing one; the misspelling is the cause.
+    problem = next((p for p in problems if p["type"] == "extra_forbidden"), problems[0])
+    message = (
+        "unknown key"
+        if problem["type"] == "extra_forbidden"
+        else problem["msg"].removeprefix("Value error, ")
+    )
+    return ": ".join(filter(None, [".".join(map(str, problem["loc"])), message]))

@@ -1,0 +1,62 @@
+"""Quadrilaterals: float32 arrays of four (x, y), clockwise from the text's top left.
+
+Coordinates lie on pixel edges, so a box around a whole image is (0, 0) to (width, height).
+"""
+
+import math
+
+import cv2
+import numpy as np
+
+
+def rectangle(left: float, top: float, right: float, bottom: float) -> np.ndarray:
+    return np.array([[left, top], [right, top], [right, bottom], [left, bottom]], np.float32)
+
+
+def rotated_rectangle(x: float, y: float, width: float, height: float, degrees: float) -> np.ndarray:
+    """OpenCV's rotated rectangle as a quad whose top is the side nearest to level."""
+    turns = round(degrees / 90)
+    if turns % 2:
+        width, height = height, width
+    angle = math.radians(degrees - 90 * turns)
+    cos, sin = math.cos(angle) / 2, math.sin(angle) / 2
+    signs = ((-1, -1), (1, -1), (1, 1), (-1, 1))
+    corners = [
+        (x + a * width * cos - b * height * sin, y + a * width * sin + b * height * cos) for a, b in signs
+    ]
+    return np.array(corners, np.float32)
+
+
+def as_quad(points: np.ndarray) -> np.ndarray:
+    """Four points as they are; a longer polygon as the smallest rectangle around it."""
+    if len(points) == 4:
+        return points
+    (x, y), (width, height), degrees = cv2.minAreaRect(points)
+    return rotated_rectangle(x, y, width, height, degrees)
+
+
+def size(quad: np.ndarray) -> tuple[float, float]:
+    """Width and height: the means of opposite sides."""
+    a, b, c, d = quad.tolist()
+    return (math.dist(a, b) + math.dist(d, c)) / 2, (math.dist(a, d) + math.dist(b, c)) / 2
+
+
+def part(quad: np.ndarray, left: float, top: float, right: float, bottom: float) -> np.ndarray:
+    """The piece of a quad between fractions of its width and height, which may pass 0 and 1."""
+    corners = ((left, top), (right, top), (right, bottom), (left, bottom))
+    weights = [((1 - u) * (1 - v), u * (1 - v), u * v, (1 - u) * v) for u, v in corners]
+    return np.array(weights, np.float32) @ quad
+
+
+def turned(quad: np.ndarray, quarter_turns: int) -> np.ndarray:
+    """The same region, for text that is turned clockwise by so many quarter turns."""
+    return quad[[(corner + quarter_turns) % 4 for corner in range(4)]]
+
+
+def overlap(a: np.ndarray, b: np.ndarray) -> float:
+    """The area that two convex polygons share."""
+    return float(cv2.intersectConvexConvex(cv2.convexHull(a), cv2.convexHull(b))[0])
+
+
+def area(polygon: np.ndarray) -> float:
+    return float(cv2.contourArea(cv2.convexHull(polygon)))

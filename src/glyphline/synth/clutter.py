@@ -1,0 +1,53 @@
+"""Marks that are not text: rules, barcodes, stamps and doodles. Each draws on a uint8 ink canvas."""
+
+import random
+
+import cv2
+import numpy as np
+
+from glyphline.synth.noise import clouds, grain
+
+
+def rule(rng: random.Random, ink: np.ndarray, left: int, right: int, y: int, thickness: int) -> None:
+    """A solid, dashed or dotted horizontal line."""
+    strip = ink[max(0, y) : max(0, y + thickness), max(0, left) : max(0, right)]
+    if rng.random() < 0.72:
+        strip[:] = np.maximum(strip, rng.randint(130, 255))
+    else:
+        period = thickness * rng.randint(2, 8)
+        strip[:, np.arange(strip.shape[1]) % period < period * rng.uniform(0.3, 0.8)] = 255
+
+
+def scribble(rng: random.Random, ink: np.ndarray, thickness: int) -> None:
+    height, width = ink.shape
+    knots = np.array([[[rng.uniform(0, width), rng.uniform(0, height)]] for _ in range(rng.randint(2, 6))])
+    path = cv2.resize(knots.astype(np.float32), (1, 48), interpolation=cv2.INTER_CUBIC)
+    cv2.polylines(ink, [path.astype(np.int32)], False, rng.randint(90, 255), thickness, cv2.LINE_AA)
+
+
+def figure(rng: random.Random, height: int, width: int) -> np.ndarray:
+    """A barcode, matrix code, halftone, blot or diagram."""
+    kind = rng.random()
+    if kind < 0.45:
+        module = rng.uniform(1.2, 4) if kind < 0.3 else rng.uniform(2, 7)
+        grid = (1 if kind < 0.3 else int(height / module) + 1, int(width / module) + 1)
+        cells = (grain(rng, grid) > 0).astype(np.uint8) * 255
+        return cv2.resize(cells, (width, height), interpolation=cv2.INTER_NEAREST)
+    if kind < 0.65:
+        tone = clouds(rng, (height, width), rng.uniform(4, 40)) + grain(rng, (height, width)) * rng.uniform(
+            0, 1.5
+        )
+        return (tone > rng.uniform(-0.5, 1.5)).astype(np.uint8) * 255
+    ink = np.zeros((height, width), np.uint8)
+    for _ in range(rng.randint(1, 6)):
+        corner, other = ((rng.randrange(width), rng.randrange(height)) for _ in range(2))
+        shade, thickness, shape = rng.randint(100, 255), rng.randint(1, 3), rng.random()
+        if shape < 0.35:
+            cv2.rectangle(ink, corner, other, shade, rng.choice([thickness, thickness, -1]))
+        elif shape < 0.6:
+            cv2.circle(
+                ink, corner, rng.randint(2, 2 + height // 2), shade, rng.choice([thickness, -1]), cv2.LINE_AA
+            )
+        else:
+            scribble(rng, ink, thickness)
+    return ink

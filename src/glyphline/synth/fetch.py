@@ -1,0 +1,156 @@
+"""Building the assets folder: the fonts, text and backgrounds that `assets.toml` names."""
+
+import gzip
+import json
+import re
+import shutil
+import tempfile
+import tomllib
+import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import cv2
+import wordfreq
+from faker import Faker
+
+from glyphline import alphabets
+from glyphline.files import write_text
+from glyphline.progress import track
+from glyphline.synth import packages
+from glyphline.synth.fonts import FONT_SUFFIXES, Face, faces_in
+from glyphline.synth.material import ASSETS_VERSION
+
+WORD_LANGUAGES = "en de fr es it pt nl pl cs sk sl ro hu tr sv da nb fi is lt lv sh ca ms zh"
+FIELD_LOCALES = "en_US en_GB de_DE fr_FR es_ES it_IT pt_PT nl_NL pl_PL cs_CZ sv_SE id_ID zh_CN zh_TW"
+_FIELD_KINDS = "name name address address company job city phone_number email url"
+_FONTSOURCE_FILE = re.compile(
+    r"-(latin|latin-ext|chinese-simplified)-((?:300|400|700)-normal|400-italic)\.woff$"
+)
+_OTHER_REGION = re.compile(r"CJK (JP|KR|HK)|Mono|HK|MBE|Sharp")  # Near copies inside Chinese collections.
+
+
+class Fetcher:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.catalogue = tomllib.loads(Path(__file__).with_name("assets.toml").read_text("utf-8"))
+        self.licences = {"pypi:wordfreq": "CC-BY-SA-4.0 (data)", "pypi:faker": "MIT"}
+
+    def fetch(self) -> None:
+        (self.folder / "downloads").mkdir(parents=True, exist_ok=True)
+        faces = list(self._fonts())
+        self._prose()
+        self._words()
+        self._fields()
+        self._backgrounds()
+        rows = "".join(f"{name}\t{licence}\n" for name, licence in sorted(self.licences.items()))
+        write_text(self.folder / "licences.tsv", rows)
+        # Written last: its presence says that the folder is whole.
+        write_text(self.folder / "assets.json", json.dumps({"version": ASSETS_VERSION, "faces": faces}))
+
+    @contextmanager
+    def _unpacked(self, package: str) -> Iterator[Path]:
+        with tempfile.TemporaryDirectory() as folder:
+            packages.unpack(package, self.folder / "downloads", Path(folder))
+            self.licences[package] = packages.licence(Path(folder))
+            yield Path(folder)
+
+    def _fonts(self) -> Iterator[dict[str, object]]:
+        groups = self.catalogue["fonts"]
+        jobs = [(name, package) for name, group in groups.items() for package in group["packages"].split()]
+        for name, package in track(jobs, "Fonts"):
+            group = groups[name]
+            for face in self._faces_of(package, group.get("han", False)):
+                files = [(str(Path(path).relative_to(self.folder)), *rest) for path, *rest in face.files]
+                settings = {key: group.get(key, False) for key in ("share", "han", "held_out")}
+                yield {"family": face.family, "style": face.style, "files": files, "group": name, **settings}
+
+    def _faces_of(self, package: str, han: bool) -> list[Face]:
+        # Chinese fonts draw accented letters badly or wrongly, so they supply none.
+        chinese = alphabets.ASCII + alphabets.CHINESE_PUNCTUATION + "‘’“”—…·×°¥" + alphabets.han()
+        wanted = frozenset(chinese if han else alphabets.named("latin") + "ﬁﬂﬀﬃ")
+        kind, name = package.split(":")
+        kept = self.folder / "fonts" / name
+        kept.mkdir(parents=True, exist_ok=True)
+        faces: dict[tuple[str, str], Face] = {}
+        with self._unpacked(package) as unpacked:
+            for source in sorted(unpacked.rglob("*")):
+                subset = _FONTSOURCE_FILE.search(source.name)
+                if (
+                    source.suffix not in FONT_SUFFIXES
+                    or source.is_symlink()
+                    or (kind == "npm" and not subset)
+                ):
+                    continue
+                for face in faces_in(Path(shutil.copy(source, kept)), wanted):
+                    if subset:  # Fontsource splits a face into one file a script.
+                        weight = subset[2].replace("300", "light").replace("700", "bold")
+                        earlier = faces[name, weight].files if (name, weight) in faces else []
+                        face = Face(name, weight, earlier + face.files)
+                    if not (han and _OTHER_REGION.search(face.family)):
+                        faces[face.family, face.style] = face
+        return [face for face in faces.values() if "a" in face.characters and face.draws_true_lower_case()]
+
+    def _prose(self) -> None:
+        for language, names in track(self.catalogue["text"].items(), "Prose"):
+            paragraphs: list[str] = []
+            for package in names.split():
+                with self._unpacked(package) as unpacked:
+                    for text in _documents(unpacked):
+                        paragraphs += _paragraphs(text, spaced=not language.startswith("zh"))
+            write_text(self.folder / "prose" / f"{language}.txt", "\n".join(dict.fromkeys(paragraphs)))
+
+    def _words(self) -> None:
+        for language in track(WORD_LANGUAGES.split(), "Words"):
+            frequencies = wordfreq.get_frequency_dict(language)
+            common = list(frequencies.items())[: 120_000 if language in ("en", "zh") else 30_000]
+            rows = (f"{word}\t{frequency:.3g}" for word, frequency in common if "00" not in word)
+            write_text(self.folder / "words" / f"{language}.tsv", "\n".join(rows))
+        for language, package in self.catalogue["words"].items():
+            with self._unpacked(package) as unpacked:
+                table = next(unpacked.rglob("essay.txt")).read_text("utf-8").splitlines()
+            table.sort(key=lambda row: -int(row.split("\t")[1]))
+            write_text(self.folder / "words" / f"{language}.tsv", "\n".join(table[:80_000]))
+
+    def _fields(self) -> None:
+        for locale in track(FIELD_LOCALES.split(), "Names and addresses"):
+            faker = Faker(locale)
+            faker.seed_instance(0)
+            rounds = 2500 if locale in ("en_US", "zh_CN") else 400
+            values = (getattr(faker, kind)() for _ in range(rounds) for kind in _FIELD_KINDS.split())
+            language = "zh-hant" if locale == "zh_TW" else locale[:2].replace("id", "ms")
+            write_text(self.folder / "fields" / f"{language}.{locale}.txt", "\n".join(values))
+
+    def _backgrounds(self) -> None:
+        (self.folder / "backgrounds").mkdir(exist_ok=True)
+        for package in track(self.catalogue["backgrounds"]["packages"].split(), "Backgrounds"):
+            with self._unpacked(package) as unpacked:
+                photos = [path for path in sorted(unpacked.rglob("*.jpg")) if not path.is_symlink()]
+                # Plasma keeps each picture at many sizes, in one folder a picture.
+                distinct = {re.sub(r"/contents/.*", "", str(path)): path for path in photos}
+                for number, path in enumerate(distinct.values()):
+                    image = cv2.imread(str(path), cv2.IMREAD_GRAYSCALE)
+                    assert image is not None
+                    scale = min(1.0, 1400 / max(image.shape))
+                    image = cv2.resize(image, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+                    cv2.imwrite(str(self.folder / "backgrounds" / f"{package[4:]}-{number}.jpg"), image)
+
+
+def _documents(unpacked: Path) -> Iterator[str]:
+    for path in sorted(unpacked.rglob("*.txt.gz")):
+        if not path.is_symlink():
+            yield gzip.decompress(path.read_bytes()).decode("utf-8")
+    for index in sorted(unpacked.glob("usr/share/games/fortunes/*.dat")):
+        yield index.with_suffix("").read_text("utf-8", "replace").replace("\n%\n", "\n\n")
+
+
+def _paragraphs(text: str, spaced: bool) -> Iterator[str]:
+    """The paragraphs of a plain-text manual that are prose, not tables or listings."""
+    for block in re.split(r"\n\s*\n", text):
+        paragraph = unicodedata.normalize("NFC", " ".join(block.split()))
+        if not spaced:
+            paragraph = re.sub(r"(?<=[\u3000-\uffef]) | (?=[\u3000-\uffef])", "", paragraph)
+        letters = sum(map(str.isalpha if spaced else alphabets.is_han, paragraph))
+        if len(paragraph) > 30 and letters > len(paragraph) * (0.72 if spaced else 0.55):
+            yield paragraph

@@ -1,0 +1,99 @@
+"""Amounts, dates, codes and the captions that go with them on receipts and forms."""
+
+import random
+import string
+
+CAPTIONS = """
+Total|Subtotal|Sub Total|Grand Total|Tax|VAT|GST|Cash|Change|Discount|Qty|Price|Amount|Item|Unit|Date|Time
+Invoice No|Receipt|Tel|Fax|Phone|No.|Ref|Order|Cashier|Table|Card|Balance|Due|Paid|Rounding|Net|Description
+Code|Name|Address|From|To|Subject|Re|cc|Page|Account|Signature|Company|Title|Dept.|Approved by|ID|S/N|Lot
+Summe|MwSt.|Betrag|Datum|Rechnung|Nr.|TVA|Montant|Tél.|N°|Facture|IVA|Importe|Fecha|Totale|Razem|BTW
+""".strip().replace("\n", "|").split("|")  # fmt: skip
+CHINESE_CAPTIONS = """
+姓名 性别 民族 出生日期 籍贯 学历 专业 电话 手机 地址 邮编 邮箱 单位 部门 职务 编号 日期 签名 盖章 备注
+金额 合计 单价 数量 名称 规格 税率 账号 开户行 联系人 负责人 申请人 证件号码 意见 序号 类型 是 否 男 女
+""".split()  # noqa: SIM905
+_MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
+_CURRENCIES = ["$", "$", "$", "€", "€", "£", "¥", "RM", "USD", "EUR", "CHF", "kr", "zł", "₹", "₺", "₽"]
+_UNITS = [
+    "%",
+    "%",
+    "%",
+    "kg",
+    "g",
+    "mg",
+    "ml",
+    "L",
+    "mm",
+    "cm",
+    "m²",
+    "pcs",
+    "x",
+    "°C",
+    "V",
+    "¢",
+    "µm",
+    '"',
+    "½",
+]
+# In a shape, 9 is a digit and A a capital letter.
+_CODE_SHAPES = """
+(999) 999-9999|999-999-9999|99-9999 9999|+99 999 999999|999-9999999|(999999-A)|AA99999999|A999|#9999|99999
+AA-999-AA|9999 9999 9999|****9999|99/999|AAA-9999/99|9999999999999|999999999999999999|A9A 9A9|9.9.9|(9)|9.|(A)
+""".strip().replace("\n", "|").split("|")  # fmt: skip
+
+
+def digits(rng: random.Random, count: int) -> str:
+    # Real numbers are rich in zeros, whose repeats CTC finds hard.
+    return "".join(rng.choices("0123456789" if rng.random() < 0.7 else "0000001123456789", k=count))
+
+
+def amount(rng: random.Random) -> str:
+    whole = int(10 ** rng.uniform(-0.3, rng.choice([2, 2, 3, 7])))
+    text = f"{whole:,}" if rng.random() < 0.7 else str(whole)
+    if rng.random() < 0.75:
+        text += "." + rng.choice(["00", digits(rng, 1) + "0", digits(rng, 2), digits(rng, rng.randint(1, 4))])
+    if rng.random() < 0.15:
+        text = text.translate(str.maketrans(",.", rng.choice([".,", " ,"])))
+    gap = rng.choice(["", " "])
+    currency, unit = rng.choice(_CURRENCIES), rng.choice(_UNITS)
+    marked = [f"{currency}{gap}{text}"] * 3 + [f"{text}{gap}{unit}"] * 2 + [f"{text} {currency}"]
+    return rng.choice([text] * 8 + marked + [f"-{text}", f"({text})", rng.choice("@*+=<>±") + gap + text])
+
+
+def date(rng: random.Random) -> str:
+    year, month, day = rng.randint(1940, 2039), rng.randint(1, 12), rng.randint(1, 31)
+    mark, name = rng.choice("//-."), _MONTHS[month - 1]
+    clock = f"{rng.randrange(24):02}:{rng.randrange(60):02}" + rng.choice(["", f":{rng.randrange(60):02}"])
+    return rng.choice(
+        [
+            f"{day:02}{mark}{month:02}{mark}{year}",
+            f"{month}{mark}{day}{mark}{year % 100:02}",
+            f"{year}{mark}{month:02}{mark}{day:02}",
+            f"{day:02}{mark}{month:02}{mark}{year % 100:02} {clock}",
+            f"{name} {day}, {year}",
+            f"{day} {name[:3]} {year}",
+            clock + rng.choice(["", " AM", " PM", "pm"]),
+            str(year - rng.choice([0, 100, 200, 300])),
+        ]
+    )
+
+
+def chinese_date(rng: random.Random) -> str:
+    return f"{rng.randint(1950, 2039)}年{rng.randint(1, 12)}月" + rng.choice(["", f"{rng.randint(1, 31)}日"])
+
+
+def code(rng: random.Random) -> str:
+    shape = rng.choice(_CODE_SHAPES)
+    if rng.random() < 0.5:
+        shape = "".join(rng.choice("999AA") * rng.randint(1, 4) + rng.choice("___-/. ") for _ in range(3))
+        shape = shape[: rng.randint(1, 14)].replace("_", "").strip("-/. ")
+    letters = string.ascii_uppercase
+    return "".join(digits(rng, 1) if c == "9" else rng.choice(letters) if c == "A" else c for c in shape)
+
+
+def figure(rng: random.Random) -> str:
+    kind = rng.random()
+    if kind < 0.12:
+        return digits(rng, rng.choice([1, 1, 2, 3]))
+    return amount(rng) if kind < 0.52 else date(rng) if kind < 0.7 else code(rng)

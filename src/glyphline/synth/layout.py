@@ -1,0 +1,162 @@
+"""Filling a sheet with the blocks of a document: prose, tables, forms, receipts and figures."""
+
+from typing import NamedTuple
+
+import cv2
+
+from glyphline.synth import clutter
+from glyphline.synth.noise import log_uniform
+from glyphline.synth.sheet import Pen, Sheet
+
+
+class Area(NamedTuple):
+    left: int
+    top: int
+    right: int
+    bottom: int
+
+
+def fill_document(sheet: Sheet, size: float, chinese: bool) -> None:
+    rng = sheet.rng
+    height, width = sheet.ink.shape
+    left, right = rng.randint(2, width // 10), width - rng.randint(2, width // 10)
+    columns = [(left, right)]
+    if width > 30 * size and rng.random() < 0.3:
+        middle, gutter = round(width * rng.uniform(0.35, 0.65)), round(size * rng.uniform(0.7, 2))
+        columns = [(left, middle - gutter), (middle + gutter, right)]
+    blocks = [_prose, _table, _form, _receipt, _heading, _figure, _vertical]
+    shares = [4, 5 if chinese else 2.5, 3, 2, 2, 1.5, 0.7 if chinese else 0]
+    for left, right in columns:
+        top = rng.randint(0, height // 12)
+        while top < height - 2 * size:
+            pen = sheet.pen(max(7.5, size * rng.uniform(0.8, 1.25)), chinese and rng.random() < 0.85)
+            area = Area(left, top, right, min(height, top + round(pen.size * rng.uniform(4, 16))))
+            top = rng.choices(blocks, shares)[0](sheet, pen, area) + round(size * log_uniform(rng, 0.3, 4))
+
+
+def _baselines(pen: Pen, area: Area, leading: float) -> list[float]:
+    count = max(1, int((area.bottom - area.top) / (pen.size * leading)))
+    return [area.top + pen.size * (0.95 + leading * row) for row in range(count)]
+
+
+def _prose(sheet: Sheet, pen: Pen, area: Area) -> int:
+    rng = sheet.rng
+    baselines = _baselines(pen, area, rng.triangular(1.08 if pen.chinese else 1.0, 1.9, 1.15))
+    align = rng.choice([0, 0, 0, 0.5])
+    for baseline in baselines:
+        indent = pen.size * rng.choice([0, 0, 0, 0, 2])
+        fill = rng.uniform(0.05, 1) if align or rng.random() < 0.25 else 1.1
+        end = sheet.write(pen, area.left + indent, baseline, area.right - area.left - indent, fill, align)
+        if not align and area.right - end > 8 * pen.size and fill > 1:  # Short phrases still fill the line.
+            start = end + pen.size * rng.uniform(1.8, 3)
+            sheet.write(pen, start, baseline, area.right - start)
+    return round(baselines[-1] + 0.3 * pen.size)
+
+
+def _heading(sheet: Sheet, pen: Pen, area: Area) -> int:
+    rng = sheet.rng
+    pen = sheet.pen(min(pen.size * log_uniform(rng, 1.2, 4), 90), pen.chinese)
+    bottom = area.top + round(pen.size * 1.45)
+    sheet.write(
+        pen, area.left + 3, area.top + pen.size * 1.05, area.right - area.left - 6, rng.uniform(0.2, 1), 0.5
+    )
+    if rng.random() < 0.25:
+        band = sheet.ink[area.top : bottom, area.left : area.right]
+        band[:] = 255 - band
+    return bottom
+
+
+def _table(sheet: Sheet, pen: Pen, area: Area) -> int:
+    rng = sheet.rng
+    ruled, upright, thickness = rng.random() < 0.8, rng.random() < 0.8, rng.choice([1, 1, 1, 2])
+    shade, filling = rng.randint(120, 255), sheet.pen(pen.size * rng.uniform(0.85, 1.05), pen.chinese)
+    inset = pen.size * (rng.uniform(0.2, 0.6) if ruled and upright else 0.9)
+    top, edges = area.top, [area.left]
+    while top < area.bottom:
+        if len(edges) == 1 or rng.random() < 0.3:
+            edges = [area.left]
+            while (
+                edge := edges[-1] + round(pen.size * log_uniform(rng, 2.5, 14))
+            ) < area.right - 3 * pen.size:
+                edges.append(edge)
+            edges.append(area.right)
+        rows = rng.choice([1, 1, 1, 2, 3])
+        height = round(pen.size * (rng.uniform(0.15, 1.4) + 1.2 * rows))
+        for left, right in zip(edges, edges[1:], strict=False):
+            count, writer, align = (
+                rng.choice([0, 1, 1, rows, rows]),
+                rng.choice([pen, filling]),
+                rng.choice([0, 0.5, 1]),
+            )
+            for row in range(count):
+                baseline = top + height / 2 + pen.size * (0.33 + 1.2 * (row - (count - 1) / 2))
+                sheet.write(
+                    writer, left + inset, baseline, right - left - 2 * inset, rng.uniform(0.1, 1.2), align
+                )
+            if ruled and upright:
+                cv2.rectangle(sheet.ink, (left, top), (right, top + height), shade, thickness)
+        if ruled and not upright:
+            clutter.rule(rng, sheet.ink, area.left, area.right, top, thickness)
+        top += height
+    return top
+
+
+def _form(sheet: Sheet, pen: Pen, area: Area) -> int:
+    """Captions, each followed by a line that may be filled in."""
+    rng = sheet.rng
+    filling = sheet.pen(pen.size * rng.uniform(0.9, 1.25), pen.chinese and rng.random() < 0.7)
+    baselines = _baselines(pen, area, rng.uniform(1.5, 2.8))
+    for baseline in baselines:
+        x = float(area.left)
+        while area.right - x > 6 * pen.size:
+            if rng.random() < 0.12:
+                corner = (round(x + 0.8 * pen.size), round(baseline - 0.8 * pen.size))
+                cv2.rectangle(sheet.ink, (round(x), round(baseline)), corner, 255)
+                x += pen.size * rng.uniform(1.2, 2.5)
+            x = sheet.write(pen, x, baseline, min(area.right - x, pen.size * rng.uniform(2, 12)))
+            end = min(area.right, x + pen.size * rng.uniform(4, 25))
+            if rng.random() < 0.75:
+                y = round(baseline + pen.size * rng.uniform(0, 0.25))
+                clutter.rule(rng, sheet.ink, round(x + pen.size * 0.3), round(end), y, rng.choice([1, 1, 2]))
+            start = x + pen.size * rng.uniform(1.6, 4)
+            if end - start > pen.size and rng.random() < 0.75:
+                sheet.write(
+                    filling, start, baseline - pen.size * rng.uniform(0, 0.2), end - start, rng.random()
+                )
+            x = end + pen.size * rng.uniform(1.6, 5)
+    return round(baselines[-1] + 0.4 * pen.size)
+
+
+def _receipt(sheet: Sheet, pen: Pen, area: Area) -> int:
+    rng = sheet.rng
+    width = area.right - area.left
+    baselines = _baselines(pen, area, rng.uniform(1.02, 1.5))
+    for baseline in baselines:
+        if rng.random() < 0.15:
+            for offset in rng.choice([[0.3], [0.2, 0.45]]):
+                y = round(baseline - offset * pen.size)
+                clutter.rule(rng, sheet.ink, area.left, area.right, y, max(1, round(pen.size / 14)))
+            continue
+        sheet.write(pen, area.left, baseline, width * 0.5 - pen.size, rng.uniform(0.2, 1))
+        if rng.random() < 0.6:
+            sheet.write(
+                pen, area.left + width * 0.5 + pen.size, baseline, width * 0.2 - pen.size, rng.random() ** 2
+            )
+        sheet.write(pen, area.left + width * 0.7 + 2 * pen.size, baseline, width * 0.3 - 2 * pen.size, 0.6, 1)
+    return round(baselines[-1] + 0.3 * pen.size)
+
+
+def _vertical(sheet: Sheet, pen: Pen, area: Area) -> int:
+    pitch = round(pen.size * sheet.rng.uniform(1.4, 4))
+    for x in range(area.left, area.right - pitch, pitch)[:8]:
+        sheet.write_column(pen, x, area.top, (area.bottom - area.top) * sheet.rng.uniform(0.4, 1))
+    return area.bottom
+
+
+def _figure(sheet: Sheet, pen: Pen, area: Area) -> int:
+    rng = sheet.rng
+    height = max(2, min(area.bottom - area.top, round(pen.size * log_uniform(rng, 1.5, 12))))
+    width = min(area.right - area.left, round(height * log_uniform(rng, 1, 8)))
+    left = rng.randint(area.left, area.right - width)
+    sheet.ink[area.top : area.top + height, left : left + width] = clutter.figure(rng, height, width)
+    return area.top + height

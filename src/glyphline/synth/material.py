@@ -1,0 +1,73 @@
+"""What the synthesiser draws with: fonts, text and background photos."""
+
+import json
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from glyphline import alphabets
+from glyphline.errors import DataError
+from glyphline.synth.corpus import Corpus
+from glyphline.synth.fonts import FONT_SUFFIXES, Face, FontBook, faces_in
+from glyphline.synth.text import TextMaker
+
+ASSETS_VERSION = 1
+
+
+@dataclass
+class Material:
+    fonts: FontBook
+    han_fonts: FontBook
+    text: TextMaker
+    backgrounds: list[np.ndarray] = field(default_factory=list)
+
+    @classmethod
+    def from_assets(cls, folder: Path, alphabet: str, held_out: bool = False) -> "Material":
+        """The fetched assets, with either the training fonts or the held-out ones."""
+        folder = folder.expanduser()
+        if not (folder / "assets.json").exists():
+            raise DataError(f"{folder} holds no fonts and text yet: run `glyphline synth fetch`")
+        index = json.loads((folder / "assets.json").read_text("utf-8"))
+        if index["version"] != ASSETS_VERSION:
+            raise DataError(f"{folder} was made by another release: run `glyphline synth fetch`")
+        books: dict[bool, list[Face]] = {False: [], True: []}
+        for entry in index["faces"]:
+            if entry["held_out"] == held_out:
+                files = [(str(folder / path), number, chars) for path, number, chars in entry["files"]]
+                face = Face(entry["family"], entry["style"], files, entry["group"], entry["share"])
+                books[entry["han"]].append(face)
+        photos = [
+            cv2.imread(str(path), cv2.IMREAD_GRAYSCALE) for path in sorted(folder.glob("backgrounds/*.jpg"))
+        ]
+        text = TextMaker(Corpus.from_assets(folder), alphabet)
+        return cls(FontBook(books[False]), FontBook(books[True]), text, [p for p in photos if p is not None])
+
+    @classmethod
+    def from_files(cls, fonts: Sequence[Path], text: Path, alphabet: str | None = None) -> "Material":
+        """A user's own font files or folders, and a text file. The alphabet defaults to what both have."""
+        files = [file for path in fonts for file in (_fonts_below(path) if path.is_dir() else [path])]
+        faces = [face for file in files for face in faces_in(file) if face.draws_true_lower_case()]
+        if not faces:
+            raise DataError(f"no text font with true lower case in {', '.join(map(str, fonts))}")
+        corpus = Corpus.from_file(text)
+        drawable = corpus.characters() & set().union(*(face.characters for face in faces))
+        if not (drawable & set(alphabet or drawable)) - {" "}:
+            raise DataError(f"{text}: the fonts and the alphabet have none of its characters")
+        book = FontBook(faces)
+        return cls(book, book, TextMaker(corpus, alphabet or "".join(sorted(drawable | {" "}))))
+
+    def faces_for(self, rng: random.Random, text: str) -> list[Face]:
+        """Faces in order of preference: Chinese documents often set their Latin letters in another."""
+        if not any(map(alphabets.is_wide, text)) and not set(text) & set(alphabets.CHINESE_PUNCTUATION):
+            use_han_face = text.isascii() and self.han_fonts.faces and rng.random() < 0.04
+            return [(self.han_fonts if use_han_face else self.fonts).pick(rng, text)]
+        faces = [self.han_fonts.pick(rng, text), self.fonts.pick(rng)]
+        return faces[::-1] if rng.random() < 0.35 else faces
+
+
+def _fonts_below(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.rglob("*") if path.suffix.lower() in FONT_SUFFIXES)

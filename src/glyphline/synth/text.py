@@ -1,0 +1,140 @@
+"""Making up the text of a line."""
+
+import random
+import re
+import string
+
+from glyphline import alphabets
+from glyphline.synth import figures
+from glyphline.synth.corpus import OWN_LANGUAGE, Corpus
+
+_LANGUAGE_SHARES = {"en": 55, "de": 5, "fr": 5, "es": 3, "it": 2, "pt": 2, "pl": 2, "cs": 2}  # Others: 1.
+_WRAPPERS = ["(%s)", "(%s)", '"%s"', "“%s”", "“%s", "%s,”", "%s.”", "‘%s’", "'%s'", "„%s“", "« %s »", "[%s]",
+             "%s's", "%s’s", "*%s", "- %s", "• %s", "%s —", "%s –", "%s &", "%s /", "¿%s?", "¡%s!", "<%s>", "%s..."]  # fmt: skip
+_CHINESE_WRAPPERS = [
+    "（%s）",
+    "（%s）",
+    "(%s)",
+    "《%s》",
+    "“%s”",
+    "【%s】",
+    "「%s」",
+    "□%s",
+    "□%s",
+    "☑%s",
+    "%s/",
+]
+_SPACE_BY_WIDE = re.compile(r"(?<=[\u3000-\uffef]) +| +(?=[\u3000-\uffef])")
+
+
+class TextMaker:
+    def __init__(self, corpus: Corpus, alphabet: str) -> None:
+        self.corpus = corpus
+        self.alphabet = frozenset(alphabet)
+        self._han = [char for char in alphabet if alphabets.is_han(char)]
+        self._narrow = [
+            c for c in alphabet if not alphabets.is_han(c) and c not in alphabets.CHINESE_PUNCTUATION
+        ]
+        self._languages = [language for language in corpus.words if not language.startswith("zh")]
+        self._shares = [_LANGUAGE_SHARES.get(language, 1) for language in self._languages]
+
+    def line(self, rng: random.Random, length: int, chinese: bool = False) -> str:
+        """Text about as wide as `length` Latin letters, within the alphabet. It may be empty."""
+        if OWN_LANGUAGE in self.corpus.prose:
+            text = self._prose(rng, OWN_LANGUAGE, length)
+        elif chinese and self._han:
+            text = _SPACE_BY_WIDE.sub("", self._chinese(rng, max(1, length // 2)))
+        else:
+            text = self._latin(rng, length)
+        return " ".join("".join(char for char in text if char in self.alphabet).split())
+
+    def _latin(self, rng: random.Random, length: int) -> str:
+        language = rng.choices(self._languages, self._shares)[0]
+        kind = rng.random()
+        if kind < 0.04:
+            pool = self._narrow if rng.random() < 0.5 else string.printable[:95]
+            return "".join(rng.choice(pool) if rng.random() < 0.85 else " " for _ in range(length))
+        if kind < 0.28 and language in self.corpus.prose:
+            text = self._prose(rng, language, length)
+            if rng.random() < 0.6:
+                text = re.sub(r'"(?=\w)', "“", text).replace('"', "”").replace("'", "’").replace("--", "—")
+        elif kind < 0.38 and language in self.corpus.fields:
+            text = _window(rng, rng.choice(self.corpus.fields[language]), length + 4)
+        elif kind < 0.68:
+            text = self._words(rng, language, length)
+        else:
+            text = self._entry(rng, language, length)
+        return text.upper() if rng.random() < (0.1 if kind < 0.28 else 0.3) else text
+
+    def _prose(self, rng: random.Random, language: str, length: int) -> str:
+        return _window(rng, self.corpus.prose[language], length)
+
+    def _words(self, rng: random.Random, language: str, length: int) -> str:
+        capitals = rng.choice([0.1, 0.2, 1.0])
+        text = ""
+        while len(text) < length - 2 or not text:
+            word = self.corpus.words[language].draw(rng)
+            if language == "de" and rng.random() < 0.4:  # wordfreq folds ß into ss.
+                word = word.replace("ss", "ß")
+            if rng.random() < capitals:
+                word = word.capitalize()
+            mark = rng.random()
+            if mark < 0.16:
+                word += rng.choice(",,,,,.....;;::!?-")
+            elif mark < 0.24:
+                word = rng.choice(_WRAPPERS) % word
+            text += word + (" " if rng.random() < 0.95 or mark < 0.24 else rng.choice("--/—"))
+        return text[:-1]
+
+    def _entry(self, rng: random.Random, language: str, length: int) -> str:
+        """A row of a receipt, form or table."""
+        parts: list[str] = []
+        while sum(map(len, parts)) + len(parts) < length - 3 or not parts:
+            kind = rng.random()
+            if kind < 0.58:
+                parts.append(figures.figure(rng))
+            elif kind < 0.78:
+                parts.append(rng.choice(figures.CAPTIONS) + rng.choice(["", "", ":", ":", " :", ".", " #"]))
+            else:
+                parts.append(
+                    self.corpus.words[language].draw(rng).capitalize() + rng.choice(["", "", "", ":", ","])
+                )
+        return " ".join(parts)
+
+    def _chinese(self, rng: random.Random, length: int) -> str:
+        language = "zh" if rng.random() < 0.8 else "zh-hant"
+        kind = rng.random()
+        if kind < 0.2:  # Every character must be seen often enough, however rare.
+            return "".join(rng.choices(self._han, k=length))
+        if kind < 0.3:
+            return self._prose(rng, language, length)
+        if kind < 0.42:
+            return _window(rng, rng.choice(self.corpus.fields[language]), length + 2)
+        text = ""
+        while len(text) < length:
+            text += self._chinese_phrase(rng, language)
+        return text[: length + 3]
+
+    def _chinese_phrase(self, rng: random.Random, language: str) -> str:
+        kind = rng.random()
+        if kind < 0.06:
+            return rng.choice([figures.figure, figures.chinese_date])(rng)
+        if kind < 0.11:
+            return rng.choice(figures.CHINESE_CAPTIONS) + rng.choice(["：", "：", ":", ""])
+        if kind < 0.13:
+            return rng.choice(alphabets.CHINESE_PUNCTUATION + "—…·×¥")
+        if kind < 0.15:
+            return self._words(rng, "en", rng.randint(3, 10))
+        word = self.corpus.words[language].draw(rng)
+        if kind < 0.21:
+            return rng.choice(_CHINESE_WRAPPERS) % word
+        return word + (rng.choice("，，，，。。、、、；：？！,") if kind < 0.36 else "")
+
+
+def _window(rng: random.Random, text: str, length: int) -> str:
+    """A random stretch of about `length` characters, of whole words where the text has spaces."""
+    start = rng.randrange(max(1, len(text) - length + 1))
+    space = text.rfind(" ", max(0, start - 12), start + 1)
+    start = space + 1 if space >= 0 else start
+    end = text.find(" ", start + max(1, length - 3), start + length + 6)
+    return text[start : end if end >= 0 else start + length]

@@ -1,0 +1,102 @@
+"""Setting one line of text in clean ink, from cached glyphs."""
+
+import random
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from glyphline.alphabets import is_wide
+from glyphline.synth.fonts import EM, Face, Glyph
+
+_BASELINE, _HEIGHT, _MARGIN = round(1.45 * EM), round(2.2 * EM), round(0.7 * EM)
+_LIGATURES = {"ffi": "ﬃ", "ff": "ﬀ", "fi": "ﬁ", "fl": "ﬂ"}
+_CLUSTERS = re.compile("|".join([*_LIGATURES, "."]))
+
+
+@dataclass(frozen=True)
+class Style:
+    faces: list[Face]  # The first that has a character draws it.
+    tracking: float = 0.0  # In ems, like the rest.
+    word_space: float = 1.0  # A multiple of the face's own.
+    wobble: float = 0.0
+    ligatures: bool = False
+
+    @classmethod
+    def random(cls, rng: random.Random, faces: list[Face], chinese: bool) -> "Style":
+        tracking = rng.gauss(0, 0.018)
+        if rng.random() < 0.1:
+            tracking = rng.uniform(0.03, 0.6 if chinese else 0.2)
+        word_space = rng.uniform(0.85, 1.25) if rng.random() < 0.7 else rng.uniform(1.2, 2.4)
+        wobble = rng.uniform(0.005, 0.025) if rng.random() < 0.15 else 0.0
+        return cls(faces, tracking, word_space, wobble, tracking < 0.02 and rng.random() < 0.5)
+
+
+@dataclass
+class Setting:
+    text: str
+    ink: np.ndarray  # uint8, 255 where the ink is, with margins all round.
+    spans: np.ndarray  # The left and right of each character.
+    box: tuple[int, int, int, int]  # Left, top, right, bottom of the ink.
+    baseline: int = _BASELINE
+
+    @property
+    def body(self) -> tuple[int, int, int, int]:
+        """The box, grown to hold a capital letter, so that "-" and "www" get boxes like other text."""
+        left, top, right, bottom = self.box
+        return left, min(top, self.baseline - round(0.66 * EM)), right, max(bottom, self.baseline)
+
+
+def _clusters(text: str, style: Style) -> list[tuple[str, Glyph]]:
+    """The drawable characters and ligatures, with single spaces between them only."""
+    drawn: list[tuple[str, Glyph]] = []
+    first = style.faces[0]
+    proportional = (i := first.glyph("i")) and (m := first.glyph("m")) and i.advance < m.advance
+    for cluster in _CLUSTERS.findall(text):
+        if (
+            len(cluster) > 1
+            and style.ligatures
+            and proportional
+            and (joined := first.glyph(_LIGATURES[cluster]))
+        ):
+            drawn.append((cluster, joined))
+            continue
+        for char in cluster:
+            glyph = next(filter(None, (face.glyph(char) for face in style.faces)), None)
+            if glyph and (char != " " or (drawn and drawn[-1][0] != " ")):
+                drawn.append((char, glyph))
+    return drawn[:-1] if drawn and drawn[-1][0] == " " else drawn
+
+
+def typeset(rng: random.Random, text: str, style: Style) -> Setting | None:
+    """Characters that no face has are left out of both ink and text. None if that leaves nothing."""
+    clusters = _clusters(text, style)
+    if not clusters:
+        return None
+    placed: list[tuple[int, int, np.ndarray]] = []
+    spans: list[tuple[float, float]] = []
+    pen = float(_MARGIN)
+    for cluster, glyph in clusters:
+        if cluster == " ":
+            advance = max(glyph.advance, 0.24 * EM) * style.word_space * rng.uniform(0.92, 1.1)
+            advance = min(advance, 1.25 * EM) + max(0, 1.5 * style.tracking * EM)
+            spans.append((pen, pen + advance))
+            pen += advance
+            continue
+        height, width = glyph.ink.shape
+        shake = style.wobble * EM
+        x = max(0, round(pen + glyph.left + (rng.gauss(0, shake) if shake else 0)))
+        y = round(_BASELINE + glyph.top + (rng.gauss(0, shake) if shake else 0))
+        placed.append((x, min(max(y, 0), max(0, _HEIGHT - height)), glyph.ink[:_HEIGHT]))
+        step = width / len(cluster)
+        spans += [(x + step * n, x + step * (n + 1)) for n in range(len(cluster))]
+        tracking = style.tracking if is_wide(cluster[0]) else min(style.tracking, 0.2)
+        pen += glyph.advance + tracking * EM
+    left, right = min(x for x, _, _ in placed), max(x + ink.shape[1] for x, _, ink in placed)
+    top, bottom = min(y for _, y, _ in placed), max(y + ink.shape[0] for _, y, ink in placed)
+    canvas = np.zeros((_HEIGHT, right + _MARGIN), np.uint8)
+    for x, y, ink in placed:
+        target = canvas[y : y + ink.shape[0], x : x + ink.shape[1]]
+        np.maximum(target, ink, out=target)
+    drawn_text = "".join(cluster for cluster, _ in clusters)
+    return Setting(drawn_text, canvas, np.array(spans, np.float32), (left, top, right, bottom))
