@@ -1,0 +1,61 @@
+"""The state of a run in one safetensors file, replaced atomically, from which it resumes."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from glyphline.errors import DataError
+from glyphline.training.weights import read_tensors, write_tensors
+
+
+@dataclass
+class RunState:
+    identity: dict[str, Any]  # The task and the network's arguments, which a resumed run cannot change.
+    network: nn.Module
+    average: nn.Module
+    optimizers: list[torch.optim.Optimizer]
+    step: int = 0
+    seconds: float = 0.0
+    samples: int = 0
+
+    def facts(self) -> dict[str, Any]:
+        return {
+            **self.identity,
+            "step": self.step,
+            "seconds": round(self.seconds, 2),
+            "samples": self.samples,
+        }
+
+    def save(self, path: Path) -> None:
+        tensors = {f"network/{name}": value for name, value in self.network.state_dict().items()}
+        tensors |= {f"average/{name}": value for name, value in self.average.state_dict().items()}
+        for number, optimizer in enumerate(self.optimizers):
+            for index, state in optimizer.state_dict()["state"].items():
+                tensors |= {f"optimizer{number}/{index}/{name}": value for name, value in state.items()}
+        write_tensors(path, tensors, self.facts())
+
+    def restore(self, path: Path) -> None:
+        tensors, facts = read_tensors(path)
+        if any(facts.get(key) != value for key, value in self.identity.items()):
+            raise DataError(
+                f"{path.parent} holds a run of another task, network or alphabet; choose a new folder"
+            )
+
+        def below(prefix: str) -> dict[str, Tensor]:
+            return {
+                name.removeprefix(prefix): value for name, value in tensors.items() if name.startswith(prefix)
+            }
+
+        self.network.load_state_dict(below("network/"))
+        self.average.load_state_dict(below("average/"))
+        for number, optimizer in enumerate(self.optimizers):
+            for index, weight in enumerate(optimizer.param_groups[0]["params"]):
+                # Fused AdamW needs its state laid out in memory as the weight is.
+                optimizer.state[weight] = {
+                    name: torch.empty_like(weight).copy_(value) if value.ndim else value.to(weight.device)
+                    for name, value in below(f"optimizer{number}/{index}/").items()
+                }
+        self.step, self.seconds, self.samples = facts["step"], facts["seconds"], facts["samples"]

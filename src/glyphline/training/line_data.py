@@ -1,0 +1,118 @@
+"""Lines to train on: synthetic ones, and real ones from line labels or cut out of labelled pages."""
+
+import logging
+import random
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+import cv2
+import numpy as np
+
+from glyphline import geometry
+from glyphline.errors import DataError
+from glyphline.inputs.images import load_image
+from glyphline.labels import Label
+from glyphline.progress import track
+from glyphline.stages.prepare import resized
+from glyphline.stages.rectify import rectify
+from glyphline.synth.capture import captured
+from glyphline.synth.lines import LineMix, LineSample, draw_line
+from glyphline.synth.noise import log_uniform
+from glyphline.training.recipe import Recipe
+from glyphline.training.sources import Split, load_material
+
+_MARGIN = 0.25  # Of a line's height, kept all round so that the crop can be jittered.
+_STORED_HEIGHT = 40
+_MOST_CHARACTERS_A_HEIGHT = 6  # A frame is an eighth of the height, and repeats need two.
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class RealLine:
+    surroundings: np.ndarray
+    quad: np.ndarray
+    text: str
+
+    def sample(self, rng: random.Random | None, case_blind: bool) -> LineSample:
+        """The line as labelled or, given `rng`, cut and degraded a little differently each time."""
+        if rng is None:
+            return LineSample(rectify(self.surroundings, self.quad), self.text, case_blind=case_blind)
+        width, height = geometry.size(self.quad)
+        before, after = (rng.uniform(-0.04, 0.22) * height / width for _ in range(2))
+        above, below = (rng.triangular(-0.08, 0.18, 0) for _ in range(2))
+        quad = geometry.part(self.quad, -before, -above, 1 + after, 1 + below)
+        quad += np.array([[rng.gauss(0, 0.025 * height) for _ in range(2)] for _ in range(4)], np.float32)
+        image = rectify(self.surroundings, quad)
+        if height > 26 and rng.random() < 0.2:
+            image = rng.choice([cv2.erode, cv2.erode, cv2.dilate])(image, np.ones((1, 2), np.uint8))
+        scale = min(1.0, log_uniform(rng, 16, 60) / len(image))
+        across = scale * log_uniform(rng, 0.72, 1.2)
+        image = resized(image, max(2, round(image.shape[1] * across)), max(2, round(len(image) * scale)))
+        if rng.random() < 0.6:
+            toned = 255 * (image.astype(np.float32) / 255) ** log_uniform(rng, 0.6, 1.8)
+            image = captured(rng, 255 - toned if rng.random() < 0.1 else toned, len(image) / 32, camera=False)
+        return LineSample(image, self.text, case_blind=case_blind)
+
+
+def load_lines(labels: Sequence[Label]) -> list[RealLine]:
+    lines = []
+    for label in track(labels, "Loading lines"):
+        image = load_image(label.image)
+        if label.boxes is None:
+            regions = [(geometry.rectangle(0, 0, image.shape[1], image.shape[0]), label.text)]
+        else:
+            regions = [
+                (geometry.as_quad(box.points), box.text)
+                for box in label.boxes
+                if box.text and not box.ignored
+            ]
+        for quad, text in regions:
+            width, height = geometry.size(quad)
+            if min(width, height) < 2 or len(text) > _MOST_CHARACTERS_A_HEIGHT * width / height:
+                logger.warning("%s: left out %r: its image is too narrow for it", label.place, text)
+                continue
+            side = _MARGIN * height / width
+            crop = rectify(image, geometry.part(quad, -side, -_MARGIN, 1 + side, 1 + _MARGIN))
+            if height > _STORED_HEIGHT:
+                scale = _STORED_HEIGHT / height
+                crop = resized(crop, max(2, round(crop.shape[1] * scale)), round(len(crop) * scale))
+            inset = len(crop) * _MARGIN / (1 + 2 * _MARGIN)
+            lines.append(
+                RealLine(
+                    crop, geometry.rectangle(inset, inset, crop.shape[1] - inset, len(crop) - inset), text
+                )
+            )
+    return lines
+
+
+class LineData:
+    def __init__(self, recipe: Recipe, splits: list[Split], alphabet: str) -> None:
+        self._real = [(split.settings, load_lines(split.training)) for split in splits]
+        for settings, lines in self._real:
+            if not lines:
+                raise DataError(f"{settings.labels}: no usable line to train on")
+        self._shares = [split.settings.share for split in splits]
+        self.validation: dict[str, list[LineSample]] = {}
+        for split in splits:
+            held = islice(load_lines(split.validation), recipe.validation_size)
+            if samples := [line.sample(None, split.settings.case_blind) for line in held]:
+                self.validation[split.name] = samples
+        if synthetic := recipe.synthetic:
+            self._shares.append(synthetic.share)
+            self._mix = LineMix(synthetic.chinese, synthetic.photos)
+            self._material = load_material(synthetic, alphabet)
+            unseen, rng = load_material(synthetic, alphabet, held_out=True), random.Random("validation")
+            self.validation["synthetic"] = [
+                draw_line(rng, unseen, self._mix) for _ in range(recipe.validation_size)
+            ]
+
+    def samples(self, rng: random.Random) -> Iterator[LineSample]:
+        while True:
+            source = rng.choices(range(len(self._shares)), self._shares)[0]
+            if source == len(self._real):
+                yield draw_line(rng, self._material, self._mix)
+            else:
+                settings, lines = self._real[source]
+                yield rng.choice(lines).sample(rng if settings.augment else None, settings.case_blind)

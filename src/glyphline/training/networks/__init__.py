@@ -1,0 +1,1 @@
+"""The networks: tensor in, tensor out."""

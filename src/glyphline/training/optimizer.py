@@ -1,0 +1,70 @@
+"""Muon for the hidden layers' matrices, AdamW for the rest, and their schedule."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from glyphline.training.recipe import Optimizer
+
+
+class Muon(torch.optim.Optimizer):
+    """Momentum whose singular values are evened out before each step.
+
+    PyTorch's own takes no convolutions, and works in bfloat16, which many CPUs only emulate.
+    """
+
+    def __init__(self, parameters: Iterable[Tensor], lr: float, weight_decay: float) -> None:
+        super().__init__(parameters, {"lr": lr, "weight_decay": weight_decay, "momentum": 0.95})
+
+    @torch.no_grad()
+    def step(self, closure: Any = None) -> Any:
+        for group in self.param_groups:
+            for weight in group["params"]:
+                assert weight.grad is not None
+                if "momentum" not in self.state[weight]:
+                    self.state[weight]["momentum"] = torch.zeros_like(weight)
+                momentum = self.state[weight]["momentum"].lerp_(weight.grad, 1 - group["momentum"])
+                update = _orthogonalized(weight.grad.lerp(momentum, group["momentum"]).flatten(1))
+                # Scaled to the size of an AdamW update, so that one learning rate serves both.
+                rate = group["lr"] * 0.2 * max(update.shape) ** 0.5
+                weight.mul_(1 - group["lr"] * group["weight_decay"]).sub_(
+                    update.reshape(weight.shape), alpha=rate
+                )
+
+
+def _orthogonalized(matrix: Tensor) -> Tensor:
+    """Four steps of the quintic Newton-Schulz iteration."""
+    if matrix.shape[0] > matrix.shape[1]:
+        return _orthogonalized(matrix.T).T
+    matrix = matrix / (matrix.norm() + 1e-12)
+    for step in range(4):
+        gram = matrix @ matrix.T
+        if step == 0:  # A tighter bound on the largest singular value saves the usual fifth step.
+            bound = gram.norm() + 1e-12
+            matrix, gram = matrix / bound.sqrt(), gram / bound
+        matrix = torch.addmm(
+            matrix, torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315), matrix, beta=3.4445
+        )
+    return matrix
+
+
+def build_optimizers(network: nn.Module, settings: Optimizer) -> list[torch.optim.Optimizer]:
+    hidden, others = [], []
+    for name, weight in network.named_parameters():
+        (hidden if weight.ndim > 1 and "head." not in name else others).append(weight)
+    rate = settings.learning_rate
+    return [
+        Muon(hidden, rate, settings.weight_decay),
+        torch.optim.AdamW(
+            others, rate, betas=(0.9, 0.99), weight_decay=settings.weight_decay / 10, fused=True
+        ),
+    ]
+
+
+def learning_rate(settings: Optimizer, step: int, spent: float) -> float:
+    """Warm up, hold, then fall in a straight line. Until the fall begins, the budget can still be changed."""
+    warm = min(1.0, (step + 1) / (settings.warmup_steps + 1))
+    left = min(1.0, (1 - spent) / settings.decay) if settings.decay else 1.0
+    return settings.learning_rate * warm * left

@@ -1,0 +1,1 @@
+"""One file a task: its network, batches, loss and validation."""

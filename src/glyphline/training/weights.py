@@ -1,0 +1,64 @@
+"""Networks in safetensors files that say what they hold, so that nothing else is needed to load them."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save
+from torch import Tensor, nn
+
+from glyphline.errors import ModelError
+from glyphline.files import atomic_path
+from glyphline.training.networks.classifier import Classifier
+from glyphline.training.networks.detector import Detector
+from glyphline.training.networks.recognizer import Recognizer
+
+WEIGHTS_VERSION = 1
+NETWORKS: dict[str, type[nn.Module]] = {
+    "detector": Detector,
+    "classifier": Classifier,
+    "recognizer": Recognizer,
+}
+
+
+class Trained(NamedTuple):
+    network: nn.Module
+    facts: dict[str, Any]  # "task", the network's "arguments", and how it was trained.
+
+
+def write_tensors(path: Path, tensors: Mapping[str, Tensor], facts: dict[str, Any]) -> None:
+    plain = {name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}
+    with atomic_path(path) as temporary:
+        temporary.write_bytes(save(plain, {"glyphline": json.dumps({**facts, "version": WEIGHTS_VERSION})}))
+
+
+def read_tensors(path: Path) -> tuple[dict[str, Tensor], dict[str, Any]]:
+    try:
+        with safe_open(path, "pt") as file:
+            facts = json.loads((file.metadata() or {})["glyphline"])
+            tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+    except (OSError, SafetensorError, KeyError, ValueError) as error:
+        raise ModelError(f"{path}: not a Glyphline weights file ({error})") from error
+    if facts["version"] > WEIGHTS_VERSION:
+        raise ModelError(f"{path}: written by a newer Glyphline; upgrade to load it")
+    return tensors, facts
+
+
+def save_weights(path: Path, trained: Trained) -> None:
+    """In float16, which halves the file and is far finer than the INT8 that is made from it."""
+    state = trained.network.state_dict()
+    write_tensors(
+        path, {name: t.half() if t.is_floating_point() else t for name, t in state.items()}, trained.facts
+    )
+
+
+def load_weights(path: Path) -> Trained:
+    tensors, facts = read_tensors(path)
+    try:
+        network = NETWORKS[facts["task"]](**facts["arguments"])
+        network.load_state_dict(tensors)
+    except (KeyError, TypeError, RuntimeError) as error:
+        raise ModelError(f"{path}: does not hold one network's weights") from error
+    return Trained(network.eval(), facts)
