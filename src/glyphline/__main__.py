@@ -1,0 +1,3 @@
+from glyphline.cli.main import main
+
+main()

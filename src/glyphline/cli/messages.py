@@ -1,0 +1,26 @@
+"""What the commands say on standard error."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from glyphline.errors import GlyphlineError
+
+
+def printable(text: str) -> str:
+    """A file name can hold line breaks and terminal escapes; they are shown, not obeyed."""
+    return "".join(char if char.isprintable() or char == "\u3000" else ascii(char)[1:-1] for char in text)
+
+
+def complain(problem: object) -> None:
+    print(f"glyphline: {printable(str(problem))}", file=sys.stderr)
+
+
+@contextmanager
+def needs_extra(extra: str) -> Iterator[None]:
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise GlyphlineError(
+            f"this needs the `{extra}` extra ({error.name} is missing): in the checkout, run pip install '.[{extra}]'"
+        ) from error

@@ -1,0 +1,67 @@
+"""`glyphline synth`."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from glyphline import alphabets
+from glyphline.cli.messages import needs_extra
+from glyphline.synth import DEFAULT_ASSETS
+
+
+class Action(StrEnum):
+    fetch = "fetch"
+    lines = "lines"
+    pages = "pages"
+    photos = "photos"
+
+
+def synth(
+    what: Annotated[
+        Action, typer.Argument(help="`fetch` gets the fonts, text and backgrounds; the others draw.")
+    ],
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="A new folder for images and labels.")
+    ] = None,
+    count: Annotated[int, typer.Option(min=1)] = 100,
+    fonts: Annotated[
+        list[Path] | None, typer.Option(help="Your own font file or folder; repeatable.")
+    ] = None,
+    text: Annotated[Path | None, typer.Option(help="Your own UTF-8 text, to go with --fonts.")] = None,
+    chinese: Annotated[float, typer.Option(min=0, max=1, help="The share of Chinese text.")] = 0.3,
+    held_out: Annotated[
+        bool, typer.Option("--held-out", help="Only fonts that training never sees.")
+    ] = False,
+    size: Annotated[
+        int, typer.Option(min=128, max=4096, help="The side of a page or photo, in pixels.")
+    ] = 960,
+    seed: int = 0,
+    assets: Annotated[Path, typer.Option(help="Where `fetch` keeps what it gets.")] = DEFAULT_ASSETS,
+) -> None:
+    """Draw labelled lines, pages or photos, or fetch the material for them."""
+    with needs_extra("synth"):
+        from glyphline.synth.dataset import write_dataset
+        from glyphline.synth.fetch import Fetcher
+        from glyphline.synth.lines import LineMix
+        from glyphline.synth.material import Material
+        from glyphline.synth.pages import PageMix
+
+    if what is Action.fetch:
+        Fetcher(assets.expanduser().absolute()).fetch()
+        return
+    if output is None:
+        raise typer.BadParameter("give a folder to write to", param_hint="-o")
+    if bool(fonts) != bool(text):
+        raise typer.BadParameter("give both --fonts and --text, or neither")
+    if fonts and text:
+        material = Material.from_files(fonts, text)
+    else:
+        material = Material.from_assets(assets, alphabets.named("default"), held_out)
+    mix = (
+        LineMix(chinese, empty=0)
+        if what is Action.lines
+        else PageMix(chinese, float(what is Action.photos), size)
+    )
+    write_dataset(output, material, mix, count, seed)

@@ -1,0 +1,26 @@
+"""Greedy CTC decoding: take each frame's best class, merge repeats, drop blanks."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Decoded:
+    """One entry a character."""
+
+    characters: list[str]
+    probabilities: list[float]
+    centres: list[float]  # In frames from the line's start.
+
+
+def decode_greedy(classes: np.ndarray, probabilities: np.ndarray, alphabet: Sequence[str]) -> Decoded:
+    edges = np.flatnonzero(np.concatenate(([True], classes[1:] != classes[:-1], [True])))
+    starts, ends = edges[:-1], edges[1:]
+    kept = classes[starts] != 0
+    return Decoded(
+        [alphabet[index - 1] for index in classes[starts[kept]].tolist()],
+        np.maximum.reduceat(probabilities, starts)[kept].tolist(),
+        ((starts + ends)[kept] / 2).tolist(),
+    )

@@ -1,0 +1,1 @@
+"""Scoring what was read against labels."""

@@ -1,0 +1,79 @@
+"""The measures: edit distance for lines, and one-to-one box matching for pages."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from rapidfuzz.distance import Levenshtein
+
+from glyphline import geometry
+from glyphline.labels import Box
+
+
+def line_scores(pairs: Sequence[tuple[str, str]]) -> dict[str, float]:
+    """Scores for (truth, read) pairs. Accuracies are percentages."""
+    distances = [Levenshtein.distance(truth, read) for truth, read in pairs]
+    characters = max(1, sum(len(truth) for truth, _ in pairs))
+    return {
+        "character_accuracy": 100 * max(0.0, 1 - sum(distances) / characters),
+        "line_accuracy": 100 * distances.count(0) / len(pairs),
+        "edit_distance": sum(distances) / len(pairs),
+    }
+
+
+@dataclass
+class _Tally:
+    wanted: int = 0
+    found: int = 0
+    placed: int = 0
+    read: int = 0
+
+    def add(self, truth: Sequence[Box], found: Sequence[Box]) -> None:
+        """ICDAR 2015's rules: a match has an IoU over 0.5; a box mostly on unreadable text is not counted."""
+        wanted = [box for box in truth if not box.ignored]
+        unreadable = [box for box in truth if box.ignored]
+        candidates = [
+            (_iou(a, b), i, j) for i, a in enumerate(wanted) for j, b in enumerate(found) if _near(a, b)
+        ]
+        matches: dict[int, int] = {}
+        for iou, i, j in sorted(candidates, reverse=True):
+            if iou > 0.5 and j not in matches and i not in matches.values():
+                matches[j] = i
+        strays = [box for j, box in enumerate(found) if j not in matches]
+        self.wanted += len(wanted)
+        self.found += len(matches) + sum(
+            not any(_mostly_on(box, other) for other in unreadable) for box in strays
+        )
+        self.placed += len(matches)
+        self.read += sum(found[j].text == wanted[i].text for j, i in matches.items())
+
+
+def page_scores(pages: Iterable[tuple[Sequence[Box], Sequence[Box]]]) -> dict[str, float]:
+    """Percentages for (truth, found) pages. An end-to-end hit has the right place and the exact text."""
+    tally = _Tally()
+    for truth, found in pages:
+        tally.add(truth, found)
+    both = max(1, tally.wanted + tally.found)
+    return {
+        "precision": 100 * tally.placed / max(1, tally.found),
+        "recall": 100 * tally.placed / max(1, tally.wanted),
+        "hmean": 200 * tally.placed / both,
+        "end_to_end_f_score": 200 * tally.read / both,
+    }
+
+
+def _near(a: Box, b: Box) -> bool:
+    return (
+        a.bounds[0] < b.bounds[2]
+        and b.bounds[0] < a.bounds[2]
+        and a.bounds[1] < b.bounds[3]
+        and b.bounds[1] < a.bounds[3]
+    )
+
+
+def _iou(a: Box, b: Box) -> float:
+    shared = geometry.overlap(a.points, b.points)
+    return shared / max(geometry.area(a.points) + geometry.area(b.points) - shared, 1e-6)
+
+
+def _mostly_on(box: Box, other: Box) -> bool:
+    return _near(box, other) and geometry.overlap(box.points, other.points) > geometry.area(box.points) / 2

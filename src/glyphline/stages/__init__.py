@@ -1,0 +1,1 @@
+"""The stages of reading a page: detect, rectify, orient, recognize, order."""

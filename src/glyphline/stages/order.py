@@ -1,0 +1,128 @@
+"""Reading order: prose column by column, everything else row by row."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from glyphline.alphabets import is_wide
+from glyphline.document import Line
+from glyphline.stages.recognize import Reading
+from glyphline.stages.words import build_line
+
+_LEAST_COLUMN_LINES = 3
+
+
+class _Item(NamedTuple):
+    """A line's extent once the page is turned so that its text runs level."""
+
+    left: float
+    top: float
+    right: float
+    bottom: float
+    is_prose: bool
+    reading: Reading
+
+    @property
+    def middle(self) -> float:
+        return (self.top + self.bottom) / 2
+
+
+def in_reading_order(readings: Sequence[Reading], page_shape: tuple[int, ...]) -> tuple[Line, ...]:
+    rows = [row for block in _blocks(_levelled(readings)) for row in _rows(block)] if readings else []
+    return tuple(
+        build_line(item.reading, number, page_shape) for number, row in enumerate(rows) for item in row
+    )
+
+
+def _levelled(readings: Sequence[Reading]) -> list[_Item]:
+    quads = np.stack([reading.quad for reading in readings])
+    runs = (quads[:, 1] - quads[:, 0]) @ np.array([1, 1j])
+    # The median direction, by length: long lines show the skew best.
+    rough = runs.sum() or 1
+    offsets = np.angle(runs / rough)
+    by_offset = offsets.argsort()
+    lengths = np.abs(runs)[by_offset].cumsum()
+    angle = np.angle(rough) + offsets[by_offset[lengths.searchsorted(lengths[-1] / 2)]]
+    points = (quads @ np.array([1, 1j])) * np.exp(-1j * angle)
+    # The middles of opposite sides, so that a line's own slant does not make it taller.
+    ys = np.stack([points.imag[:, a] + points.imag[:, b] for a, b in ((0, 1), (2, 3), (1, 2), (3, 0))], 1) / 2
+    extents = np.stack([points.real.min(1), ys.min(1), points.real.max(1), ys.max(1)], 1).tolist()
+    return [
+        _Item(a, b, c, d, _is_prose(reading.text), reading)
+        for (a, b, c, d), reading in zip(extents, readings, strict=True)
+    ]
+
+
+def _is_prose(text: str) -> bool:
+    if sum(map(str.isalpha, text)) < 0.6 * len(text):
+        return False
+    return (len(text) >= 18 and text.count(" ") >= 2) or sum(map(is_wide, text)) >= 10
+
+
+def _blocks(items: list[_Item]) -> Iterator[list[_Item]]:
+    waiting = [items]
+    while waiting:
+        block = waiting.pop()
+        if parts := _split_at_gutter(block):
+            waiting += [part for part in parts[::-1] if part]
+        else:
+            yield block
+
+
+def _split_at_gutter(items: list[_Item]) -> list[list[_Item]]:
+    """What is above, left of, right of and below the best gutter between two columns of prose, if any."""
+    prose = [item for item in items if item.is_prose]
+    if len(prose) < 2 * _LEAST_COLUMN_LINES:
+        return []
+    height = float(np.median([item.bottom - item.top for item in prose]))
+    items = sorted(items, key=lambda item: item.middle)
+    best, parts = 0, []
+    for gutter in sorted({(item.left // (height / 2)) * (height / 2) for item in prose})[1:]:
+        crossing = [-1, *(n for n, item in enumerate(items) if item.left < gutter < item.right), len(items)]
+        for start, end in zip(crossing, crossing[1:], strict=False):
+            if end - start <= 2 * _LEAST_COLUMN_LINES:
+                continue
+            left = [item for item in items[start + 1 : end] if item.left < gutter]
+            right = [item for item in items[start + 1 : end] if item.left >= gutter]
+            if (support := _column_support(left, right, gutter, height)) > best:
+                best, parts = support, [items[: start + 1], left, right, items[end:]]
+    return parts
+
+
+def _column_support(left: list[_Item], right: list[_Item], gutter: float, height: float) -> int:
+    """How many lines of prose face each other across the gutter; 0 for a table or a form."""
+    ending = [item for item in left if gutter - item.right < 0.5 * (item.right - item.left) + 2 * height]
+    starting = [item for item in right if item.left - gutter < 3 * height]
+    counts = []
+    for side, facing in ((left, ending), (right, starting)):
+        middles = np.array([item.middle for item in facing if item.is_prose])
+        close = int((np.diff(middles) < 2.1 * height).sum()) + 1  # A paragraph's lines follow closely.
+        if close < _LEAST_COLUMN_LINES or sum(item.is_prose for item in side) < 0.55 * len(side):
+            return 0
+        counts.append(close)
+    return min(counts)
+
+
+def _rows(items: list[_Item]) -> list[list[_Item]]:
+    """Each line joins the row whose nearest member it is level with, so rows follow a page's curl."""
+    rows: list[list[_Item]] = []
+    for item in sorted(items, key=lambda item: item.middle):
+        fit, row = max(
+            ((_fit(item, row), row) for row in rows[-3:]), key=lambda pair: pair[0], default=(0, [])
+        )
+        if fit > 0.45:
+            row.append(item)
+        else:
+            rows.append([item])
+    return [sorted(row, key=lambda item: item.left) for row in rows]
+
+
+def _fit(item: _Item, row: list[_Item]) -> float:
+    nearest = min(row, key=lambda other: max(other.left - item.right, item.left - other.right))
+    heights = (item.bottom - item.top, nearest.bottom - nearest.top)
+    beside = min(nearest.right, item.right) - max(nearest.left, item.left) < max(
+        0.5 * min(item.right - item.left, nearest.right - nearest.left), 0
+    )
+    shared = min(item.bottom, nearest.bottom) - max(item.top, nearest.top)
+    return shared / max(min(heights), max(heights) / 2, 1) if beside else 0

@@ -1,0 +1,84 @@
+"""Deciding which way each line runs, and reading it that way.
+
+The lines of a page vote on its direction. A line leaves that direction only if it reads badly in it and clearly
+better in another, so "6099" and "SOS" on an upright page are never flipped.
+"""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from glyphline import geometry
+from glyphline.models.manifest import Model
+from glyphline.models.runtime import Network
+from glyphline.parallel import Workers
+from glyphline.stages.prepare import direction_input
+from glyphline.stages.recognize import Reading, Recognizer
+from glyphline.stages.rectify import column_as_row, rectify
+
+_VOTERS = 9
+_JUDGES = 4  # Lines read both ways before a whole page is flipped.
+_SURE = 0.9
+_CLEARLY_BETTER = 0.08
+_TALL = 1.5
+
+
+class Orienter:
+    def __init__(self, model: Model, recognizer: Recognizer, workers: Workers) -> None:
+        self._spec = model.manifest.classifier
+        self._classifier = Network(model.folder / self._spec.file) if self._spec else None
+        self._recognizer, self._workers = recognizer, workers
+
+    def read(self, image: np.ndarray, quads: list[np.ndarray]) -> list[Reading]:
+        quads = sorted(
+            quads, key=lambda quad: -max(geometry.size(quad))
+        )  # Long lines first balances the threads.
+        turns = self._page_turns(image, quads) if quads else 0
+        return self._workers.map(partial(self._best_reading, image, turns), quads)
+
+    def _page_turns(self, image: np.ndarray, quads: list[np.ndarray]) -> int:
+        aspects = np.array([np.divide(*geometry.size(quad)) for quad in quads])
+        sideways = int((1 / aspects[aspects < 0.4]).sum() > aspects[aspects > 1].sum())
+        along = [quad for quad, aspect in zip(quads, aspects, strict=True) if (aspect < 1) == sideways]
+        voters = [geometry.turned(quad, sideways) for quad in along[:_VOTERS]]
+        if not voters or self._upside_down(image, voters).mean() <= 0.5:
+            return sideways
+        as_is, flipped = (
+            np.mean([self._read(image, geometry.turned(quad, turns)).confidence for quad in voters[:_JUDGES]])
+            for turns in (0, 2)
+        )
+        return sideways + 2 * bool(flipped > as_is + _CLEARLY_BETTER / 2)
+
+    def _best_reading(self, image: np.ndarray, page_turns: int, quad: np.ndarray) -> Reading:
+        best = self._read(image, geometry.turned(quad, page_turns))
+        width, height = geometry.size(best.quad)
+        # A word on its side, squeezed into a frame or two, can pass for one sure character.
+        bar = best.confidence + _CLEARLY_BETTER if height < 2.5 * width else min(best.confidence, 0.8)
+        if bar >= _SURE + _CLEARLY_BETTER:
+            return best
+        for reading in self._other_readings(image, quad, best.quad):
+            if len(reading.text) > 1 and reading.confidence > bar:
+                best, bar = reading, reading.confidence
+        return best
+
+    def _other_readings(self, image: np.ndarray, level: np.ndarray, tried: np.ndarray) -> Iterator[Reading]:
+        """`level` is the box as the image holds it, and `tried` the same box turned with the page."""
+        width, height = geometry.size(tried)
+        if height > _TALL * width:
+            yield from (self._read(image, geometry.turned(tried, turns)) for turns in (1, 3))
+        elif self._upside_down(image, [tried])[0] > 0.5:
+            yield self._read(image, geometry.turned(tried, 2))
+        width, height = geometry.size(level)
+        if height > _TALL * width:
+            yield self._recognizer.read(column_as_row(rectify(image, level)), geometry.turned(level, 1))
+
+    def _read(self, image: np.ndarray, quad: np.ndarray) -> Reading:
+        return self._recognizer.read(rectify(image, quad, self._recognizer.spec.height), quad)
+
+    def _upside_down(self, image: np.ndarray, quads: list[np.ndarray]) -> np.ndarray:
+        """Each line's probability of being upside down. Without a classifier, none is."""
+        if self._spec is None or self._classifier is None:
+            return np.zeros(len(quads))
+        crops = [direction_input(rectify(image, quad), self._spec) for quad in quads]
+        return self._classifier.run(np.stack(crops))[0][:, 1]

@@ -1,0 +1,64 @@
+"""Each network's input, made the same way for training and for reading."""
+
+import cv2
+import numpy as np
+
+from glyphline.models.manifest import ClassifierSpec, DetectorSpec, Pixels, RecognizerSpec
+
+_PAGE_STEP = 32
+_LEAST_DEVIATION = 4.0  # Keeps the noise of a blank crop from being blown up into strokes.
+
+
+def resized(image: np.ndarray, width: int, height: int) -> np.ndarray:
+    """Bilinear, after halving while that alone would skip pixels. OpenCV's area filter is far slower."""
+    while image.shape[1] >= 2 * width and image.shape[0] >= 2 * height:
+        image = cv2.resize(image, (image.shape[1] // 2, image.shape[0] // 2), interpolation=cv2.INTER_LINEAR)
+    return cv2.resize(image, (width, height), interpolation=cv2.INTER_LINEAR)
+
+
+def tensor(image: np.ndarray, pixels: Pixels) -> np.ndarray:
+    """A grey or RGB uint8 image as float32, channels first."""
+    if pixels.channels == "grey":
+        image = image if image.ndim == 2 else cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)
+        planes = image[None]
+    else:
+        image = image if image.ndim == 3 else cv2.cvtColor(image, cv2.COLOR_GRAY2RGB)
+        planes = image.transpose(2, 0, 1)[:: -1 if pixels.channels == "bgr" else 1]
+    if pixels.mean is None:
+        mean, deviation = (float(value.mean()) for value in cv2.meanStdDev(image))
+        offset, gain = np.float32([mean]), np.float32([1 / max(deviation, _LEAST_DEVIATION)])
+    else:
+        offset, gain = np.float32(pixels.mean) * 255, 1 / (np.float32(pixels.std) * 255)
+    result = planes.astype(np.float32, order="C")
+    result -= offset[:, None, None]
+    result *= gain[:, None, None]
+    return result
+
+
+def line_width(crop: np.ndarray, spec: RecognizerSpec) -> int:
+    steps = round(crop.shape[1] * spec.height / crop.shape[0] / spec.width_step)
+    return max(2, steps) * spec.width_step
+
+
+def line_input(crop: np.ndarray, spec: RecognizerSpec, width: int) -> np.ndarray:
+    line = tensor(resized(crop, width, spec.height), spec.pixels)
+    if width < spec.padded_width:
+        return np.pad(line, ((0, 0), (0, 0), (0, spec.padded_width - width)))
+    return line
+
+
+def direction_input(crop: np.ndarray, spec: ClassifierSpec) -> np.ndarray:
+    """The whole crop stretched, or a window on its middle, repeated if the crop is too short."""
+    if spec.fit == "stretch":
+        return tensor(resized(crop, spec.width, spec.height), spec.pixels)
+    height, width = crop.shape[:2]
+    seen = min(width, max(1, round(height * spec.width / spec.height)))
+    start = (width - seen) // 2
+    window = resized(crop[:, start : start + seen], max(1, round(seen * spec.height / height)), spec.height)
+    return tensor(window, spec.pixels).take(np.arange(spec.width), axis=2, mode="wrap")
+
+
+def page_input(image: np.ndarray, spec: DetectorSpec) -> np.ndarray:
+    """Padded at the right and bottom to what the detector's strides divide."""
+    below, right = -image.shape[0] % _PAGE_STEP, -image.shape[1] % _PAGE_STEP
+    return tensor(cv2.copyMakeBorder(image, 0, below, 0, right, cv2.BORDER_REPLICATE), spec.pixels)

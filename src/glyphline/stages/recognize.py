@@ -1,0 +1,88 @@
+"""Reading the text of one line."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from glyphline import geometry
+from glyphline.decoding.greedy import Decoded, decode_greedy
+from glyphline.errors import ModelError
+from glyphline.models.manifest import Model
+from glyphline.models.runtime import Network
+from glyphline.stages.prepare import line_input, line_width
+
+_FAST, _DETAILED = np.array(0, np.int64), np.array(1, np.int64)
+
+
+@dataclass(frozen=True)
+class Reading:
+    quad: np.ndarray
+    decoded: Decoded
+    frame_width: float  # As a fraction of the quad's width.
+
+    @cached_property
+    def text(self) -> str:
+        return "".join(self.decoded.characters).strip()
+
+    @cached_property
+    def confidence(self) -> float:
+        pairs = zip(self.decoded.characters, self.decoded.probabilities, strict=True)
+        inked = [probability for char, probability in pairs if not char.isspace()]
+        return sum(inked) / len(inked) if inked else 0.0
+
+
+class Recognizer:
+    """Reads one line a call, unpadded, so a result cannot depend on what else is being read."""
+
+    def __init__(self, model: Model) -> None:
+        self.spec = model.manifest.recognizer
+        path = model.folder / self.spec.file
+        self._network = Network(path)
+        classes = self._network.output_shapes[-1][-1]
+        if isinstance(classes, int) and classes != len(self.spec.alphabet) + 1:
+            raise ModelError(
+                f"{path} has {classes} classes, but its alphabet makes {len(self.spec.alphabet) + 1}"
+            )
+
+    def read(self, crop: np.ndarray, quad: np.ndarray) -> Reading:
+        """Read a rectified crop, which was cut from `quad`."""
+        width = line_width(crop, self.spec)
+        line = line_input(crop, self.spec, width)[None]
+        if self.spec.output == "best":
+            classes, probabilities = self._network.run(line, ["classes", "probabilities"], detail=_FAST)
+        else:
+            scores = self._network.run(line)[0]
+            classes = scores.argmax(2)
+            probabilities = np.take_along_axis(scores, classes[..., None], 2)[..., 0]
+        decoded = decode_greedy(classes[0], probabilities[0], self.spec.alphabet)
+        return Reading(quad, decoded, line.shape[-1] / width / classes.shape[1])
+
+    def read_whole(self, image: np.ndarray) -> Reading:
+        """Read an image that is one line, less any wide blank margins."""
+        left, top, right, bottom = _without_margins(image)
+        return self.read(image[top:bottom, left:right], geometry.rectangle(left, top, right, bottom))
+
+    def log_probabilities(self, crop: np.ndarray) -> np.ndarray:
+        """(frame, class) for a rectified crop. Class 0 is the blank."""
+        line = line_input(crop, self.spec, line_width(crop, self.spec))[None]
+        if self.spec.output == "best":
+            return self._network.run(line, ["log_probabilities"], detail=_DETAILED)[0]
+        return np.log(np.maximum(self._network.run(line)[0][0], 1e-30))
+
+    def trusts(self, reading: Reading) -> bool:
+        """Whether a detected box holds text. A false box mostly reads as a character or two, unsurely."""
+        return reading.confidence >= self.spec.least_confidence
+
+
+def _without_margins(image: np.ndarray) -> tuple[int, int, int, int]:
+    grey = image if image.ndim == 2 else cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)
+    border = np.concatenate([grey[0], grey[-1], grey[:, 0], grey[:, -1]])
+    contrast = cv2.absdiff(grey, np.full_like(grey, np.median(border)))
+    left, top, width, height = cv2.boundingRect((contrast > contrast.max() // 4).astype(np.uint8))
+    if not height:
+        return 0, 0, grey.shape[1], grey.shape[0]
+    margin = max(height // 5, min(len(grey) // 6, height), 1)
+    right, bottom = min(grey.shape[1], left + width + margin), min(len(grey), top + height + margin)
+    return max(0, left - margin), max(0, top - margin), right, bottom
