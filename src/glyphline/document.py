@@ -1,10 +1,18 @@
 """The result tree: a document has pages, a page has lines, a line has words."""
 
-from dataclasses import dataclass
-from itertools import groupby
+from dataclasses import dataclass, field
+from itertools import groupby, pairwise
+
+from glyphline.inputs.origin import Origin
 
 Point = tuple[float, float]
 Quad = tuple[Point, Point, Point, Point]  # Clockwise from the text's own top left, in the page's pixels.
+
+
+@dataclass(frozen=True, slots=True)
+class Character:
+    text: str
+    quad: Quad
 
 
 @dataclass(frozen=True, slots=True)
@@ -12,6 +20,21 @@ class Word:
     text: str
     confidence: float  # The product of its characters' probabilities.
     quad: Quad
+    cuts: tuple[
+        float, ...
+    ] = ()  # The edges of its characters in the text's order, as fractions of its width.
+
+    @property
+    def characters(self) -> tuple[Character, ...]:
+        """Without `cuts`, the characters share the word's width evenly."""
+        cuts = self.cuts or [index / len(self.text) for index in range(len(self.text) + 1)]
+        a, b, c, d = self.quad
+        return tuple(
+            Character(
+                char, (_along(a, b, left), _along(a, b, right), _along(d, c, right), _along(d, c, left))
+            )
+            for char, (left, right) in zip(self.text, map(sorted, pairwise(cuts)), strict=True)
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,6 +44,18 @@ class Line:
     quad: Quad
     words: tuple[Word, ...]
     row: int = 0  # Lines that stand side by side, such as the cells of a table row, share this number.
+    paragraph: int = 0
+    embedded: bool = False  # Taken from a PDF's own text, not recognised.
+
+
+@dataclass(frozen=True, slots=True)
+class Paragraph:
+    lines: tuple[Line, ...]
+
+    @property
+    def text(self) -> str:
+        rows = groupby(self.lines, key=lambda line: line.row)
+        return "\n".join(" ".join(line.text for line in row) for _, row in rows)
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,11 +65,21 @@ class Page:
     width: int
     height: int
     lines: tuple[Line, ...]  # In reading order.
+    angle: float = 0.0  # Degrees by which the text is turned clockwise, above -180 and up to 180.
+    dpi: float | None = None
+    notes: tuple[str, ...] = ()  # What the user should know about this result.
+    origin: Origin | None = field(
+        default=None, compare=False, repr=False
+    )  # For outputs that need the pixels.
+
+    @property
+    def paragraphs(self) -> tuple[Paragraph, ...]:
+        groups = groupby(self.lines, key=lambda line: line.paragraph)
+        return tuple(Paragraph(tuple(lines)) for _, lines in groups)
 
     @property
     def text(self) -> str:
-        rows = groupby(self.lines, key=lambda line: line.row)
-        return "\n".join(" ".join(line.text for line in row) for _, row in rows)
+        return Paragraph(self.lines).text
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,3 +89,9 @@ class Document:
     @property
     def text(self) -> str:
         return "\n\n".join(page.text for page in self.pages)
+
+
+def _along(start: Point, end: Point, fraction: float) -> Point:
+    return round(start[0] + (end[0] - start[0]) * fraction, 1), round(
+        start[1] + (end[1] - start[1]) * fraction, 1
+    )

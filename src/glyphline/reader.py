@@ -1,19 +1,23 @@
 """The reader: images in, pages of text out."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from functools import partial
 from itertools import chain, islice
 
 from glyphline.document import Document, Page
 from glyphline.errors import InputError, ModelError
-from glyphline.inputs.images import PageLoader, Source, name_of, open_pages
+from glyphline.inputs.opening import open_pages
+from glyphline.inputs.origin import Origin, Source
+from glyphline.inputs.page import PendingPage
 from glyphline.models.store import find_model
 from glyphline.parallel import Workers, allowed_cores
 from glyphline.stages.detect import Detector
+from glyphline.stages.embedded import erased
 from glyphline.stages.order import in_reading_order
 from glyphline.stages.orient import Orienter
 from glyphline.stages.recognize import Recognizer
+from glyphline.stages.words import build_line
 
 
 class Reader:
@@ -33,34 +37,50 @@ class Reader:
         self._recognizer = Recognizer(self.model)
         self._orienter = Orienter(self.model, self._recognizer, self._workers)
 
-    def read(self, source: Source, *, single_line: bool = False) -> Document:
-        """Read a path, bytes, a stream, a PIL image or an RGB array. `single_line` skips detection."""
-        return Document(tuple(self.read_pages([source], single_line=single_line)))
+    def read(
+        self,
+        source: Source,
+        *,
+        single_line: bool = False,
+        pages: Container[int] | None = None,
+        password: str | None = None,
+        redo: bool = False,
+        debug: str | os.PathLike[str] | None = None,
+    ) -> Document:
+        """Read a path, bytes, a stream, a PIL image or an RGB array. `read_pages` explains the options."""
+        found = self.read_pages(
+            [source], single_line=single_line, pages=pages, password=password, redo=redo, debug=debug
+        )
+        return Document(tuple(found))
 
     def read_pages(
         self,
         sources: Iterable[Source],
         *,
         single_line: bool = False,
+        pages: Container[int] | None = None,
+        password: str | None = None,
+        redo: bool = False,
+        debug: str | os.PathLike[str] | None = None,
         on_error: Callable[[InputError], None] | None = None,
     ) -> Iterator[Page]:
         """The pages of many sources, in order, read several at a time.
 
-        A source that cannot be read raises InputError or, given `on_error`, is passed to it and skipped.
+        `single_line` takes each image for one line. `pages` are the page numbers to read of each source, from 1.
+        `password` opens PDFs, and `redo` sets their old OCR layer aside. `debug` is a folder for what each stage
+        saw. A source or page that cannot be read raises InputError or, given `on_error`, is passed to it and skipped.
         """
         if isinstance(sources, str | bytes):
             raise TypeError("read_pages takes a list of sources; use read for one")
-        pages = (
-            (name_of(source), number, load)
-            for source in sources
-            for number, load in enumerate(open_pages(source, self.model.needs_colour), 1)
+        origins = (Origin.of(source, password, redo) for source in sources)
+        pending = (
+            (origin, page)
+            for origin in origins
+            for page in open_pages(origin, self.model.needs_colour, pages)
         )
-        first = list(islice(pages, 2))
-        detector_threads = self.threads if len(first) == 1 else 1
-        jobs = (
-            partial(self._read_page, *page, single_line, detector_threads) for page in chain(first, pages)
-        )
-        for future in self._workers.in_order(jobs):
+        first = list(islice(pending, 2))
+        read_page = partial(self._read_page, single_line, debug, self.threads if len(first) == 1 else 1)
+        for future in self._workers.in_order(partial(read_page, *job) for job in chain(first, pending)):
             try:
                 yield future.result()
             except InputError as error:
@@ -69,13 +89,32 @@ class Reader:
                 on_error(error)
 
     def _read_page(
-        self, name: str, number: int, load: PageLoader, single_line: bool, detector_threads: int
+        self,
+        single_line: bool,
+        debug: str | os.PathLike[str] | None,
+        detector_threads: int,
+        origin: Origin,
+        pending: PendingPage,
     ) -> Page:
-        image = load()
+        loaded = pending.load()
+        image = loaded.pixels
         if single_line:
             readings = [self._recognizer.read_whole(image)]
         else:
-            found = self._orienter.read(image, self._detector.detect(image, detector_threads))
+            found = self._orienter.read(
+                image, self._detector.detect(erased(image, loaded.embedded), detector_threads)
+            )
             readings = [reading for reading in found if self._recognizer.trusts(reading)]
-        lines = in_reading_order([reading for reading in readings if reading.text], image.shape)
-        return Page(name, number, image.shape[1], image.shape[0], lines)
+        lines = [build_line(reading, image.shape) for reading in readings if reading.text]
+        ordered, angle = in_reading_order(lines if single_line else [*lines, *loaded.embedded])
+        return Page(
+            origin.name,
+            pending.number,
+            image.shape[1],
+            image.shape[0],
+            ordered,
+            angle,
+            loaded.dpi,
+            (),
+            origin,
+        )

@@ -1,69 +1,44 @@
 """Decoding images into upright 8-bit pages."""
 
 import io
-import os
 import struct
-from collections.abc import Callable, Iterator
+from collections.abc import Container, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import BinaryIO
 
 import numpy as np
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from glyphline.errors import InputError
-
-Source = str | os.PathLike[str] | bytes | BinaryIO | Image.Image | np.ndarray
-PageLoader = Callable[[], np.ndarray]
+from glyphline.inputs.origin import Origin
+from glyphline.inputs.page import LoadedPage, PendingPage
 
 # Pillow opens more, but some of those formats start other programs.
 FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "BMP", "GIF", "PPM")
 SUFFIXES = frozenset(".jpg .jpeg .jpe .jfif .png .tif .tiff .webp .bmp .gif .pbm .pgm .ppm .pnm".split())  # noqa: SIM905
 
 
-def name_of(source: Source) -> str:
-    if isinstance(source, str | os.PathLike):
-        return os.fspath(source)
-    name = getattr(source, "filename", None) or getattr(source, "name", None)
-    return name if isinstance(name, str) else f"<{type(source).__name__}>"
+def image_pages(origin: Origin, colour: bool, numbers: Container[int] | None) -> Iterator[PendingPage]:
+    content = origin.content
+    with _named_errors(origin.name):
+        if isinstance(content, np.ndarray | Image.Image):
+            image = _from_array(content) if isinstance(content, np.ndarray) else content
+        else:
+            image = Image.open(io.BytesIO(_content(content)), formats=FORMATS)
+        # The further frames of other formats are animations or previews, not pages.
+        frames = getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
+        for number in range(1, frames + 1):
+            if numbers is None or number in numbers:
+                image.seek(number - 1)
+                yield PendingPage(
+                    number, partial(_decode, origin.name, image.copy() if frames > 1 else image, colour)
+                )
 
 
-def open_pages(source: Source, colour: bool = False) -> Iterator[PageLoader]:
-    """A loader for each page, which gives a grey array or, with `colour`, an RGB one.
-
-    Decoding is left to the loaders, so that any thread can do it. Errors are raised by them too.
-    """
-    name = name_of(source)
-    try:
-        with _named_errors(name):
-            if isinstance(source, np.ndarray | Image.Image):
-                # Copied now: the caller may refill its buffer before the page is read.
-                image = _from_array(source.copy()) if isinstance(source, np.ndarray) else source.copy()
-                yield partial(_decode, name, image, colour)
-                return
-            image = Image.open(io.BytesIO(_content(source)), formats=FORMATS)
-            # The further frames of other formats are animations or previews, not pages.
-            frames = getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
-            for frame in range(frames):
-                image.seek(frame)
-                yield partial(_decode, name, image.copy() if frames > 1 else image, colour)
-    except InputError as error:
-        yield partial(_raise, error)
-
-
-def load_image(source: Source) -> np.ndarray:
-    """The first page, in grey."""
-    return next(open_pages(source))()
-
-
-def _raise(error: InputError) -> np.ndarray:
-    raise error
-
-
-def _decode(name: str, image: Image.Image, colour: bool) -> np.ndarray:
+def _decode(name: str, image: Image.Image, colour: bool) -> LoadedPage:
     with _named_errors(name):
-        return _pixels(image, colour)
+        return LoadedPage(_pixels(image, colour))
 
 
 @contextmanager
@@ -76,11 +51,8 @@ def _named_errors(name: str) -> Iterator[None]:
         raise InputError(f"{name}: {getattr(error, 'strerror', None) or error}") from error
 
 
-def _content(source: str | os.PathLike[str] | bytes | BinaryIO) -> bytes:
-    if isinstance(source, str | os.PathLike):
-        content = Path(source).read_bytes()
-    else:
-        content = source if isinstance(source, bytes) else source.read()
+def _content(source: Path | bytes) -> bytes:
+    content = source.read_bytes() if isinstance(source, Path) else source
     if not content:
         raise ValueError("the file is empty")
     return content

@@ -1,14 +1,15 @@
 """Reading order: prose column by column, everything else row by row."""
 
+import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from glyphline.alphabets import is_wide
 from glyphline.document import Line
-from glyphline.stages.recognize import Reading
-from glyphline.stages.words import build_line
 
 _LEAST_COLUMN_LINES = 3
 
@@ -21,36 +22,46 @@ class _Item(NamedTuple):
     right: float
     bottom: float
     is_prose: bool
-    reading: Reading
+    line: Line
 
     @property
     def middle(self) -> float:
         return (self.top + self.bottom) / 2
 
 
-def in_reading_order(readings: Sequence[Reading], page_shape: tuple[int, ...]) -> tuple[Line, ...]:
-    rows = [row for block in _blocks(_levelled(readings)) for row in _rows(block)] if readings else []
-    return tuple(
-        build_line(item.reading, number, page_shape) for number, row in enumerate(rows) for item in row
-    )
+def in_reading_order(lines: Sequence[Line]) -> tuple[tuple[Line, ...], float]:
+    """The lines with their rows and paragraphs numbered, and the page's angle in degrees."""
+    if not lines:
+        return (), 0.0
+    corners = np.array([line.quad for line in lines]) @ np.array([1, 1j])
+    angle = _direction(corners[:, 1] - corners[:, 0])
+    ordered: list[Line] = []
+    row_number = paragraph_number = -1
+    for block in _blocks(_levelled(lines, corners * np.exp(-1j * angle))):
+        rows = _rows(block)
+        for row, starts_paragraph in zip(rows, _paragraph_starts(rows), strict=True):
+            row_number += 1
+            paragraph_number += starts_paragraph
+            ordered += [replace(item.line, row=row_number, paragraph=paragraph_number) for item in row]
+    return tuple(ordered), 180 - (180 - round(math.degrees(angle), 1)) % 360
 
 
-def _levelled(readings: Sequence[Reading]) -> list[_Item]:
-    quads = np.stack([reading.quad for reading in readings])
-    runs = (quads[:, 1] - quads[:, 0]) @ np.array([1, 1j])
-    # The median direction, by length: long lines show the skew best.
+def _direction(runs: np.ndarray) -> float:
+    """The median direction of the lines, by length: long lines show the skew best."""
     rough = runs.sum() or 1
     offsets = np.angle(runs / rough)
     by_offset = offsets.argsort()
     lengths = np.abs(runs)[by_offset].cumsum()
-    angle = np.angle(rough) + offsets[by_offset[lengths.searchsorted(lengths[-1] / 2)]]
-    points = (quads @ np.array([1, 1j])) * np.exp(-1j * angle)
-    # The middles of opposite sides, so that a line's own slant does not make it taller.
-    ys = np.stack([points.imag[:, a] + points.imag[:, b] for a, b in ((0, 1), (2, 3), (1, 2), (3, 0))], 1) / 2
-    extents = np.stack([points.real.min(1), ys.min(1), points.real.max(1), ys.max(1)], 1).tolist()
+    return float(np.angle(rough) + offsets[by_offset[lengths.searchsorted(lengths[-1] / 2)]])
+
+
+def _levelled(lines: Sequence[Line], corners: np.ndarray) -> list[_Item]:
+    # The middles of the sides, so that a line's own slant does not make it taller.
+    ys = (corners.imag + np.roll(corners.imag, 1, axis=1)) / 2
+    extents = np.stack([corners.real.min(1), ys.min(1), corners.real.max(1), ys.max(1)], 1).tolist()
     return [
-        _Item(a, b, c, d, _is_prose(reading.text), reading)
-        for (a, b, c, d), reading in zip(extents, readings, strict=True)
+        _Item(a, b, c, d, _is_prose(line.text), line)
+        for (a, b, c, d), line in zip(extents, lines, strict=True)
     ]
 
 
@@ -80,7 +91,7 @@ def _split_at_gutter(items: list[_Item]) -> list[list[_Item]]:
     best, parts = 0, []
     for gutter in sorted({(item.left // (height / 2)) * (height / 2) for item in prose})[1:]:
         crossing = [-1, *(n for n, item in enumerate(items) if item.left < gutter < item.right), len(items)]
-        for start, end in zip(crossing, crossing[1:], strict=False):
+        for start, end in pairwise(crossing):
             if end - start <= 2 * _LEAST_COLUMN_LINES:
                 continue
             left = [item for item in items[start + 1 : end] if item.left < gutter]
@@ -126,3 +137,16 @@ def _fit(item: _Item, row: list[_Item]) -> float:
     )
     shared = min(item.bottom, nearest.bottom) - max(item.top, nearest.top)
     return shared / max(min(heights), max(heights) / 2, 1) if beside else 0
+
+
+def _paragraph_starts(rows: list[list[_Item]]) -> list[bool]:
+    """A paragraph starts after a wider gap than usual, at a change of size, or with an indent."""
+    gaps = [below[0].middle - above[0].middle for above, below in pairwise(rows)]
+    usual = sorted(gaps)[len(gaps) // 3] if gaps else 0
+    starts = [True]
+    for (above, below), gap in zip(pairwise(rows), gaps, strict=True):
+        lower, higher = sorted(row[0].bottom - row[0].top for row in (above, below))
+        shift, shortfall = below[0].left - above[0].left, below[-1].right - above[-1].right
+        indented = below[0].is_prose and 0.5 * lower < shift < 4 * lower and shortfall > -lower
+        starts.append(gap > min(1.4 * usual, 2.4 * higher) or higher > 1.6 * lower or indented)
+    return starts

@@ -15,7 +15,7 @@ _RIGHT_TO_LEFT = re.compile("[\u0590-\u065f\u066a-\u06ef\u06fa-\u08ff\ufb1d-\ufd
 _LEFT_TO_RIGHT_RUN = re.compile(r"[A-Za-z\dÀ-ž]+(?:[-.,:/@%+]+[A-Za-z\dÀ-ž]+)*|.")
 
 
-def build_line(reading: Reading, row: int, page_shape: tuple[int, ...]) -> Line:
+def build_line(reading: Reading, page_shape: tuple[int, ...]) -> Line:
     decoded = reading.decoded
     groups = _word_groups(decoded.characters)
     centres = [centre * reading.frame_width for centre in decoded.centres]
@@ -46,9 +46,7 @@ def build_line(reading: Reading, row: int, page_shape: tuple[int, ...]) -> Line:
     ]
     if _RIGHT_TO_LEFT.search(reading.text):
         words = _right_to_left(words)
-    return Line(
-        " ".join(word.text for word in words), round(reading.confidence, 4), line_quad, tuple(words), row
-    )
+    return Line(" ".join(word.text for word in words), round(reading.confidence, 4), line_quad, tuple(words))
 
 
 def _word_groups(characters: list[str]) -> list[list[int]]:

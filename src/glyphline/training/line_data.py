@@ -11,7 +11,7 @@ import numpy as np
 
 from glyphline import geometry
 from glyphline.errors import DataError
-from glyphline.inputs.images import load_image
+from glyphline.inputs.opening import load_image
 from glyphline.labels import Label
 from glyphline.progress import track
 from glyphline.stages.prepare import resized

@@ -78,9 +78,7 @@ class Recognizer(nn.Module):
                 gated, probabilities * probabilities.scatter(0, rows, best), probabilities
             )
             full = torch.cat([full[:, : self.gate], full[:, self.gate :] * rare[:wanted]], 1)
-        log_probabilities = (
-            full.clamp(min=1e-30).log()
-        )
+        log_probabilities = full.clamp(min=1e-30).log()
         return classes.reshape(lines, frames), probabilities.reshape(lines, frames), log_probabilities
 
     def inherit(self, other: "Recognizer") -> None:
