@@ -36,6 +36,10 @@ def image_pages(origin: Origin, colour: bool, numbers: Container[int] | None) ->
                 )
 
 
+def image_page_count(origin: Origin) -> int:
+    return sum(1 for _ in image_pages(origin, False, None))
+
+
 def _decode(name: str, image: Image.Image, colour: bool) -> LoadedPage:
     with _named_errors(name):
         return LoadedPage(_pixels(image, colour))

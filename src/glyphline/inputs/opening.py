@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from glyphline.errors import InputError
-from glyphline.inputs.images import image_pages
+from glyphline.inputs.images import image_page_count, image_pages
 from glyphline.inputs.origin import Origin
 from glyphline.inputs.page import LoadedPage, PendingPage
 
@@ -17,9 +17,32 @@ def open_pages(
 ) -> Iterator[PendingPage]:
     """The pages with these `numbers`, or all. An input that cannot be opened gives a page whose `load` raises."""
     try:
-        yield from image_pages(origin, colour, numbers)
+        if is_pdf(origin):
+            from glyphline.inputs.pdf import pdf_pages
+
+            yield from pdf_pages(origin, colour, numbers)
+        else:
+            yield from image_pages(origin, colour, numbers)
     except InputError as error:
         yield PendingPage(0, partial(_raise, error))
+
+
+def page_count(origin: Origin) -> int:
+    """Raises InputError."""
+    if is_pdf(origin):
+        from glyphline.inputs.pdf import pdf_page_count
+
+        return pdf_page_count(origin)
+    return image_page_count(origin)
+
+
+def is_pdf(origin: Origin) -> bool:
+    """By content, whatever the name."""
+    content = origin.content
+    if isinstance(content, Path) and content.is_file():
+        with content.open("rb") as file:
+            content = file.read(1024)
+    return isinstance(content, bytes) and b"%PDF-" in content[:1024]
 
 
 def load_image(path: Path) -> np.ndarray:
