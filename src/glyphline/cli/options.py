@@ -1,8 +1,11 @@
 """Options that several commands share."""
 
+from collections.abc import Container
 from typing import Annotated
 
 import typer
+
+from glyphline.inputs.page_ranges import parse_pages
 
 Model = Annotated[
     str, typer.Option(help="`default`, a PP-OCR model such as `ppocr-v6-small`, or a model folder.")
@@ -10,3 +13,19 @@ Model = Annotated[
 Threads = Annotated[
     int | None, typer.Option(min=1, max=1024, help="Default: every core that the process may use.")
 ]
+Pages = Annotated[
+    str | None, typer.Option(metavar="1-3,7", help="The pages to read of each input. Default: all.")
+]
+Password = Annotated[
+    str | None, typer.Option(envvar="GLYPHLINE_PASSWORD", help="Opens encrypted PDFs.", show_envvar=True)
+]
+Redo = Annotated[bool, typer.Option("--redo", help="Set a PDF's old OCR layer aside and read it again.")]
+SingleLine = Annotated[bool, typer.Option("--single-line", help="Each image is one line of text.")]
+
+
+def page_numbers(pages: str | None) -> Container[int] | None:
+    """What `--pages` selects, or None for every page."""
+    try:
+        return None if pages is None else parse_pages(pages)
+    except ValueError as error:
+        raise typer.BadParameter(str(error), param_hint="--pages") from error

@@ -54,7 +54,9 @@ def read(
         written = 0
         for written, page in enumerate(track(pages, "Reading", len(files)) if len(files) > 1 else pages, 1):
             text = (
-                jsonl.render(page) if format is Format.jsonl else _as_text(page, written == 1, len(files) > 1)
+                "".join(jsonl.render([page]))
+                if format is Format.jsonl
+                else _as_text(page, written == 1, len(files) > 1)
             )
             print(text, end="", file=stream, flush=True)
         if not written:

@@ -1,1 +1,6 @@
-"""One file an output format."""
+"""One file an output format. `write` and `write_stream` choose among them."""
+
+from glyphline.outputs.formats import Format
+from glyphline.outputs.writing import write, write_stream
+
+__all__ = ["Format", "write", "write_stream"]

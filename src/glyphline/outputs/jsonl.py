@@ -1,31 +1,102 @@
-"""JSON Lines: one object a page."""
+"""JSON Lines: one object a page, with all that is needed to load it again."""
 
 import json
+from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import Any
 
+from pydantic import BaseModel, ConfigDict, PositiveFloat, PositiveInt, ValidationError
+
 from glyphline.document import Line, Page, Word
+from glyphline.errors import DataError, first_problem
+from glyphline.files import read_text
 
 JSONL_VERSION = 1
 
 
 def page_object(page: Page) -> dict[str, Any]:
-    lines = [
-        {**_fields(line), "row": line.row, "words": list(map(_fields, line.words))} for line in page.lines
-    ]
-    size = {"width": page.width, "height": page.height}
     return {
         "version": JSONL_VERSION,
         "source": page.source,
         "page": page.number,
-        **size,
+        "width": page.width,
+        "height": page.height,
+        "angle": page.angle,
+        "dpi": page.dpi,
+        "notes": list(page.notes),
         "text": page.text,
-        "lines": lines,
+        "lines": [_line_object(line) for line in page.lines],
     }
 
 
-def render(page: Page) -> str:
-    return json.dumps(page_object(page), ensure_ascii=False) + "\n"
+def _line_object(line: Line) -> dict[str, Any]:
+    return {
+        **_shared_fields(line),
+        "row": line.row,
+        "paragraph": line.paragraph,
+        "embedded": line.embedded,
+        "words": [{**_shared_fields(word), "cuts": list(word.cuts)} for word in line.words],
+    }
 
 
-def _fields(part: Line | Word) -> dict[str, Any]:
-    return {"text": part.text, "confidence": part.confidence, "quad": part.quad}
+def _shared_fields(part: Line | Word) -> dict[str, Any]:
+    return {"text": part.text, "confidence": part.confidence, "quad": list(map(list, part.quad))}
+
+
+def render(pages: Iterable[Page]) -> Iterator[str]:
+    for page in pages:
+        yield json.dumps(page_object(page), ensure_ascii=False) + "\n"
+
+
+class _StoredPage(BaseModel):
+    model_config = ConfigDict(allow_inf_nan=False, defer_build=True)
+
+    source: str
+    page: PositiveInt
+    width: PositiveInt
+    height: PositiveInt
+    angle: float = 0.0
+    dpi: PositiveFloat | None = None
+    notes: tuple[str, ...] = ()
+    lines: tuple[Line, ...]
+
+
+def page_from_object(obj: object) -> Page:
+    """The inverse of `page_object`, but for the page's `origin`. Raises DataError."""
+    if not isinstance(obj, dict):
+        raise DataError("expected one JSON object for a page")
+    if (version := obj.get("version", JSONL_VERSION)) != JSONL_VERSION:
+        raise DataError(f"version {version!r} is unknown; this Glyphline loads version {JSONL_VERSION}")
+    if isinstance(lines := obj.get("lines"), list):  # A line without a row number has a row to itself.
+        numbered = [{"row": n, **line} if isinstance(line, dict) else line for n, line in enumerate(lines)]
+        obj = {**obj, "lines": numbered}
+    try:
+        page = _StoredPage.model_validate(obj)
+    except ValidationError as error:
+        raise DataError(first_problem(error)) from error
+    for number, line in enumerate(page.lines):
+        _check_line(line, f"lines.{number}")
+    return Page(page.source, page.page, page.width, page.height, page.lines, page.angle, page.dpi, page.notes)
+
+
+def _check_line(line: Line, place: str) -> None:
+    if not all(0 <= part.confidence <= 1 for part in (line, *line.words)):
+        raise DataError(f"{place}: a confidence must lie between 0 and 1")
+    for word in line.words:
+        if word.cuts and len(word.cuts) != len(word.text) + 1:
+            raise DataError(
+                f'{place}: the "cuts" of {word.text!r} do not fit its length; mend or remove them'
+            )
+
+
+def load(path: Path) -> Iterator[Page]:
+    for number, row in enumerate(read_text(path).split("\n"), 1):
+        if not row.strip():
+            continue
+        try:
+            yield page_from_object(json.loads(row))
+        except json.JSONDecodeError as error:
+            cause = f"not one JSON object a line ({error.msg}: column {error.colno})"
+            raise DataError(f"{path}:{number}: {cause}") from error
+        except (DataError, ValueError, RecursionError) as error:
+            raise DataError(f"{path}:{number}: {error}") from error

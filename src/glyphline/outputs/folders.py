@@ -1,0 +1,52 @@
+"""Outputs that are a folder of files."""
+
+import re
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from uuid import uuid4
+
+from glyphline.document import Page
+from glyphline.errors import GlyphlineError
+from glyphline.files import atomic_path
+from glyphline.outputs.formats import Format
+
+
+def page_name(count: int, page: Page) -> str:
+    """`0007-scan-p2`: the count keeps equal names apart, and the rest is safe in any file system or table."""
+    stem = re.sub(r"[^\w-]+", "_", Path(page.source).stem).strip("_-")[:40]
+    return f"{count:04}-{stem or 'input'}-p{page.number}"
+
+
+@contextmanager
+def new_folder(path: Path, replacing: Format | None = None) -> Iterator[Path]:
+    """Yield an empty folder that becomes `path` on success."""
+    check_folder(path, replacing)
+    path = path.resolve()
+    if path == Path.cwd():
+        raise GlyphlineError(f"{path}: this is the current folder; name a new one")
+    earlier = path.with_name(f".{uuid4().hex}.earlier")
+    with atomic_path(path) as temporary:
+        temporary.mkdir()
+        yield temporary
+        check_folder(path, replacing)  # Reading can take hours.
+        if path.exists():
+            path.rename(earlier)
+    if earlier.is_dir():
+        shutil.rmtree(earlier)
+    earlier.unlink(missing_ok=True)
+
+
+def check_folder(path: Path, replacing: Format | None = None) -> None:
+    """A folder must be new or empty, as people correct labels in place.
+
+    The exception is a name like `out.page.xml`, which stands for one output however many pages it has.
+    """
+    if not path.exists() or (path.is_dir() and not any(path.iterdir())):
+        return
+    if replacing and path.suffix.lower() == Path("x" + replacing.suffix).suffix:
+        ours = re.compile(rf"\d{{4,}}-[\w-]+-p\d+{re.escape(replacing.suffix)}")
+        if path.is_file() or all(ours.fullmatch(entry.name) and entry.is_file() for entry in path.iterdir()):
+            return
+    raise GlyphlineError(f"{path}: this exists already and is left as it is; name a new or empty folder")
