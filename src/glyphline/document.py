@@ -1,7 +1,12 @@
 """The result tree: a document has pages, a page has lines, a line has words."""
 
+import io
+import os
 from dataclasses import dataclass, field
 from itertools import groupby, pairwise
+from pathlib import Path
+
+from PIL import Image
 
 from glyphline.inputs.origin import Origin
 
@@ -89,6 +94,65 @@ class Document:
     @property
     def text(self) -> str:
         return "\n\n".join(page.text for page in self.pages)
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> "Document":
+        """From a `jsonl` file. A bad row raises DataError, which names the file and the line."""
+        from glyphline.outputs import jsonl
+
+        return cls(tuple(jsonl.load(Path(path))))
+
+    def save(self, path: str | os.PathLike[str], format: str | None = None) -> None:
+        """In any format: by default, the one that the extension names."""
+        from glyphline.outputs import Format, write
+
+        chosen = Format(format) if format else Format.for_path(Path(path))
+        write(chosen, self.pages, Path(path), many_sources=self._has_many_sources)
+
+    def save_labels(self, folder: str | os.PathLike[str]) -> None:
+        self.save(folder, "labels")
+
+    def to_layout(self) -> str:
+        return self._rendered("layout").decode()
+
+    def to_jsonl(self) -> str:
+        return self._rendered("jsonl").decode()
+
+    def to_tsv(self) -> str:
+        return self._rendered("tsv").decode()
+
+    def to_hocr(self) -> str:
+        return self._rendered("hocr").decode()
+
+    def to_alto(self) -> str:
+        return self._rendered("alto").decode()
+
+    def to_pdf(self) -> bytes:
+        return self._rendered("pdf")
+
+    def to_page_xml(self) -> list[str]:
+        """One for each page."""
+        from glyphline.outputs.page_xml import render_page
+
+        return [render_page(page) for page in self.pages]
+
+    def to_overlays(self) -> list[Image.Image]:
+        """One for each page."""
+        from glyphline.outputs.overlay import draw_overlay
+        from glyphline.outputs.pixels import with_pixels
+
+        return [draw_overlay(page, pixels) for page, pixels in with_pixels(self.pages)]
+
+    @property
+    def _has_many_sources(self) -> bool:
+        return len({page.source for page in self.pages}) > 1
+
+    def _rendered(self, format: str) -> bytes:
+        from glyphline.outputs import Format, write_stream
+
+        stream = io.BytesIO()
+        write_stream(Format(format), self.pages, stream, many_sources=self._has_many_sources)
+        return stream.getvalue()
 
 
 def _along(start: Point, end: Point, fraction: float) -> Point:

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from glyphline.document import Page
 from glyphline.errors import GlyphlineError
 
 
@@ -16,11 +17,17 @@ def complain(problem: object) -> None:
     print(f"glyphline: {printable(str(problem))}", file=sys.stderr)
 
 
+def tell_notes(page: Page) -> None:
+    for note in page.notes:
+        complain(f"{page.source}, page {page.number}: {note}")
+
+
 @contextmanager
 def needs_extra(extra: str) -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
         raise GlyphlineError(
-            f"this needs the `{extra}` extra ({error.name} is missing): in the checkout, run pip install '.[{extra}]'"
+            f"this needs the `{extra}` extra ({error.name} is missing): "
+            f"in the checkout, run pip install '.[{extra}]'"
         ) from error

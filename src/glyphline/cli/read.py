@@ -1,93 +1,134 @@
 """`glyphline read`."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from enum import StrEnum
+import io
+import sys
+from collections.abc import Callable, Container, Iterable, Iterator
+from itertools import chain
 from pathlib import Path
-from typing import Annotated, TextIO
+from typing import Annotated
 
 import typer
 
 from glyphline.cli import options
-from glyphline.cli.messages import complain, printable
+from glyphline.cli.destination import STANDARD_STREAM, checked_format, send
+from glyphline.cli.messages import complain, tell_notes
 from glyphline.document import Page
 from glyphline.errors import GlyphlineError, InputError
-from glyphline.files import atomic_path
 from glyphline.inputs.folders import expand
-from glyphline.inputs.images import SUFFIXES
-from glyphline.outputs import jsonl
+from glyphline.inputs.opening import page_count
+from glyphline.inputs.origin import Origin
+from glyphline.outputs import Format
 from glyphline.progress import track
 from glyphline.reader import Reader
 
-
-class Format(StrEnum):
-    text = "text"
-    jsonl = "jsonl"
+Input = str | io.BytesIO
 
 
 def read(
-    inputs: Annotated[list[str], typer.Argument(metavar="INPUT...", help="Image files, or folders of them.")],
+    inputs: Annotated[
+        list[str], typer.Argument(metavar="INPUT...", help="Images, PDFs, folders of them, or - for stdin.")
+    ],
     format: Annotated[
         Format | None, typer.Option(help="Default: from the extension of -o, else text.")
     ] = None,
     output: Annotated[Path | None, typer.Option("--output", "-o", help="Default: standard output.")] = None,
-    model: options.Model = "default",
-    single_line: Annotated[
-        bool, typer.Option("--single-line", help="Each image is one line of text.")
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Let -o replace an image or PDF that is not an input.")
     ] = False,
+    pages: options.Pages = None,
+    password: options.Password = None,
+    redo: options.Redo = False,
+    model: options.Model = "default",
+    single_line: options.SingleLine = False,
     threads: options.Threads = None,
+    debug: Annotated[Path | None, typer.Option(metavar="FOLDER", help="Save what each stage saw.")] = None,
 ) -> None:
-    """Read the text of images."""
+    """Read the text of images and PDFs."""
     failures = 0
 
-    def fail(error: InputError) -> None:
+    def fail(error: GlyphlineError) -> None:
         nonlocal failures
         failures += 1
         complain(error)
 
+    numbers = options.page_numbers(pages)
+    output = None if output == Path(STANDARD_STREAM) else output
     files = list(expand(inputs, fail))
-    format = format or (Format.jsonl if output and output.suffix.lower() == ".jsonl" else Format.text)
-    if output:
-        _refuse_to_overwrite_images(output, files)
-    pages = Reader(model, threads).read_pages(files, single_line=single_line, on_error=fail)
-    with _opened(output) as stream:
-        written = 0
-        for written, page in enumerate(track(pages, "Reading", len(files)) if len(files) > 1 else pages, 1):
-            text = (
-                "".join(jsonl.render([page]))
-                if format is Format.jsonl
-                else _as_text(page, written == 1, len(files) > 1)
-            )
-            print(text, end="", file=stream, flush=True)
-        if not written:
-            raise typer.Exit(1)  # From inside, so that an earlier output file is kept.
+    format = checked_format(format, output, files, overwrite)
+    sources = _sources(files, password, format, fail)
+    found = Reader(model, threads).read_pages(
+        sources,
+        single_line=single_line,
+        pages=numbers,
+        password=password,
+        redo=redo,
+        debug=debug,
+        on_error=fail,
+    )
+    found = _with_notes(_with_progress(found, sources, numbers, password))
+    if first := next(found, None):  # Else an earlier output stays as it is.
+        send(format, chain([first], found), output, many_sources=len(files) > 1)
+    elif not failures:
+        fail(InputError(f"no input has a page that --pages {pages} asks for"))
+    if output and format.holds_one_page and output.suffix and output.is_dir() and first:
+        complain(f"{output}: `{format}` holds one page a file, so this is a folder")
     raise typer.Exit(1 if failures else 0)
 
 
-def _as_text(page: Page, is_first: bool, named: bool) -> str:
-    heading = f"==> {printable(page.source)} <==\n" if named and page.number == 1 else ""
-    return ("" if is_first else "\n") + heading + (f"{page.text}\n" if page.lines else "")
+def _sources(
+    files: list[str], password: str | None, format: Format, fail: Callable[[GlyphlineError], None]
+) -> list[Input]:
+    """The inputs that this format can be made from."""
+    if files.count(STANDARD_STREAM) > 1:
+        raise GlyphlineError("- is given twice, but standard input can be read only once")
+    sources = []
+    for file in files:
+        try:
+            source = _standard_input() if file == STANDARD_STREAM else file
+            if format is Format.pdf:
+                from glyphline.outputs.pdf import check_can_write
+
+                check_can_write(_origin(source, password))
+            sources.append(source)
+        except GlyphlineError as error:
+            fail(error)
+    return sources
 
 
-def _refuse_to_overwrite_images(output: Path, files: list[str]) -> None:
-    if output.is_dir():
-        raise GlyphlineError(f"{output}: -o takes a file, not a folder")
-    if output.exists() and any(Path(file).exists() and output.samefile(file) for file in files):
-        raise GlyphlineError(f"{output}: the output would overwrite an input")
-    if output.suffix.lower() in SUFFIXES:  # As from `-o *.png`, with the output's name forgotten.
-        raise GlyphlineError(f"{output}: -o names an image, but the output is text")
+def _standard_input() -> io.BytesIO:
+    """Kept in memory, as it is opened more than once."""
+    if sys.stdin.isatty():
+        raise InputError("<stdin>: this is a terminal; pipe an image or a PDF in")
+    origin = Origin.of(sys.stdin.buffer)
+    assert isinstance(origin.content, bytes)
+    stream = io.BytesIO(origin.content)
+    stream.name = origin.name
+    return stream
 
 
-@contextmanager
-def _opened(output: Path | None) -> Iterator[TextIO | None]:
-    if output is None:
-        yield None
-    elif output.exists() and not output.is_file():  # A device or a pipe must not be replaced.
-        with output.open("w", encoding="utf-8", errors="backslashreplace") as stream:
-            yield stream
-    else:
-        with (
-            atomic_path(output) as path,
-            path.open("w", encoding="utf-8", errors="backslashreplace") as stream,
-        ):
-            yield stream
+def _origin(source: Input, password: str | None) -> Origin:
+    if isinstance(source, str):
+        return Origin.of(source, password)
+    return Origin(source.name, source.getvalue(), password)
+
+
+def _with_progress(
+    pages: Iterable[Page], sources: list[Input], numbers: Container[int] | None, password: str | None
+) -> Iterable[Page]:
+    if not sys.stderr.isatty():  # Counting opens every input.
+        return pages
+    total = sum(_pages_to_read(_origin(source, password), numbers) for source in sources)
+    return track(pages, "Reading", total) if total > 1 else pages
+
+
+def _pages_to_read(origin: Origin, numbers: Container[int] | None) -> int:
+    try:
+        return sum(numbers is None or number in numbers for number in range(1, page_count(origin) + 1))
+    except InputError:
+        return 0  # Reading reports it.
+
+
+def _with_notes(pages: Iterable[Page]) -> Iterator[Page]:
+    for page in pages:
+        tell_notes(page)
+        yield page

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from glyphline.document import Page
+from glyphline.outputs.parts import starts_source
 
 # Control codes steer terminals and break rows; XML forbids most of them, and the rest of these too.
 _NOT_TEXT = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
@@ -22,8 +23,8 @@ def render(pages: Iterable[Page], headings: bool = False) -> Iterator[str]:
 
 def with_headings(pages: Iterable[Page], wanted: bool) -> Iterator[tuple[str, Page]]:
     """Each page with the name of its source if it is that source's first, else with nothing."""
-    source, number = None, 0
+    previous = None
     for page in pages:
-        is_first = page.source != source or page.number <= number
+        is_first = previous is None or starts_source(previous, page)
         yield f"==> {one_line(page.source)} <==\n" if wanted and is_first else "", page
-        source, number = page.source, page.number
+        previous = page

@@ -1,5 +1,6 @@
 """Sending pages to a file, a folder or a stream, one at a time."""
 
+import io
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
@@ -10,39 +11,35 @@ from typing import BinaryIO
 from glyphline.document import Page
 from glyphline.errors import GlyphlineError
 from glyphline.files import atomic_path
-from glyphline.outputs import folders
+from glyphline.outputs import folders, text
 from glyphline.outputs.formats import Format
 
 
-def write(format: Format, pages: Iterable[Page], path: Path, *, headings: bool = False) -> None:
+def write(format: Format, pages: Iterable[Page], path: Path, *, many_sources: bool = False) -> None:
     """Nothing at `path` changes until every page is written.
 
     `labels` makes a folder. So do `page` and `overlay`, given several pages or a folder's name.
-    `headings` puts each source's name above its `text` or `layout`.
+    With `many_sources`, `text` and `layout` put each source's name above its pages.
     """
+    format, pages = Format(format), _not_read_from(path, pages)
     if format is Format.labels:
         from glyphline.outputs.labels import write_labels
 
         with folders.new_folder(path) as folder:
             write_labels(pages, folder)
-        return
-    if format.holds_one_page:
-        pages = iter(pages)
-        first = list(islice(pages, 2))
-        pages = chain(first, pages)
-        if len(first) > 1 or not path.suffix or path.is_dir():
-            with folders.new_folder(path, replacing=format) as folder:
-                for count, page in enumerate(pages, 1):
-                    write(format, [page], folder / (folders.page_name(count, page) + format.suffix))
-            return
-    with atomic_path(path) as temporary, temporary.open("w+b") as stream:
-        if format is Format.pdf:
-            _write_pdf(pages, stream)
-        else:
-            write_stream(format, pages, stream, headings=headings)
+    elif format.holds_one_page:
+        _write_file_a_page(format, pages, path)
+    else:
+        with atomic_path(path) as temporary, temporary.open("w+b") as stream:
+            if format is Format.pdf:
+                _write_pdf(pages, stream)
+            else:
+                write_stream(format, pages, stream, many_sources=many_sources)
 
 
-def write_stream(format: Format, pages: Iterable[Page], stream: BinaryIO, *, headings: bool = False) -> None:
+def write_stream(
+    format: Format, pages: Iterable[Page], stream: BinaryIO, *, many_sources: bool = False
+) -> None:
     """`stream` may be a pipe: it is flushed after each page and never sought."""
     if format is Format.pdf:
         with tempfile.TemporaryFile() as seekable:
@@ -50,25 +47,24 @@ def write_stream(format: Format, pages: Iterable[Page], stream: BinaryIO, *, hea
             seekable.seek(0)
             shutil.copyfileobj(seekable, stream)
     elif format is Format.overlay:
-        from glyphline.outputs.overlay import draw_overlay
-
-        draw_overlay(_only_page(format, pages)).save(stream, "PNG")
+        stream.writelines(content for _, content in _page_files(format, [_only_page(format, pages)]))
     else:
-        for piece in render(format, pages, headings=headings):
+        for piece in render(format, pages, many_sources=many_sources):
             stream.write(piece.encode("utf-8", "backslashreplace"))  # A file's name need not be UTF-8.
             stream.flush()
     stream.flush()
 
 
-def render(format: Format, pages: Iterable[Page], *, headings: bool = False) -> Iterator[str]:
+def render(format: Format, pages: Iterable[Page], *, many_sources: bool = False) -> Iterator[str]:
     """The pieces of a format that is text."""
-    from glyphline.outputs import alto, hocr, jsonl, layout, page_xml, text, tsv
+    if format is Format.text:
+        return text.render(pages, many_sources)
+
+    from glyphline.outputs import alto, hocr, jsonl, layout, page_xml, tsv
 
     match format:
-        case Format.text:
-            return text.render(pages, headings)
         case Format.layout:
-            return layout.render(pages, headings)
+            return layout.render(pages, many_sources)
         case Format.jsonl:
             return jsonl.render(pages)
         case Format.tsv:
@@ -76,10 +72,51 @@ def render(format: Format, pages: Iterable[Page], *, headings: bool = False) -> 
         case Format.hocr:
             return hocr.render(pages)
         case Format.alto:
-            return alto.render(pages)
+            return alto.render(pages, many_sources)
         case Format.page:
-            return page_xml.render(_only_page(format, pages))
+            return iter([page_xml.render_page(_only_page(format, pages))])
     raise GlyphlineError(f"`{format}` is not a stream of text; write it to a path")
+
+
+def check_not_over(source: Path, output: Path) -> None:
+    if not (source.exists() and output.exists()):
+        return
+    if output.samefile(source) or (output.is_dir() and source.resolve().is_relative_to(output.resolve())):
+        raise GlyphlineError(f"{output}: the output would overwrite an input")
+
+
+def _not_read_from(path: Path, pages: Iterable[Page]) -> Iterator[Page]:
+    for page in pages:
+        source = page.origin.content if page.origin else Path(page.source)
+        if isinstance(source, Path):
+            check_not_over(source, path)
+        yield page
+
+
+def _write_file_a_page(format: Format, pages: Iterator[Page], path: Path) -> None:
+    first = list(islice(pages, 2))
+    if len(first) < 2 and path.suffix and not path.is_dir():
+        with atomic_path(path) as temporary, temporary.open("wb") as stream:
+            write_stream(format, first, stream)
+        return
+    with folders.new_folder(path, replacing=format) as folder:
+        for count, (page, content) in enumerate(_page_files(format, chain(first, pages)), 1):
+            (folder / (folders.page_name(count, page) + format.suffix)).write_bytes(content)
+
+
+def _page_files(format: Format, pages: Iterable[Page]) -> Iterator[tuple[Page, bytes]]:
+    if format is Format.page:
+        from glyphline.outputs.page_xml import render_page
+
+        yield from ((page, render_page(page).encode()) for page in pages)
+    else:
+        from glyphline.outputs.overlay import draw_overlay
+        from glyphline.outputs.pixels import with_pixels
+
+        for page, pixels in with_pixels(pages):
+            content = io.BytesIO()
+            draw_overlay(page, pixels).save(content, "PNG")
+            yield page, content.getvalue()
 
 
 def _only_page(format: Format, pages: Iterable[Page]) -> Page:

@@ -1,0 +1,89 @@
+"""Where `read` writes: choosing the format, refusing a harmful `-o`, and sending the pages there."""
+
+import os
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+
+from glyphline.document import Page
+from glyphline.errors import GlyphlineError, InputError
+from glyphline.inputs.images import SUFFIXES
+from glyphline.inputs.opening import is_pdf, page_count
+from glyphline.inputs.origin import Origin
+from glyphline.outputs import Format, write, write_stream
+from glyphline.outputs.folders import check_folder
+from glyphline.outputs.writing import check_not_over, render
+
+STANDARD_STREAM = "-"
+
+
+def checked_format(format: Format | None, output: Path | None, files: list[str], overwrite: bool) -> Format:
+    """The format to write, once it is sure that writing it to `output` harms nothing."""
+    if output:
+        _protect_files(output, files, overwrite)
+    format = format or (Format.for_path(output) if output else Format.text)
+    if output is None or _is_device(output):
+        _check_stream(format, output)
+    elif format is Format.labels:
+        check_folder(output)
+    elif output.is_dir():
+        if not format.holds_one_page:
+            raise GlyphlineError(f"{output}: -o takes a file for `{format}`, not a folder")
+        check_folder(output, format)
+    elif output.suffix.lower() in {*SUFFIXES, ".pdf"} and not format.suffix.endswith(output.suffix.lower()):
+        raise GlyphlineError(
+            f"{output}: -o names an image or PDF, but `{format}` makes {format.suffix} files"
+        )
+    return format
+
+
+def send(format: Format, pages: Iterable[Page], output: Path | None, many_sources: bool) -> None:
+    if output and _is_device(output):  # A device or a pipe must not be replaced.
+        with output.open("wb") as stream:
+            write_stream(format, pages, stream, many_sources=many_sources)
+    elif output:
+        write(format, pages, output, many_sources=many_sources)
+    elif format.is_binary:
+        write_stream(format, pages, sys.stdout.buffer)
+    else:
+        for piece in render(format, pages, many_sources=many_sources):
+            print(piece, end="", flush=True)  # A progress bar makes room for what is printed.
+
+
+def _protect_files(output: Path, files: list[str], overwrite: bool) -> None:
+    for file in files:
+        if file != STANDARD_STREAM:
+            check_not_over(Path(file), output)
+        elif output.is_file() and os.path.samestat(os.fstat(sys.stdin.fileno()), output.stat()):
+            raise GlyphlineError(f"{output}: the output would overwrite an input")
+    # With the output's name forgotten, `-o *.png` names somebody's first scan.
+    if not overwrite and output.is_file() and output.stat().st_size and _is_document(output):
+        raise GlyphlineError(f"{output}: -o names an existing image or PDF; add --overwrite to replace it")
+
+
+def _is_document(path: Path) -> bool:
+    origin = Origin.of(path)
+    try:
+        return path.suffix.lower() in {*SUFFIXES, ".pdf"} or is_pdf(origin) or page_count(origin) > 0
+    except InputError:
+        return False
+
+
+def _is_device(path: Path) -> bool:
+    return path.exists() and not (path.is_file() or path.is_dir())
+
+
+def _check_stream(format: Format, device: Path | None) -> None:
+    if format is Format.labels:
+        raise GlyphlineError("`labels` makes a folder; name it with -o")
+    if format.is_binary and _is_terminal(device):
+        raise GlyphlineError(f"`{format}` is binary and would garble the terminal; name a file with -o")
+
+
+def _is_terminal(device: Path | None) -> bool:
+    if device is None:
+        return sys.stdout.isatty()
+    if not device.is_char_device():
+        return False
+    with device.open("wb") as stream:
+        return stream.isatty()

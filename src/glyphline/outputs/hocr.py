@@ -1,0 +1,58 @@
+"""hOCR 1.2, as XHTML that an HTML parser reads the same."""
+
+from collections.abc import Iterable, Iterator
+from urllib.parse import quote
+from xml.etree.ElementTree import Element
+
+from glyphline import __version__
+from glyphline.document import Line, Page, Word
+from glyphline.outputs.markup import DECLARATION, element, serialised
+from glyphline.outputs.parts import anticlockwise_angle, bounds, numbered, words
+
+_HEAD = f"""{DECLARATION}<!DOCTYPE html>
+<html xmlns="http://www.w3.org/1999/xhtml">
+ <head>
+  <meta http-equiv="Content-Type" content="text/html; charset=utf-8"/>
+  <title>Recognised text</title>
+  <meta name="ocr-system" content="glyphline {__version__}"/>
+  <meta name="ocr-capabilities" content="ocr_page ocr_carea ocr_par ocr_line ocrx_word ocrp_wconf"/>
+ </head>
+ <body>
+"""
+
+
+def render(pages: Iterable[Page]) -> Iterator[str]:
+    yield _HEAD
+    for number, page in numbered(pages):
+        yield serialised(_page(number, page), 2, short_empty_elements=False)  # HTML has no <div/>.
+    yield " </body>\n</html>\n"
+
+
+def _page(number: int, page: Page) -> Element:
+    # Properties have no escapes, so a name's own quotes and semicolons are written as in a URL.
+    image = "".join(quote(char) if char in '";' else char for char in page.source)
+    title = f'image "{image}"; bbox 0 0 {page.width} {page.height}; ppageno {number - 1}'
+    if page.dpi:
+        title += f"; scan_res {round(page.dpi)} {round(page.dpi)}"
+    root = element(None, "div", class_="ocr_page", id=f"page_{number}", title=title)
+    for index, paragraph in enumerate(page.paragraphs, 1):
+        name, box = f"{number}_{index}", _bbox(page, *paragraph.lines)
+        area = element(root, "div", class_="ocr_carea", id=f"block_{name}", title=box)
+        parent = element(area, "p", class_="ocr_par", id=f"par_{name}", title=box)
+        for line_number, line in enumerate(paragraph.lines, 1):
+            _add_line(parent, f"{name}_{line_number}", page, line)
+    return root
+
+
+def _add_line(parent: Element, name: str, page: Page, line: Line) -> None:
+    title = _bbox(page, line)
+    if angle := anticlockwise_angle(line.quad):
+        title += f"; textangle {angle:g}"
+    span = element(parent, "span", class_="ocr_line", id=f"line_{name}", title=title)
+    for index, word in enumerate(words(line), 1):
+        title = f"{_bbox(page, word)}; x_wconf {round(100 * word.confidence)}"
+        element(span, "span", word.text, class_="ocrx_word", id=f"word_{name}_{index}", title=title)
+
+
+def _bbox(page: Page, *parts: Line | Word) -> str:
+    return "bbox " + " ".join(map(str, bounds(page, *parts)))

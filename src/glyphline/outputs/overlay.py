@@ -1,0 +1,112 @@
+"""A picture to check a result by eye: the page with its boxes, and beside it the text in the same places."""
+
+import logging
+import math
+from statistics import median
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from glyphline import geometry
+from glyphline.document import Line, Page
+from glyphline.outputs.lettering import HEIGHT, lettering, missing_characters
+from glyphline.outputs.parts import words
+from glyphline.outputs.text import one_line
+
+Colour = tuple[int, int, int]
+
+SURE, DOUBTFUL, UNSURE = (37, 99, 235), (217, 119, 6), (220, 38, 38)
+_INK, _FRAME = (17, 24, 39), (226, 232, 240)
+_MOST_PIXELS = 12_000_000  # Of each half.
+_LEGIBLE_HEIGHT = 22
+_FRACTION_BITS = 4  # OpenCV draws between pixels in fixed point.
+
+
+def draw_overlay(page: Page, pixels: np.ndarray) -> Image.Image:
+    _warn_of_missing_fonts(page)
+    scale = _scale(page)
+    width, height = max(1, round(page.width * scale)), max(1, round(page.height * scale))
+    boxed = cv2.resize(
+        pixels, (width, height), interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC
+    )
+    if boxed.ndim == 2:
+        boxed = cv2.cvtColor(boxed, cv2.COLOR_GRAY2RGB)
+    written = np.full_like(boxed, 255)
+    for line in page.lines:
+        quad = np.array(line.quad, np.float32) * scale
+        colour = SURE if line.confidence >= 0.9 else DOUBTFUL if line.confidence >= 0.7 else UNSURE
+        _draw_box(boxed, quad, colour, fill=0.13, edge=0.9)
+        _draw_box(written, quad, colour, fill=0.07, edge=0.25)
+        _draw_words(written, line, scale)
+    return _side_by_side(boxed, written)
+
+
+def _warn_of_missing_fonts(page: Page) -> None:
+    if missing := missing_characters(one_line("".join(line.text for line in page.lines))):
+        logging.getLogger(__name__).warning(
+            "%s, page %d: no installed font has %s, so the overlay shows empty signs there; install a font "
+            "that has them (on Debian: fonts-noto-core, and fonts-noto-cjk for Chinese)",
+            one_line(page.source),
+            page.number,
+            " ".join(missing[:8]) + (f" and {len(missing) - 8} more" if missing[8:] else ""),
+        )
+
+
+def _scale(page: Page) -> float:
+    """Small text is enlarged, and huge pages are reduced."""
+    usual = median([math.dist(line.quad[0], line.quad[3]) for line in page.lines] or [_LEGIBLE_HEIGHT])
+    wanted = min(max(_LEGIBLE_HEIGHT / max(usual, 1), 1), 3)
+    return min(wanted, math.sqrt(_MOST_PIXELS / (page.width * page.height)))
+
+
+def _draw_box(canvas: np.ndarray, quad: np.ndarray, colour: Colour, fill: float, edge: float) -> None:
+    thickness = max(1, min(round(geometry.size(quad)[1] / 24), 6))
+    patch, corners = _around(canvas, quad, thickness + 2)
+    if patch.size:
+        mask = np.zeros(patch.shape[:2], np.uint8)
+        outline = np.round(corners * 2**_FRACTION_BITS).astype(np.int32)
+        cv2.fillPoly(mask, [outline], (255 * fill,), cv2.LINE_AA, _FRACTION_BITS)
+        cv2.polylines(mask, [outline], True, (255 * edge,), thickness, cv2.LINE_AA, _FRACTION_BITS)
+        _paint(patch, mask, colour)
+
+
+def _draw_words(canvas: np.ndarray, line: Line, scale: float) -> None:
+    """Each word in its own box, at one size for the line, and condensed where its box is too short."""
+    inks = [np.asarray(lettering(one_line(word.text))) for word in words(line)]
+    quads = [np.array(word.quad, np.float32) * scale for word in words(line)]
+    line_width, line_height = geometry.size(np.array(line.quad) * scale)
+    natural_width = sum(ink.shape[1] for ink in inks) + HEIGHT / 4 * (len(inks) - 1)
+    zoom = min(line_height / HEIGHT, 1.1 * line_width / natural_width)
+    for ink, quad in zip(inks, quads, strict=True):
+        width, height = (max(side, 1) for side in geometry.size(quad))
+        size = max(1, round(min(ink.shape[1] * zoom, width))), max(1, round(HEIGHT * zoom))
+        left, top = (1 - size[0] / width) / 2, (1 - size[1] / height) / 2
+        patch, corners = _around(canvas, geometry.part(quad, left, top, 1 - left, 1 - top), 2)
+        if patch.size:
+            ink = cv2.resize(ink, size, interpolation=cv2.INTER_AREA if zoom < 1 else cv2.INTER_CUBIC)
+            warp = cv2.getPerspectiveTransform(geometry.rectangle(0, 0, *size) - 0.5, corners)
+            _paint(patch, cv2.warpPerspective(ink, warp, patch.shape[1::-1], flags=cv2.INTER_CUBIC), _INK)
+
+
+def _around(canvas: np.ndarray, quad: np.ndarray, margin: int) -> tuple[np.ndarray, np.ndarray]:
+    """A view of the canvas around a quad, and the quad in that view, counted from pixel centres."""
+    left, top = np.maximum(quad.min(axis=0) - margin, 0).astype(int)
+    right, bottom = np.maximum(quad.max(axis=0) + margin + 1, 0).astype(int)
+    return canvas[top:bottom, left:right], (quad - (left + 0.5, top + 0.5)).astype(np.float32)
+
+
+def _paint(patch: np.ndarray, mask: np.ndarray, colour: Colour) -> None:
+    cover = mask[..., None] / np.float32(255)
+    patch[:] = patch + cover * (np.array(colour, np.float32) - patch) + 0.5
+
+
+def _side_by_side(first: np.ndarray, second: np.ndarray) -> Image.Image:
+    """A strip has its text below it."""
+    height, width = first.shape[:2]
+    gap = max(6, min(width, height) // 60)
+    x, y = (gap, height + 2 * gap) if width > 2 * height else (width + 2 * gap, gap)
+    picture = Image.new("RGB", (x + width + gap, y + height + gap), _FRAME)
+    picture.paste(Image.fromarray(first), (gap, gap))
+    picture.paste(Image.fromarray(second), (x, y))
+    return picture
