@@ -1,0 +1,179 @@
+"""Rendering a PDF's pages, with the text that they already have."""
+
+import ctypes
+import threading
+import weakref
+from collections.abc import Container, Iterator
+from contextlib import ExitStack, closing
+from functools import partial
+from pathlib import Path
+from typing import cast
+
+import numpy as np
+import pikepdf
+import pypdfium2 as pdfium
+import pypdfium2.raw as raw
+
+from glyphline.errors import InputError
+from glyphline.inputs.limits import check_pixels
+from glyphline.inputs.origin import Origin
+from glyphline.inputs.page import LoadedPage, PendingPage
+from glyphline.inputs.pdf_characters import characters
+from glyphline.inputs.pdf_content import Content, pixel_size, survey
+from glyphline.inputs.pdf_file import named_damage, opened_pdf
+from glyphline.inputs.pdf_lines import embedded_lines
+
+# PDFium allows one thread at a time, across all documents. Re-entrant, as the garbage collector may close
+# one document in the middle of another's page.
+_PDFIUM = threading.RLock()
+# PDFium keeps all that it has read until the document is closed, so it is opened anew after this much.
+_BYTES_AN_OPENING = 8_000_000
+_MOST_PAGES_AN_OPENING = 64
+_TEXT_ANNOTATIONS = (raw.FPDF_ANNOT_WIDGET, raw.FPDF_ANNOT_FREETEXT, raw.FPDF_ANNOT_STAMP)
+
+
+def pdf_pages(origin: Origin, colour: bool, numbers: Container[int] | None) -> Iterator[PendingPage]:
+    document = _Document(origin)
+    for number in range(1, document.count + 1):
+        if numbers is None or number in numbers:
+            yield PendingPage(number, partial(document.load, number, colour))
+
+
+def pdf_page_count(origin: Origin) -> int:
+    with opened_pdf(origin) as (pdf, _):
+        return len(pdf.pages)
+
+
+class _Document:
+    """Open for as long as one of its pages is pending."""
+
+    def __init__(self, origin: Origin) -> None:
+        self._origin = origin
+        self._structure_stack, self._renderer_stack = ExitStack(), ExitStack()
+        weakref.finalize(self, _close, self._renderer_stack, self._structure_stack)
+        self._structure, self._password = self._structure_stack.enter_context(opened_pdf(origin))
+        self.count = len(self._structure.pages)
+        content = cast(Path | bytes, origin.content)
+        size = content.stat().st_size if isinstance(content, Path) else len(content)
+        self._pages_an_opening = min(1 + _BYTES_AN_OPENING * self.count // size, _MOST_PAGES_AN_OPENING)
+        with _PDFIUM:
+            self._reopen()
+
+    def load(self, number: int, colour: bool) -> LoadedPage:
+        name = f"{self._origin.name}, page {number}"
+        with _PDFIUM, named_damage(name):
+            if not self._pages_left:
+                self._reopen()
+            self._pages_left -= 1
+            structure = self._structure.pages[number - 1]
+            units_an_inch = 72 / _user_unit(structure)
+            with self._page(number, name) as page:
+                content = survey(page, structure)
+                for picture in content.pictures:
+                    check_pixels(name, *picture.size)
+                width, height = page.get_size()
+                size = pixel_size(content, width, height, units_an_inch)
+                pixels = _rendered(page, size, colour)
+                if pixels.min() == pixels.max():
+                    _check_truly_blank(name, structure, content)
+                to_pixels = _to_pixels(page, size)
+                flattened = _flatten_annotations(page)
+                found = [] if flattened else characters(page, to_pixels, self._origin.redo, content.is_scan)
+            if flattened:
+                with self._page(number, name) as page:
+                    found = characters(page, to_pixels, self._origin.redo, content.is_scan)
+        dpi = max(size) / max(width, height) * units_an_inch
+        return LoadedPage(pixels, round(dpi, 1), embedded_lines(found, size))
+
+    def _reopen(self) -> None:
+        self._renderer_stack.close()
+        try:
+            self._renderer = pdfium.PdfDocument(self._origin.content, self._password)
+            self._renderer_stack.callback(self._renderer.close)
+            self._renderer.init_forms()
+        except FileNotFoundError as error:
+            raise InputError(f"{self._origin.name}: the file was removed while it was read") from error
+        except pdfium.PdfiumError as error:
+            raise InputError(f"{self._origin.name}: the PDF is damaged: {error}") from error
+        if len(self._renderer) != self.count:
+            claim = f"it claims {len(self._renderer)} pages and holds {self.count}"
+            raise InputError(f"{self._origin.name}: the PDF is damaged: {claim}")
+        self._pages_left = self._pages_an_opening
+
+    def _page(self, number: int, name: str) -> closing[pdfium.PdfPage]:
+        try:
+            page = self._renderer[number - 1]
+        except pdfium.PdfiumError as error:
+            raise InputError(f"{name}: the PDF is damaged: the page cannot be loaded") from error
+        if not min(page.get_size()) > 0:
+            page.close()
+            raise InputError(f"{name}: the PDF is damaged: the page's crop box lies outside it")
+        return closing(page)
+
+
+def _close(*stacks: ExitStack) -> None:
+    with _PDFIUM:
+        for stack in stacks:
+            stack.close()
+
+
+def _user_unit(structure: pikepdf.Page) -> float:
+    """The size of the page's unit in points, which PDFium ignores."""
+    unit = pikepdf.as_float(structure.obj.get("/UserUnit"), 1.0)
+    return unit if unit > 0 else 1.0
+
+
+def _rendered(page: pdfium.PdfPage, size: tuple[int, int], colour: bool) -> np.ndarray:
+    width, height = size
+    pixels = np.full((height, width, 3) if colour else (height, width), 255, np.uint8)
+    layout = raw.FPDFBitmap_BGR if colour else raw.FPDFBitmap_Gray
+    bitmap = raw.FPDFBitmap_CreateEx(width, height, layout, pixels.ctypes.data, pixels.strides[0])
+    flags = raw.FPDF_ANNOT | (raw.FPDF_REVERSE_BYTE_ORDER if colour else 0)
+    # PDFium rounds an image's edges outwards. Without this inset, a rounding error makes a scan one pixel
+    # larger than it is, and blurs all of it.
+    inset = 0.02
+    page_width, page_height = page.get_size()
+    across, down = (width - 2 * inset) / page_width, (height - 2 * inset) / page_height
+    matrix, clip = raw.FS_MATRIX(across, 0, 0, down, inset, inset), raw.FS_RECTF(0, 0, width, height)
+    raw.FPDF_RenderPageBitmapWithMatrix(bitmap, page, matrix, clip, flags)
+    if page.formenv:
+        raw.FPDF_FFLDraw(page.formenv, bitmap, page, 0, 0, width, height, 0, flags)
+    raw.FPDFBitmap_Destroy(bitmap)
+    return pixels
+
+
+def _check_truly_blank(name: str, structure: pikepdf.Page, content: Content) -> None:
+    """PDFium draws nothing for what it cannot decode, and does not say so."""
+    streams = structure.obj.get("/Contents", pikepdf.Array())
+    for stream in streams.as_list() if isinstance(streams, pikepdf.Array) else [streams]:
+        if isinstance(stream, pikepdf.Stream):
+            stream.read_bytes()
+    for picture in content.pictures:
+        if not (bitmap := raw.FPDFImageObj_GetBitmap(picture.handle)):
+            raise InputError(f"{name}: the PDF is damaged: an image cannot be decoded")
+        raw.FPDFBitmap_Destroy(bitmap)
+
+
+def _to_pixels(page: pdfium.PdfPage, size: tuple[int, int]) -> pdfium.PdfMatrix:
+    """From the page's own coordinates, before cropping and rotation."""
+    corners = []
+    for column, row in ((0, 0), (size[0], 0), (0, size[1])):
+        x, y = ctypes.c_double(), ctypes.c_double()
+        raw.FPDF_DeviceToPage(page, 0, 0, *size, 0, column, row, x, y)
+        corners.append((x.value, y.value, 1))
+    matrix = np.linalg.solve(corners, [(0, 0), (size[0], 0), (0, size[1])])
+    return pdfium.PdfMatrix(*matrix.ravel().tolist())
+
+
+def _flatten_annotations(page: pdfium.PdfPage) -> bool:
+    """Make filled fields and typed notes part of the page's text, in memory and from its next loading on."""
+    has_text = False
+    for index in range(raw.FPDFPage_GetAnnotCount(page)):
+        annotation = raw.FPDFPage_GetAnnot(page, index)
+        if raw.FPDFAnnot_GetFlags(annotation) & raw.FPDF_ANNOT_FLAG_NOVIEW:
+            raw.FPDFAnnot_SetFlags(annotation, raw.FPDF_ANNOT_FLAG_HIDDEN)  # Flattening knows only this flag.
+        has_text |= raw.FPDFAnnot_GetSubtype(annotation) in _TEXT_ANNOTATIONS
+        raw.FPDFPage_CloseAnnot(annotation)
+    if has_text:
+        page.set_mediabox(*page.get_bbox())  # Flattening takes an inherited box for US Letter.
+    return has_text and raw.FPDFPage_Flatten(page, raw.FLAT_NORMALDISPLAY) == raw.FLATTEN_SUCCESS

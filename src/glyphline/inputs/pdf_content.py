@@ -1,0 +1,119 @@
+"""What a PDF page is made of, and the resolution that suits it."""
+
+import ctypes
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import pikepdf
+import pypdfium2 as pdfium
+import pypdfium2.raw as raw
+
+from glyphline.inputs.limits import MAX_PAGE_PIXELS
+
+_DRAWING_DPI = 200
+_FINEST_FIGURE_DPI = 400
+_COARSEST_SCAN_DPI = 70  # Below this, an image is a background. One pixel a point is 72.
+_MOST_DRAWING_PIXELS = 64_000_000  # A0 at 200 dpi.
+_MOST_ENLARGED_SCAN_PIXELS = 4_000_000  # A4 at 200 dpi.
+
+
+class Picture(NamedTuple):
+    handle: Any
+    size: tuple[int, int]  # In its own pixels, or those of its mask if that is finer.
+    scale: float  # Pixels a unit of the page.
+    share: float  # Of the page's area.
+
+
+@dataclass(frozen=True)
+class Content:
+    pictures: list[Picture]
+    has_drawing: bool  # Anything visible but images and plain rectangles.
+
+    @property
+    def is_scan(self) -> bool:
+        return self.finest_scale(0.5) > 0
+
+    def finest_scale(self, share: float) -> float:
+        """The highest resolution that this share of the page has; scanners store strips and layers."""
+        for picture in sorted(self.pictures, key=lambda picture: -picture.scale):
+            share -= picture.share
+            if share <= 0:
+                return picture.scale
+        return 0.0
+
+
+def survey(page: pdfium.PdfPage, structure: pikepdf.Page) -> Content:
+    """This decodes no image."""
+    area = math.prod(page.get_size())
+    masks = _finer_masks(structure)
+    pictures, has_drawing = [], raw.FPDFPage_GetAnnotCount(page) > 0
+    objects = (raw.FPDFPage_GetObject(page, index) for index in range(raw.FPDFPage_CountObjects(page)))
+    for handle, kind, outer in _leaves(objects, pdfium.PdfMatrix()):
+        if kind == raw.FPDF_PAGEOBJ_IMAGE:
+            width, height = ctypes.c_uint(), ctypes.c_uint()
+            raw.FPDFImageObj_GetImagePixelSize(handle, width, height)
+            size = masks.get((width.value, height.value), (width.value, height.value))
+            a, b, c, d, _, _ = _matrix(handle).multiply(outer).get()
+            if covered := abs(a * d - b * c):
+                scale = max(size[0] / math.hypot(a, b), size[1] / math.hypot(c, d))
+                pictures.append(Picture(handle, size, scale, covered / area))
+        elif not has_drawing and kind == raw.FPDF_PAGEOBJ_TEXT:
+            has_drawing = raw.FPDFTextObj_GetTextRenderMode(handle) != raw.FPDF_TEXTRENDERMODE_INVISIBLE
+        elif not has_drawing and kind == raw.FPDF_PAGEOBJ_PATH:
+            has_drawing = raw.FPDFPath_CountSegments(handle) > 5
+    return Content(pictures, has_drawing)
+
+
+def pixel_size(content: Content, width: float, height: float, units_an_inch: float) -> tuple[int, int]:
+    """A scan at its own resolution, and anything else at one where small print is legible."""
+
+    def at(dpi: float, most_pixels: int) -> float:
+        return min(dpi / units_an_inch, math.sqrt(most_pixels / (width * height)))
+
+    if content.is_scan:
+        scale = content.finest_scale(0.1)
+        if content.has_drawing or scale * units_an_inch < _COARSEST_SCAN_DPI:
+            scale = max(scale, at(_DRAWING_DPI, _MOST_ENLARGED_SCAN_PIXELS))
+    else:
+        figures = content.finest_scale(0.02)
+        scale = max(at(_DRAWING_DPI, _MOST_DRAWING_PIXELS), min(figures, _FINEST_FIGURE_DPI / units_an_inch))
+    columns, rows = max(1, round(width * scale)), max(1, round(height * scale))
+    if columns * rows > MAX_PAGE_PIXELS:
+        shrink = math.sqrt(MAX_PAGE_PIXELS / (columns * rows))
+        return max(1, int(columns * shrink)), max(1, int(rows * shrink))
+    return columns, rows
+
+
+def _leaves(objects: Iterator[Any], outer: pdfium.PdfMatrix) -> Iterator[tuple[Any, int, pdfium.PdfMatrix]]:
+    for handle in objects:
+        kind = raw.FPDFPageObj_GetType(handle)
+        if kind == raw.FPDF_PAGEOBJ_FORM:
+            inner = [
+                raw.FPDFFormObj_GetObject(handle, n) for n in range(raw.FPDFFormObj_CountObjects(handle))
+            ]
+            yield from _leaves(iter(inner), _matrix(handle).multiply(outer))
+        else:
+            yield handle, kind, outer
+
+
+def _matrix(handle: Any) -> pdfium.PdfMatrix:
+    matrix = raw.FS_MATRIX()
+    raw.FPDFPageObj_GetMatrix(handle, matrix)
+    return pdfium.PdfMatrix.from_raw(matrix)
+
+
+def _finer_masks(structure: pikepdf.Page) -> dict[tuple[int, int], tuple[int, int]]:
+    """Copiers keep the letters in a fine mask over a coarse image, and PDFium reports only the image."""
+    sizes = {}
+    for image in structure.get_images().values():
+        mask = image.get("/SMask", image.get("/Mask"))
+        if isinstance(mask, pikepdf.Stream) and _size(mask) > _size(image):
+            sizes[_size(image)] = _size(mask)
+    return sizes
+
+
+def _size(image: pikepdf.Object) -> tuple[int, int]:
+    width, height = image.get("/Width"), image.get("/Height")
+    return (width, height) if isinstance(width, int) and isinstance(height, int) else (0, 0)

@@ -1,0 +1,126 @@
+"""From a PDF's characters to the words and lines that a detector would have found."""
+
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import groupby
+
+from glyphline.alphabets import is_wide
+from glyphline.document import Line, Quad, Word
+from glyphline.inputs.pdf_characters import Glyph
+
+# As fractions of the line's height.
+_WIDEST_SPACE = 1.0  # A wider gap parts cells or columns.
+_NARROWEST_SPACE = 0.12
+
+
+def embedded_lines(glyphs: list[Glyph], size: tuple[int, int]) -> tuple[Line, ...]:
+    visible = [glyph for glyph in glyphs if _is_on_page(glyph, size)]
+    lines = []
+    for run in _with_columns(_runs(visible)):
+        # A word with an unmapped character is left to the recogniser.
+        for is_real, words in groupby(_words(run), key=lambda word: all(glyph.text for glyph in word)):
+            if is_real:
+                lines.append(_line(list(words), size))
+    return tuple(lines)
+
+
+def _is_on_page(glyph: Glyph, size: tuple[int, int]) -> bool:
+    centre = complex(glyph.left + glyph.right, glyph.top + glyph.bottom) / 2 * glyph.direction
+    return glyph.height > 0 and 0 <= centre.real <= size[0] and 0 <= centre.imag <= size[1]
+
+
+def _runs(glyphs: list[Glyph]) -> list[list[Glyph]]:
+    runs: list[list[Glyph]] = []
+    for glyph in glyphs:
+        if runs and _follows(runs[-1][-1], glyph):
+            runs[-1].append(glyph)
+        else:
+            runs.append([glyph])
+    return runs
+
+
+def _follows(before: Glyph, glyph: Glyph) -> bool:
+    shared = min(before.bottom, glyph.bottom) - max(before.top, glyph.top)
+    return (
+        abs(glyph.direction - before.direction) < 0.001
+        and shared > 0.5 * min(before.height, glyph.height)
+        and _gap(before, glyph) < _WIDEST_SPACE * max(before.height, glyph.height)
+    )
+
+
+def _gap(before: Glyph, glyph: Glyph) -> float:
+    """On either side, as Arabic and Hebrew run leftwards."""
+    return max(glyph.left - before.right, before.left - glyph.right)
+
+
+def _with_columns(runs: list[list[Glyph]]) -> Iterator[list[Glyph]]:
+    """Vertical Chinese and Japanese come as lone characters, one below another."""
+    column: list[Glyph] = []
+    for run in runs:
+        if column and not (len(run) == 1 and _follows(_downwards(column[-1]), _downwards(run[0]))):
+            yield from _column_or_cells(column)
+            column = []
+        if len(run) == 1:
+            column += run
+        else:
+            yield run
+    yield from _column_or_cells(column)
+
+
+def _column_or_cells(stacked: list[Glyph]) -> list[list[Glyph]]:
+    if len(stacked) > 1 and 2 * sum(is_wide(glyph.text) for glyph in stacked) > len(stacked):
+        return [[replace(_downwards(glyph), space=" " * (glyph.space == " ")) for glyph in stacked]]
+    return [[glyph] for glyph in stacked]
+
+
+def _downwards(glyph: Glyph) -> Glyph:
+    return Glyph(glyph.text, glyph.direction * 1j, glyph.top, -glyph.right, glyph.bottom, -glyph.left, "")
+
+
+def _words(run: list[Glyph]) -> list[list[Glyph]]:
+    words = [[run[0]]]
+    for glyph in run[1:]:
+        before = words[-1][-1]
+        guessed = glyph.space == "?" or (
+            glyph.space == "\n" and _gap(before, glyph) > _NARROWEST_SPACE * glyph.height
+        )
+        if glyph.space == " " or (guessed and not (is_wide(before.text) and is_wide(glyph.text))):
+            words.append([])
+        words[-1].append(glyph)
+    return words
+
+
+def _line(groups: list[list[Glyph]], size: tuple[int, int]) -> Line:
+    words = []
+    for group in groups:
+        text = unicodedata.normalize("NFC", "".join(glyph.text for glyph in group))
+        words.append(Word(text, 1.0, _quad(group, size), _cuts(group) if len(text) == len(group) else ()))
+    quad = _quad([glyph for group in groups for glyph in group], size)
+    return Line(" ".join(word.text for word in words), 1.0, quad, tuple(words), embedded=True)
+
+
+def _quad(glyphs: list[Glyph], size: tuple[int, int]) -> Quad:
+    left, right = min(glyph.left for glyph in glyphs), max(glyph.right for glyph in glyphs)
+    top, bottom = min(glyph.top for glyph in glyphs), max(glyph.bottom for glyph in glyphs)
+
+    def corner(x: float, y: float) -> tuple[float, float]:
+        point = complex(x, y) * glyphs[0].direction
+        return round(min(max(0.0, point.real), size[0]), 1), round(min(max(0.0, point.imag), size[1]), 1)
+
+    return corner(left, top), corner(right, top), corner(right, bottom), corner(left, bottom)
+
+
+def _cuts(glyphs: list[Glyph]) -> tuple[float, ...]:
+    left, right = min(glyph.left for glyph in glyphs), max(glyph.right for glyph in glyphs)
+    if right == left:
+        return ()
+    leftwards = glyphs[-1].left < glyphs[0].left
+    edges = []
+    # The letters of a ligature share one box.
+    for span, letters in groupby(glyphs, key=lambda glyph: (glyph.left, glyph.right)):
+        start, end = span[::-1] if leftwards else span
+        count = len(list(letters))
+        edges += [start + (end - start) * index / count for index in range(count)]
+    edges = sorted([*edges, left if leftwards else right], reverse=leftwards)
+    return tuple(round((edge - left) / (right - left), 3) for edge in edges)

@@ -1,0 +1,158 @@
+"""Searchable PDF: the original pages, with the recognised text lying invisibly on its ink."""
+
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import BinaryIO
+
+import pikepdf
+from pikepdf import Dictionary, Name
+
+from glyphline.document import Page
+from glyphline.errors import GlyphlineError, InputError
+from glyphline.inputs.opening import is_pdf
+from glyphline.inputs.origin import Origin
+from glyphline.inputs.pdf_file import named_damage, opened_pdf
+from glyphline.outputs.pdf_font import InvisibleFont
+from glyphline.outputs.pdf_images import stored_images
+from glyphline.outputs.pdf_layer import text_layer
+from glyphline.outputs.pdf_page import Layer, add_layer
+from glyphline.outputs.pdf_redo import remove_invisible_text
+from glyphline.outputs.pdf_spool import Spool
+
+
+@dataclass
+class _Input:
+    origin: Origin
+    is_pdf: bool
+    layers: dict[int, Layer] = field(default_factory=dict)  # By page number.
+
+
+def check_can_write(origin: Origin) -> None:
+    """Refuse a signed PDF. Any other fault of the input is left for reading to report."""
+    is_signed = False
+    with suppress(InputError):
+        if is_pdf(origin):
+            with opened_pdf(origin) as (pdf, _), named_damage(origin.name):
+                is_signed = _is_signed(pdf)
+    if is_signed:
+        raise InputError(
+            f"{origin.name}: the PDF is signed, and adding text would break its signature; choose another format"
+        )
+
+
+def write_pdf(pages: Iterable[Page], stream: BinaryIO) -> None:
+    """A PDF input comes out whole, also the pages that were not read."""
+    font = InvisibleFont()
+    with tempfile.TemporaryFile() as file:
+        spool, inputs, image_pages = Spool(file), [], []
+        for each in _inputs(pages, font):
+            inputs.append(each)
+            if not each.is_pdf:
+                image_pages += _spooled(each, spool)
+        if not inputs:
+            raise GlyphlineError("there are no pages to write, and a PDF needs one")
+        if len(inputs) == 1 and inputs[0].is_pdf:
+            with opened_pdf(inputs[0].origin) as (pdf, _), named_damage(inputs[0].origin.name):
+                _add_layers(pdf, dict(enumerate(pdf.pages, 1)), inputs[0], font.embed(pdf))
+                _save(pdf, stream)
+        else:
+            spool.finish(image_pages)
+            with pikepdf.open(file) as pdf:
+                _join(pdf, inputs, font.embed(pdf))
+                _save(pdf, stream)
+
+
+def _inputs(pages: Iterable[Page], font: InvisibleFont) -> Iterator[_Input]:
+    """Each input once its last page has come."""
+    current: _Input | None = None
+    for page in pages:
+        origin = page.origin or Origin.of(page.source)
+        if current is None or not _is_same(current.origin, origin) or page.number in current.layers:
+            check_can_write(origin)
+            if current is not None:
+                _check_can_join(current.origin)
+                _check_can_join(origin)
+                yield current
+            current = _Input(origin, is_pdf(origin))
+        current.layers[page.number] = Layer((page.width, page.height), page.dpi, text_layer(page, font))
+    if current is not None:
+        yield current
+
+
+def _is_same(a: Origin, b: Origin) -> bool:
+    return a.content is b.content or (
+        isinstance(b.content, Path) and a.name == b.name and a.content == b.content
+    )
+
+
+def _is_signed(pdf: pikepdf.Pdf) -> bool:
+    values = (each.value for each in pdf.acroform.fields if each.field_type == "/Sig")
+    return any(isinstance(value, Dictionary) and Name.ByteRange in value for value in values)
+
+
+def _check_can_join(origin: Origin) -> None:
+    if is_pdf(origin):
+        with opened_pdf(origin) as (pdf, _):
+            if pdf.is_encrypted:
+                raise InputError(
+                    f"{origin.name}: the PDF is encrypted, and joined with other inputs it would lose its"
+                    " protection; write it to a PDF of its own"
+                )
+
+
+def _spooled(image: _Input, spool: Spool) -> list[bytes]:
+    sizes = {number: layer.size for number, layer in image.layers.items()}
+    references = {
+        number: spool.add_page(stored, image.layers[number].dpi)
+        for number, stored in stored_images(image.origin, sizes)
+    }
+    return [references[number] for number in image.layers]
+
+
+def _join(pdf: pikepdf.Pdf, inputs: list[_Input], font: pikepdf.Object) -> None:
+    """`pdf` starts with the pages of the images only."""
+    image_pages = iter(list(pdf.pages))
+    if is_mixed := any(each.is_pdf for each in inputs):
+        del pdf.pages[:]
+    for each in inputs:
+        if each.is_pdf:
+            start = len(pdf.pages)
+            with opened_pdf(each.origin) as (source, _), named_damage(each.origin.name):
+                _copy_metadata(source, pdf)
+                pdf.add_pages_from(source)
+                _add_layers(pdf, dict(enumerate(pdf.pages[start:], 1)), each, font)
+        else:
+            pages = {number: next(image_pages) for number in each.layers}
+            _add_layers(pdf, pages, each, font)
+            for page in pages.values() if is_mixed else ():
+                pdf.pages.append(page)
+
+
+def _copy_metadata(source: pikepdf.Pdf, target: pikepdf.Pdf) -> None:
+    """That of the first input to have any."""
+    if Name.Info not in target.trailer and Name.Metadata not in target.Root:
+        for old, new, key in (
+            (source.trailer, target.trailer, Name.Info),
+            (source.Root, target.Root, Name.Metadata),
+        ):
+            if isinstance(value := old.get(key), Dictionary | pikepdf.Stream):
+                new[key] = target.copy_foreign(source.make_indirect(value))
+
+
+def _add_layers(pdf: pikepdf.Pdf, pages: dict[int, pikepdf.Page], read: _Input, font: pikepdf.Object) -> None:
+    for number, layer in read.layers.items():
+        name = f"{read.origin.name}: page {number}"
+        if number not in pages:
+            raise InputError(f"{name} has changed since it was read")
+        if read.origin.redo:
+            remove_invisible_text(pdf, pages[number])
+        if layer.operators:
+            add_layer(pdf, pages[number], layer, font, name)
+
+
+def _save(pdf: pikepdf.Pdf, stream: BinaryIO) -> None:
+    encrypted = pdf.is_encrypted  # True keeps the passwords and permissions.
+    pdf.save(stream, encryption=encrypted, deterministic_id=not encrypted, fix_metadata_version=False)

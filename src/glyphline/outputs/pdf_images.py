@@ -1,0 +1,175 @@
+"""Images as PDF image objects: with the file's own compressed data where PDF can hold it, else losslessly."""
+
+import io
+import re
+import struct
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+from pikepdf import Dictionary, Name, String
+from PIL import ExifTags, Image, ImageChops, JpegImagePlugin, PngImagePlugin, TiffImagePlugin
+
+from glyphline.errors import InputError
+from glyphline.inputs.opening import open_pages
+from glyphline.inputs.origin import Origin
+
+_PNG, _JPEG, _TIFF = b"\x89PNG", b"\xff\xd8\xff", (b"II", b"MM")
+_COLOUR_SPACES = {1: Name.DeviceGray, 3: Name.DeviceRGB, 4: Name.DeviceCMYK}
+_JPEG_MARKER = re.compile(rb"\xff[^\x00\x01\xd0-\xd8\xff]")  # Those with a length, and the end.
+_JPEG_FRAMES_PDF_LACKS = {0xC3, 0xC5, 0xC6, 0xC7, 0xC9, 0xCA, 0xCB, 0xCD, 0xCE, 0xCF}  # Lossless, arithmetic.
+_LARGEST_REPEATED_PROFILE = 4096
+
+
+@dataclass(frozen=True)
+class StoredImage:
+    data: bytes
+    size: tuple[int, int]
+    entries: dict[str, Any]  # The rest of its dictionary.
+    orientation: int = 1  # As in EXIF.
+    profile: bytes = b""
+
+    @property
+    def shown_size(self) -> tuple[int, int]:
+        return (self.size[1], self.size[0]) if self.orientation > 4 else self.size
+
+
+def stored_images(origin: Origin, sizes: Mapping[int, tuple[int, int]]) -> Iterator[tuple[int, StoredImage]]:
+    """The pages with these numbers and sizes, in any order."""
+    with _file(origin) as file:
+        start = file.read(4)
+        file.seek(0)
+        copied = (
+            _jpeg(file.read()) if start.startswith(_JPEG) else _png(file.read()) if start == _PNG else None
+        )
+        if copied and sizes == {1: copied.shown_size}:
+            yield 1, copied
+            return
+        grey = _grey_frames(file, sizes) if start.startswith(_TIFF) else set()
+    left = dict(sizes)
+    for colour, numbers in ((False, grey), (True, set(sizes) - grey)):
+        for pending in open_pages(origin, colour, numbers) if numbers else ():
+            pixels = pending.load().pixels
+            if pixels.shape[1::-1] == left[pending.number]:
+                del left[pending.number]
+                yield pending.number, _lossless(pixels)
+    if left:
+        raise InputError(f"{origin.name}: page {min(left)} has changed since it was read")
+
+
+def _file(origin: Origin) -> BinaryIO:
+    if not isinstance(origin.content, Path):
+        return io.BytesIO(origin.content if isinstance(origin.content, bytes) else b"")
+    try:
+        return origin.content.open("rb")
+    except OSError as error:
+        raise InputError(f"{origin.name}: {error.strerror}") from error
+
+
+def _grey_frames(file: BinaryIO, numbers: Mapping[int, object]) -> set[int]:
+    """From the headers, so that a fax is not decoded into three channels."""
+    grey = set()
+    with suppress(OSError, SyntaxError, EOFError):  # Decoding will name the fault.
+        image = TiffImagePlugin.TiffImageFile(file)
+        for number in sorted(numbers):
+            image.seek(number - 1)
+            if image.mode in ("1", "L"):
+                grey.add(number)
+    return grey
+
+
+def _jpeg(content: bytes) -> StoredImage | None:
+    """Without EXIF, comments and whatever follows the image: they may hold a place, a name or a video."""
+    try:
+        image = JpegImagePlugin.JpegImageFile(io.BytesIO(content))
+    except (OSError, SyntaxError):
+        return None
+    profile = image.info.get("icc_profile") or b""
+    wanted = (b"JFIF", b"Adob", b"ICC_") if len(profile) <= _LARGEST_REPEATED_PROFILE else (b"JFIF", b"Adob")
+    parts, position = [], 0
+    while match := _JPEG_MARKER.search(content, position):
+        start, marker = match.start(), match[0][1]
+        if marker in _JPEG_FRAMES_PDF_LACKS:
+            return None
+        if marker == 0xD9:
+            break
+        end = start + 2 + int.from_bytes(content[start + 2 : start + 4])
+        is_metadata = marker >= 0xE0 and content[start + 4 : start + 8] not in wanted
+        parts.append(content[position : start if is_metadata else end])
+        position = end
+    parts += [content[position : match.start() if match else None], b"\xff\xd9"]
+    entries = {"Filter": Name.DCTDecode, "BitsPerComponent": 8, "ColorSpace": _COLOUR_SPACES[image.layers]}
+    if image.layers == 4 and "adobe" in image.info:  # Adobe's programs store CMYK inverted.
+        entries["Decode"] = [1, 0] * 4
+    orientation = image.getexif().get(ExifTags.Base.Orientation)
+    orientation = int(orientation) if orientation in range(1, 9) else 1
+    return StoredImage(b"".join(parts), image.size, entries, orientation, profile)
+
+
+def _png(content: bytes) -> StoredImage | None:
+    """PDF knows PNG's compression and row filters, but not its interlacing or transparency."""
+    chunks: dict[bytes, list[bytes]] = {}
+    position = 8
+    while position + 8 <= len(content) and b"IEND" not in chunks:
+        length, kind = struct.unpack_from(">I4s", content, position)
+        chunks.setdefault(kind, []).append(content[position + 8 : position + 8 + length])
+        position += length + 12
+    if not chunks.keys() >= {b"IHDR", b"IDAT"} or chunks.keys() & {b"tRNS", b"eXIf"}:
+        return None
+    texts = [text for kind in (b"tEXt", b"zTXt", b"iTXt") for text in chunks.get(kind, ())]
+    if any(text.startswith((b"exif", b"Raw profile type exif", b"XML:com.adobe.xmp")) for text in texts):
+        return None  # These may hold an orientation.
+    width, height, bits, layout, interlaced = struct.unpack_from(">2I2B2xB", chunks[b"IHDR"][0])
+    # 16-bit files often use a few of their bits, and would look black.
+    if interlaced or bits > 8 or layout not in ((0, 2, 3) if b"PLTE" in chunks else (0, 2)):
+        return None
+    channels = 3 if layout == 2 else 1
+    space: Any = _COLOUR_SPACES[channels]
+    if layout == 3:
+        palette = chunks[b"PLTE"][0]
+        space = [Name.Indexed, Name.DeviceRGB, len(palette) // 3 - 1, String(palette)]
+    filters = Dictionary(Predictor=15, Colors=channels, BitsPerComponent=bits, Columns=width)
+    entries = {
+        "Filter": Name.FlateDecode,
+        "DecodeParms": filters,
+        "BitsPerComponent": bits,
+        "ColorSpace": space,
+    }
+    profile = b""
+    if b"iCCP" in chunks:
+        with suppress(OSError, SyntaxError, ValueError):
+            profile = PngImagePlugin.PngImageFile(io.BytesIO(content)).info.get("icc_profile") or b""
+    return StoredImage(b"".join(chunks[b"IDAT"]), (width, height), entries, profile=profile)
+
+
+def _lossless(pixels: np.ndarray) -> StoredImage:
+    if pixels.ndim == 3 and all(np.array_equal(pixels[..., 0], pixels[..., other]) for other in (1, 2)):
+        pixels = pixels[..., 0]
+    image = Image.fromarray(pixels)
+    if image.mode == "L" and not any(image.histogram()[1:255]):
+        image = image.convert("1", dither=Image.Dither.NONE)
+    encoded = io.BytesIO()
+    image.save(encoded, "PNG", compress_level=4)
+    stored = _png(encoded.getvalue())
+    assert stored is not None
+    # Group 4 is the smaller for text, and the larger for dithered pictures.
+    return min(stored, _group4(image), key=lambda each: len(each.data)) if image.mode == "1" else stored
+
+
+def _group4(image: Image.Image) -> StoredImage:
+    encoded = io.BytesIO()
+    # Group 4 has its shortest codes for runs of zeros, so these stand for the paper.
+    ImageChops.invert(image).save(encoded, "TIFF", compression="group4", strip_size=2**31 - 1)
+    encoded.seek(0)
+    tags = TiffImagePlugin.TiffImageFile(encoded).tag_v2
+    (start,), (length,) = tags[TiffImagePlugin.STRIPOFFSETS], tags[TiffImagePlugin.STRIPBYTECOUNTS]
+    entries = {
+        "Filter": Name.CCITTFaxDecode,
+        "DecodeParms": Dictionary(K=-1, Columns=image.width, Rows=image.height),
+        "BitsPerComponent": 1,
+        "ColorSpace": Name.DeviceGray,
+    }
+    return StoredImage(encoded.getvalue()[start : start + length], image.size, entries)
