@@ -20,7 +20,7 @@ from PIL import Image
 from glyphline import DataError, Document, GlyphlineError, InputError, Line, Page, Word
 from glyphline.inputs.origin import Origin
 from glyphline.labels import read_labels
-from glyphline.outputs import Format, overlay, write, write_stream
+from glyphline.outputs import Format, write, write_stream
 
 HOSTILE = ['"><script>alert(1)</script>', "a&b", "]]>", "x\x1b[2Jy\x00", "it's"]
 HOSTILE_AS_TEXT = [*HOSTILE[:3], "x\ufffd[2Jy\ufffd", "it's"]
@@ -189,6 +189,7 @@ def test_jsonl_with_only_the_promised_keys_loads_from_a_windows_file(tmp_path):
         ('"width": 800, ', "", "width: Field required"),
         ("[8, 5], ", "", "lines.0.quad"),
         ("[8, 5]", "[NaN, 5]", "finite"),
+        ('"Total", "lines"', '"Totals", "lines"', "not that of its lines"),
         ("0.95", "95", "between 0 and 1"),
         ('"cuts": []', '"cuts": [0, 1]', "cuts"),
     ],
@@ -293,8 +294,9 @@ def test_the_overlay_shows_boxes_and_legible_text(tmp_path, reader, caplog):
     page = replace(page, lines=(*page.lines[:2], replace(page.lines[2], confidence=0.4)))
     (picture,) = Document((page,)).to_overlays()
     boxed, written = np.hsplit(np.asarray(picture).astype(int), 2)
-    for colour, rows in ((overlay.SURE, slice(30, 80)), (overlay.UNSURE, slice(150, 200))):
-        assert (np.abs(boxed[rows] - colour).max(axis=2) < 40).sum() > 200
+    blueness = boxed[..., 2] - boxed[..., 0]
+    assert (blueness[30:80] > 60).sum() > 200 and (blueness[150:200] < -60).sum() > 200
+    assert not blueness[220:280, 20:380].any()
     assert (written[96:136].max(axis=2) < 100).sum() > 100
     assert "Total" in reader.read(written.astype(np.uint8)).text
     assert not caplog.records

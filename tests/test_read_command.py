@@ -115,13 +115,23 @@ def test_standard_input_is_an_input_like_any_other(read, monkeypatch):
         assert refused(read("-", "-o", "a.png", "--overwrite"), "would overwrite an input")
         assert refused(read("-", "-"), "only once")
         assert read("b.png", "-").out.count(b"day\n") == 2
-        assert refused(read("-"), "empty")
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO()))
+    assert refused(read("-"), "empty")
+
+
+def test_a_pipe_is_read_once_though_the_progress_bar_counts_its_pages(read, monkeypatch):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    source, sink = os.pipe()
+    with os.fdopen(source, "rb"):
+        with os.fdopen(sink, "wb") as stream:
+            stream.write(Path("a.png").read_bytes())
+        assert read(f"/dev/fd/{source}").out == b"Monday\n"
 
 
 def test_pages_that_are_misspelt_or_absent(read):
     result = read("a.png", "--pages", "3-1")
     assert result.code == 2 and "backwards" in result.errors[-1]
-    assert refused(read("three.tif", "--pages", "9"), "page")
+    assert refused(read("three.tif", "--pages", "9"), "it has 3 pages")
 
 
 def test_the_password_comes_from_the_option_or_the_environment(read, monkeypatch):
@@ -158,6 +168,20 @@ def test_a_bad_input_fails_alone(read, name):
     assert [error.split(": ")[1] for error in result.errors] == ["missing.png", "bad\\n.png"]
     text = Document.load(name).text if name == "out.jsonl" else read(name).out.decode().strip()
     assert text == "Tuesday"
+
+
+def test_a_signed_pdf_is_refused_for_pdf_output_only(read):
+    Image.open("a.png").save("plain.pdf")
+    with pikepdf.open("plain.pdf") as pdf:
+        signature = pikepdf.Dictionary(ByteRange=[0, 1, 2, 3], Contents=b"0")
+        field = pdf.make_indirect(pikepdf.Dictionary(FT=pikepdf.Name.Sig, T="signature", V=signature))
+        pdf.Root.AcroForm = pikepdf.Dictionary(Fields=[field], SigFlags=3)
+        field.Subtype, field.Rect = pikepdf.Name.Widget, [0, 0, 0, 0]
+        pdf.pages[0].Annots = [field]
+        pdf.save("sealed.pdf")
+    assert refused(read("sealed.pdf", "b.png", "-o", "out.pdf"), "signed")
+    assert read("out.pdf").out == b"Tuesday\n"
+    assert read("sealed.pdf").out == b"Monday\n"
 
 
 def test_an_earlier_output_is_kept_when_nothing_was_read(read):

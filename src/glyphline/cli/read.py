@@ -68,10 +68,8 @@ def read(
     found = _with_notes(_with_progress(found, sources, numbers, password))
     if first := next(found, None):  # Else an earlier output stays as it is.
         send(format, chain([first], found), output, many_sources=len(files) > 1)
-    elif not failures:
-        fail(InputError(f"no input has a page that --pages {pages} asks for"))
-    if output and format.holds_one_page and output.suffix and output.is_dir() and first:
-        complain(f"{output}: `{format}` holds one page a file, so this is a folder")
+        if output and format.holds_one_page and output.suffix.lower() in (".png", ".xml") and output.is_dir():
+            complain(f"{output}: `{format}` holds one page a file, so this is a folder")
     raise typer.Exit(1 if failures else 0)
 
 
@@ -84,7 +82,7 @@ def _sources(
     sources = []
     for file in files:
         try:
-            source = _standard_input() if file == STANDARD_STREAM else file
+            source = _reopenable(file)
             if format is Format.pdf:
                 from glyphline.outputs.pdf import check_can_write
 
@@ -95,12 +93,15 @@ def _sources(
     return sources
 
 
-def _standard_input() -> io.BytesIO:
-    """Kept in memory, as it is opened more than once."""
-    if sys.stdin.isatty():
+def _reopenable(file: str) -> Input:
+    """A pipe can be read only once, so what it gives is kept in memory."""
+    if file == STANDARD_STREAM and sys.stdin.isatty():
         raise InputError("<stdin>: this is a terminal; pipe an image or a PDF in")
-    origin = Origin.of(sys.stdin.buffer)
-    assert isinstance(origin.content, bytes)
+    origin = Origin.of(sys.stdin.buffer if file == STANDARD_STREAM else file)
+    if origin.problem:
+        raise InputError(origin.problem)
+    if not isinstance(origin.content, bytes):
+        return file
     stream = io.BytesIO(origin.content)
     stream.name = origin.name
     return stream

@@ -58,6 +58,7 @@ class _StoredPage(BaseModel):
     angle: float = 0.0
     dpi: PositiveFloat | None = None
     notes: tuple[str, ...] = ()
+    text: str | None = None
     lines: tuple[Line, ...]
 
 
@@ -71,16 +72,19 @@ def page_from_object(obj: object) -> Page:
         numbered = [{"row": n, **line} if isinstance(line, dict) else line for n, line in enumerate(lines)]
         obj = {**obj, "lines": numbered}
     try:
-        page = _StoredPage.model_validate(obj)
+        row = _StoredPage.model_validate(obj)
     except ValidationError as error:
         raise DataError(first_problem(error)) from error
-    for number, line in enumerate(page.lines):
+    for number, line in enumerate(row.lines):
         _check_line(line, f"lines.{number}")
-    return Page(page.source, page.page, page.width, page.height, page.lines, page.angle, page.dpi, page.notes)
+    page = Page(row.source, row.page, row.width, row.height, row.lines, row.angle, row.dpi, row.notes)
+    if row.text is not None and row.text.split() != page.text.split():  # Else a correction would be lost.
+        raise DataError('the "text" of the page is not that of its lines; correct the lines, and remove it')
+    return page
 
 
 def _check_line(line: Line, place: str) -> None:
-    if not all(0 <= part.confidence <= 1 for part in (line, *line.words)):
+    if not all(0 <= value <= 1 for value in (line.confidence, *(word.confidence for word in line.words))):
         raise DataError(f"{place}: a confidence must lie between 0 and 1")
     for word in line.words:
         if word.cuts and len(word.cuts) != len(word.text) + 1:

@@ -38,7 +38,8 @@ def _text_rows(page: Page) -> Iterator[str]:
     columns = _columns(rows)
     gaps = [_middle(below) - _middle(above) for above, below in pairwise(rows)]
     height = median(run.height for row in rows for run in row)
-    pitch = max(min(median(gaps or [0]), 2 * height), height, sum(gaps) / _MOST_CELLS, 1)
+    usual = sorted(gaps)[len(gaps) // 3] if gaps else 0
+    pitch = max(min(usual, 2 * height), height, sum(gaps) / _MOST_CELLS, 1)
     for row, gap in zip(rows, [0, *gaps], strict=True):
         yield from [""] * (round(gap / pitch) - 1)
         text = ""

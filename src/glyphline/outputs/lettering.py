@@ -4,7 +4,6 @@ import os
 import re
 from contextlib import suppress
 from functools import cache
-from itertools import groupby
 from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageFont
@@ -28,7 +27,13 @@ _STYLED = re.compile("bold|italic|oblique|light|thin|black|condensed|emoji")
 
 def lettering(text: str) -> Image.Image:
     """The text's ink, white on black, HEIGHT pixels high."""
-    runs = [(font or _fonts()[0], "".join(run)) for font, run in groupby(text, _font_for)]
+    runs: list[tuple[ImageFont.FreeTypeFont, str]] = []
+    for char in text:
+        font = _font_for(char) or _fonts()[0]
+        if runs and (char == " " or font is runs[-1][0]):  # Whole runs, so that they can be shaped.
+            runs[-1] = runs[-1][0], runs[-1][1] + char
+        else:
+            runs.append((font, char))
     widths = [font.getlength(run) for font, run in runs]
     image = Image.new("L", (round(sum(widths)) + 2, HEIGHT))
     for index, (font, run) in enumerate(runs):
@@ -43,8 +48,6 @@ def missing_characters(text: str) -> list[str]:
 @cache
 def _font_for(char: str) -> ImageFont.FreeTypeFont | None:
     """A font draws all that it lacks with one and the same sign."""
-    if char.isspace():
-        return _fonts()[0]
     return next((font for font in _fonts() if _shape(font, char) != _lacking_sign(font)), None)
 
 

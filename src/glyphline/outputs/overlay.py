@@ -9,9 +9,8 @@ import numpy as np
 from PIL import Image
 
 from glyphline import geometry
-from glyphline.document import Line, Page
+from glyphline.document import Page
 from glyphline.outputs.lettering import HEIGHT, lettering, missing_characters
-from glyphline.outputs.parts import words
 from glyphline.outputs.text import one_line
 
 Colour = tuple[int, int, int]
@@ -19,6 +18,7 @@ Colour = tuple[int, int, int]
 SURE, DOUBTFUL, UNSURE = (37, 99, 235), (217, 119, 6), (220, 38, 38)
 _INK, _FRAME = (17, 24, 39), (226, 232, 240)
 _MOST_PIXELS = 12_000_000  # Of each half.
+_LONGEST_SIDE = 30_000  # OpenCV warps nothing much longer.
 _LEGIBLE_HEIGHT = 22
 _FRACTION_BITS = 4  # OpenCV draws between pixels in fixed point.
 
@@ -38,7 +38,7 @@ def draw_overlay(page: Page, pixels: np.ndarray) -> Image.Image:
         colour = SURE if line.confidence >= 0.9 else DOUBTFUL if line.confidence >= 0.7 else UNSURE
         _draw_box(boxed, quad, colour, fill=0.13, edge=0.9)
         _draw_box(written, quad, colour, fill=0.07, edge=0.25)
-        _draw_words(written, line, scale)
+        _draw_text(written, quad, line.text)
     return _side_by_side(boxed, written)
 
 
@@ -57,11 +57,15 @@ def _scale(page: Page) -> float:
     """Small text is enlarged, and huge pages are reduced."""
     usual = median([math.dist(line.quad[0], line.quad[3]) for line in page.lines] or [_LEGIBLE_HEIGHT])
     wanted = min(max(_LEGIBLE_HEIGHT / max(usual, 1), 1), 3)
-    return min(wanted, math.sqrt(_MOST_PIXELS / (page.width * page.height)))
+    return min(
+        wanted,
+        math.sqrt(_MOST_PIXELS / (page.width * page.height)),
+        _LONGEST_SIDE / max(page.width, page.height),
+    )
 
 
 def _draw_box(canvas: np.ndarray, quad: np.ndarray, colour: Colour, fill: float, edge: float) -> None:
-    thickness = max(1, min(round(geometry.size(quad)[1] / 24), 6))
+    thickness = 1 + min(canvas.shape[:2]) // 1200
     patch, corners = _around(canvas, quad, thickness + 2)
     if patch.size:
         mask = np.zeros(patch.shape[:2], np.uint8)
@@ -71,22 +75,19 @@ def _draw_box(canvas: np.ndarray, quad: np.ndarray, colour: Colour, fill: float,
         _paint(patch, mask, colour)
 
 
-def _draw_words(canvas: np.ndarray, line: Line, scale: float) -> None:
-    """Each word in its own box, at one size for the line, and condensed where its box is too short."""
-    inks = [np.asarray(lettering(one_line(word.text))) for word in words(line)]
-    quads = [np.array(word.quad, np.float32) * scale for word in words(line)]
-    line_width, line_height = geometry.size(np.array(line.quad) * scale)
-    natural_width = sum(ink.shape[1] for ink in inks) + HEIGHT / 4 * (len(inks) - 1)
-    zoom = min(line_height / HEIGHT, 1.1 * line_width / natural_width)
-    for ink, quad in zip(inks, quads, strict=True):
-        width, height = (max(side, 1) for side in geometry.size(quad))
-        size = max(1, round(min(ink.shape[1] * zoom, width))), max(1, round(HEIGHT * zoom))
-        left, top = (1 - size[0] / width) / 2, (1 - size[1] / height) / 2
-        patch, corners = _around(canvas, geometry.part(quad, left, top, 1 - left, 1 - top), 2)
-        if patch.size:
-            ink = cv2.resize(ink, size, interpolation=cv2.INTER_AREA if zoom < 1 else cv2.INTER_CUBIC)
-            warp = cv2.getPerspectiveTransform(geometry.rectangle(0, 0, *size) - 0.5, corners)
-            _paint(patch, cv2.warpPerspective(ink, warp, patch.shape[1::-1], flags=cv2.INTER_CUBIC), _INK)
+def _draw_text(canvas: np.ndarray, quad: np.ndarray, text: str) -> None:
+    """As large as fits the box, and a little condensed if that keeps it taller."""
+    ink = np.asarray(lettering(one_line(text)))
+    width, height = (max(side, 1) for side in geometry.size(quad))
+    room = max(width - height / 4, width / 2)
+    zoom = min(height / HEIGHT, 1.2 * room / ink.shape[1])
+    size = max(1, round(min(ink.shape[1] * zoom, room))), max(1, round(HEIGHT * zoom))
+    left, top = (1 - size[0] / width) / 2, (1 - size[1] / height) / 2
+    patch, corners = _around(canvas, geometry.part(quad, left, top, 1 - left, 1 - top), 2)
+    if patch.size:
+        ink = cv2.resize(ink, size, interpolation=cv2.INTER_AREA if zoom < 1 else cv2.INTER_CUBIC)
+        warp = cv2.getPerspectiveTransform(geometry.rectangle(0, 0, *size) - 0.5, corners)
+        _paint(patch, cv2.warpPerspective(ink, warp, patch.shape[1::-1], flags=cv2.INTER_CUBIC), _INK)
 
 
 def _around(canvas: np.ndarray, quad: np.ndarray, margin: int) -> tuple[np.ndarray, np.ndarray]:

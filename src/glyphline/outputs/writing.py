@@ -1,6 +1,7 @@
 """Sending pages to a file, a folder or a stream, one at a time."""
 
 import io
+import os
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
@@ -79,7 +80,7 @@ def render(format: Format, pages: Iterable[Page], *, many_sources: bool = False)
 
 
 def check_not_over(source: Path, output: Path) -> None:
-    if not (source.exists() and output.exists()):
+    if not (output.exists() and os.access(source, os.F_OK)):  # Reading reports a source out of reach.
         return
     if output.samefile(source) or (output.is_dir() and source.resolve().is_relative_to(output.resolve())):
         raise GlyphlineError(f"{output}: the output would overwrite an input")
