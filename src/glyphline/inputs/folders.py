@@ -1,4 +1,4 @@
-"""Expanding folders into the images below them."""
+"""Expanding folders into the images and PDFs below them."""
 
 import os
 import re
@@ -8,27 +8,39 @@ from pathlib import Path
 from glyphline.errors import InputError
 from glyphline.inputs.images import SUFFIXES
 
+_SUFFIXES = SUFFIXES | {".pdf"}
+
 
 def expand(inputs: Iterable[str], on_error: Callable[[InputError], None]) -> Iterator[str]:
-    """Files as given; for a folder, its images at any depth in natural order, without hidden ones."""
+    """Files as given; for a folder, its images and PDFs at any depth in natural order, bar hidden ones."""
     for name in inputs:
         if not Path(name).is_dir():
             yield name
-        elif files := sorted(_images_below(name, on_error), key=_natural):
+        elif files := sorted(_files_below(name, on_error), key=_natural):
             yield from files
         else:
-            on_error(InputError(f"{name}: the folder holds no images"))
+            on_error(InputError(f"{name}: the folder holds no images or PDFs"))
 
 
-def _images_below(folder: str, on_error: Callable[[InputError], None]) -> Iterator[str]:
+def _files_below(folder: str, on_error: Callable[[InputError], None]) -> Iterator[str]:
     def report(error: OSError) -> None:
         on_error(InputError(f"{error.filename}: {error.strerror}"))
 
     for parent, folders, files in os.walk(folder, onerror=report):
         folders[:] = [name for name in folders if not name.startswith(".")]
         for name in files:
-            if not name.startswith(".") and Path(name).suffix.lower() in SUFFIXES:
-                yield str(Path(parent, name))
+            path = Path(parent, name)
+            wanted = not name.startswith(".") and path.suffix.lower() in _SUFFIXES
+            if wanted and not _is_pipe(path):
+                yield str(path)
+
+
+def _is_pipe(path: Path) -> bool:
+    """Opening one would wait for a writer for ever."""
+    try:
+        return path.is_fifo()
+    except OSError:
+        return False  # Reported when the file is read.
 
 
 def _natural(path: str) -> list[str | int]:

@@ -1,92 +1,165 @@
 """Decoding images into upright 8-bit pages."""
 
 import io
-import struct
-from collections.abc import Container, Iterator
-from contextlib import contextmanager
+import re
+from collections.abc import Callable, Container, Iterator
+from contextlib import closing
 from functools import partial
-from pathlib import Path
+from typing import BinaryIO
 
+import cv2
 import numpy as np
-from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
+from PIL import Image, JpegImagePlugin
 
-from glyphline.errors import InputError
+from glyphline.inputs.guard import guarded
+from glyphline.inputs.limits import check_decoding_bytes, check_pixels
+from glyphline.inputs.memory import room_for
 from glyphline.inputs.origin import Origin
 from glyphline.inputs.page import LoadedPage, PendingPage
+from glyphline.inputs.pixels import orientation_of, size_of, to_pixels, upright
+from glyphline.inputs.tiff import TiffPage, page_offsets
 
 # Pillow opens more, but some of those formats start other programs.
-FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "BMP", "GIF", "PPM")
-SUFFIXES = frozenset(".jpg .jpeg .jpe .jfif .png .tif .tiff .webp .bmp .gif .pbm .pgm .ppm .pnm".split())  # noqa: SIM905
+_SIGNATURES = {
+    "JPEG": rb"\xff\xd8\xff",
+    "PNG": rb"\x89PNG",
+    "TIFF": rb"II[*+]\0|MM\0[*+]",
+    "WEBP": rb"RIFF....WEBP",
+    "BMP": rb"BM.{12}.\0\0\0",
+    "GIF": rb"GIF8[79]a",
+    "PPM": rb"P[1-6]\s",
+    "HEIC": rb"....ftyp(hei[cxms]|hev[cxms]|mif1|msf1)",
+}
+SUFFIXES = frozenset(
+    ".jpg .jpeg .jpe .jfif .png .tif .tiff .webp .bmp .gif .heic .heif .hif .pbm .pgm .ppm .pnm".split()  # noqa: SIM905
+)
+
+_LEAST_DPI, _MOST_DPI = 50, 10_000
+_PLACEHOLDER_DPI = (72, 96)  # What cameras and editors write when they do not know.
+_SQUARE_ENOUGH = 1.1  # A fine fax, at 204 x 196, keeps its pixels.
 
 
-def image_pages(origin: Origin, colour: bool, numbers: Container[int] | None) -> Iterator[PendingPage]:
-    content = origin.content
-    with _named_errors(origin.name):
-        if isinstance(content, np.ndarray | Image.Image):
-            image = _from_array(content) if isinstance(content, np.ndarray) else content
-        else:
-            image = Image.open(io.BytesIO(_content(content)), formats=FORMATS)
-        # The further frames of other formats are animations or previews, not pages.
-        frames = getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
-        for number in range(1, frames + 1):
-            if numbers is None or number in numbers:
-                image.seek(number - 1)
-                yield PendingPage(
-                    number, partial(_decode, origin.name, image.copy() if frames > 1 else image, colour)
-                )
+def image_format(start: bytes) -> str | None:
+    """From a file's first bytes."""
+    return next((name for name, magic in _SIGNATURES.items() if re.match(magic, start, re.DOTALL)), None)
 
 
-def image_page_count(origin: Origin) -> int:
-    return sum(1 for _ in image_pages(origin, False, None))
+def image_pages(
+    origin: Origin, format: str | None, colour: bool, numbers: Container[int] | None
+) -> Iterator[PendingPage]:
+    """`format` is None for a PIL image or an array."""
+    for number, load in enumerate(_loaders(origin, format, colour), 1):
+        if numbers is None or number in numbers:
+            yield PendingPage(number, load)
 
 
-def _decode(name: str, image: Image.Image, colour: bool) -> LoadedPage:
-    with _named_errors(name):
-        return LoadedPage(_pixels(image, colour))
+def image_page_count(origin: Origin, format: str | None) -> int:
+    return sum(1 for _ in _loaders(origin, format, False))
 
 
-@contextmanager
-def _named_errors(name: str) -> Iterator[None]:
-    try:
-        yield
-    except UnidentifiedImageError as error:
-        raise InputError(f"{name}: not an image, or its header is damaged") from error
-    except (OSError, ValueError, SyntaxError, EOFError, struct.error, Image.DecompressionBombError) as error:
-        raise InputError(f"{name}: {getattr(error, 'strerror', None) or error}") from error
+def _loaders(origin: Origin, format: str | None, colour: bool) -> Iterator[Callable[[], LoadedPage]]:
+    if format is None:
+        yield partial(_load_decoded, origin, colour)
+    elif format == "HEIC":
+        yield partial(_load_heic, origin, colour)
+    elif format == "TIFF":
+        with guarded(origin.name), origin.open() as file:
+            offsets = page_offsets(origin.name, file)
+        for number, offset in enumerate(offsets, 1):
+            name = f"{origin.name}: page {number}" if len(offsets) > 1 else origin.name
+            yield partial(_load_file, origin, name, partial(TiffPage, offset=offset), colour)
+    else:  # The further frames of these formats are animations or previews, not pages.
+        yield partial(_load_file, origin, origin.name, partial(Image.open, formats=[format]), colour)
 
 
-def _content(source: Path | bytes) -> bytes:
-    content = source.read_bytes() if isinstance(source, Path) else source
-    if not content:
-        raise ValueError("the file is empty")
-    return content
+def _load_file(
+    origin: Origin, name: str, open_image: Callable[[BinaryIO], Image.Image], colour: bool
+) -> LoadedPage:
+    with guarded(name), origin.open() as file:
+        image = open_image(file)
+        if not colour:
+            image.draft("L", None)  # A JPEG then skips its colour planes.
+        size, dpi = _shown_size(image)
+        check_pixels(name, *size)
+        decoding_bytes = _decoding_bytes(image)
+        check_decoding_bytes(name, decoding_bytes)
+        with room_for(size[0] * size[1], decoding_bytes):
+            with closing(image):
+                image.load()
+                orientation = orientation_of(image)
+                pixels = to_pixels(image, colour)
+            if isinstance(image, TiffPage) and image.is_negative:
+                pixels = ~pixels
+            del image  # A closed WebP image still holds its decoder's buffers.
+            pixels = _stretched(pixels, size)
+            return LoadedPage(upright(pixels, orientation), dpi)
 
 
-def _from_array(array: np.ndarray) -> Image.Image:
-    if array.dtype != np.uint8 or not array.size or array.ndim < 2 or array.shape[2:] not in ((), (3,), (4,)):
-        raise ValueError(
-            f"expected a uint8 grey, RGB or RGBA array, not {array.dtype} of shape {array.shape}"
-        )
-    return Image.fromarray(array)
+def _load_heic(origin: Origin, colour: bool) -> LoadedPage:
+    """libheif turns the image as its container says. The EXIF tag only repeats that."""
+    import pi_heif
+
+    with guarded(origin.name), origin.open() as file:
+        _check_boxes(file)
+        container = pi_heif.open_heif(file)
+        image = container[container.primary_index]
+        width, height = image.size
+        check_pixels(origin.name, width, height)
+        # libheif's planes, and the RGB made of them.
+        decoding_bytes = width * height * (7 + image.has_alpha) * (2 if image.info["bit_depth"] > 8 else 1)
+        check_decoding_bytes(origin.name, decoding_bytes)
+        with room_for(width * height, decoding_bytes):
+            return LoadedPage(to_pixels(np.asarray(image), colour))
 
 
-def _pixels(image: Image.Image, colour: bool) -> np.ndarray:
-    image.load()
-    if image.getexif().get(ExifTags.Base.Orientation, 1) != 1:
-        image = ImageOps.exif_transpose(image)
-    if image.mode.startswith(("I", "F")):  # Pillow would clip these to 255, not scale them.
-        values = np.asarray(image)
-        image = Image.fromarray(
-            (values * np.float32(255 / (values.max() or 1))).clip(0, 255).astype(np.uint8)
-        )
-    elif image.has_transparency_data:
-        image = _flattened(image.convert("RGBA"))
-    return np.asarray(image.convert("RGB" if colour else "L"))
+def _check_boxes(file: BinaryIO) -> None:
+    """A phone's HEIC is a grid of tiles, and libheif leaves those of a truncated file blank in silence."""
+    start, end = 0, file.seek(0, io.SEEK_END)
+    while start + 8 <= end:
+        file.seek(start)
+        header = file.read(16)
+        size = int.from_bytes(header[:4])
+        size = int.from_bytes(header[8:]) if size == 1 else size
+        if header[4:8] in (b"meta", b"mdat") and start + size > end:
+            raise EOFError("the file ends inside the image")
+        start = start + size if size >= 8 else end
 
 
-def _flattened(image: Image.Image) -> Image.Image:
-    """On white, unless what is drawn is itself light."""
-    alpha = image.getchannel("A")
-    tones = image.convert("L").histogram(mask=alpha.point(lambda value: 255 * (value > 127)))
-    background = "black" if sum(tones[192:]) > sum(tones[:192]) else "white"
-    return Image.alpha_composite(Image.new("RGBA", image.size, background), image)
+def _load_decoded(origin: Origin, colour: bool) -> LoadedPage:
+    raster = origin.content
+    assert isinstance(raster, Image.Image | np.ndarray)
+    with guarded(origin.name):
+        size, dpi = _shown_size(raster) if isinstance(raster, Image.Image) else (size_of(raster), None)
+        orientation = orientation_of(raster) if isinstance(raster, Image.Image) else 1
+        check_pixels(origin.name, *size)
+        with room_for(size[0] * size[1]):
+            return LoadedPage(upright(_stretched(to_pixels(raster, colour), size), orientation), dpi)
+
+
+def _shown_size(image: Image.Image) -> tuple[tuple[int, int], float | None]:
+    """The size with square pixels, which a fax does not have, and the dots an inch if they are believable."""
+    across, down = (round(float(value), 1) for value in image.info.get("dpi", (0, 0)))
+    if not all(_LEAST_DPI <= value <= _MOST_DPI for value in (across, down)):
+        return image.size, None
+    dpi = max(across, down)
+    if dpi / min(across, down) <= _SQUARE_ENOUGH:
+        return image.size, None if dpi in _PLACEHOLDER_DPI else across
+    if image.format != "TIFF":  # Viewers stretch no other format.
+        return image.size, None
+    return (round(image.width * dpi / across), round(image.height * dpi / down)), dpi
+
+
+def _stretched(pixels: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+    return pixels if size == size_of(pixels) else cv2.resize(pixels, size, interpolation=cv2.INTER_LINEAR)
+
+
+def _decoding_bytes(image: Image.Image) -> int:
+    """Pillow's image, and what the decoder holds beside it."""
+    pixels = image.width * image.height
+    own = pixels * (1 if image.mode in ("1", "L", "P") else 2 if image.mode.startswith("I;16") else 4)
+    if isinstance(image, TiffPage):
+        return own + image.buffer_bytes
+    if isinstance(image, JpegImagePlugin.JpegImageFile) and image.info.get("progressive"):
+        samples = [across * down for _, across, down, _ in image.layer]
+        return own + 2 * pixels * sum(samples) // max(samples)  # Every coefficient, until the last scan.
+    return 4 * own if image.format == "WEBP" else own  # Two canvases, and a copy on the way out.

@@ -3,14 +3,25 @@
 from glyphline.errors import InputError
 
 MAX_PAGE_PIXELS = 250_000_000
+MAX_PAGE_SIDE = 1_000_000  # Decoders keep whole rows, and a pointer to each.
+MAX_DECODING_BYTES = 1_750_000_000  # Of 2 GB, this leaves room for the program itself.
 MAX_PAGES = 100_000
 MAX_FILE_BYTES = 4 * 2**30
 
 
 def check_pixels(name: str, width: int, height: int) -> None:
+    size = f"{width:,} x {height:,} pixels"
     if width * height > MAX_PAGE_PIXELS:
+        raise InputError(f"{name}: {size} is over the limit of {MAX_PAGE_PIXELS:,} pixels a page")
+    if max(width, height) > MAX_PAGE_SIDE:
+        raise InputError(f"{name}: {size} is over the limit of {MAX_PAGE_SIDE:,} pixels a side")
+
+
+def check_decoding_bytes(name: str, size: int) -> None:
+    if size > MAX_DECODING_BYTES:
         raise InputError(
-            f"{name}: {width:,} x {height:,} pixels is over the limit of {MAX_PAGE_PIXELS:,} pixels a page"
+            f"{name}: decoding it would take {size / 1e9:.2f} GB, over the limit of "
+            f"{MAX_DECODING_BYTES / 1e9:g} GB; save it as a PNG, which takes less"
         )
 
 

@@ -7,42 +7,65 @@ from pathlib import Path
 import numpy as np
 
 from glyphline.errors import InputError
-from glyphline.inputs.images import image_page_count, image_pages
+from glyphline.inputs.guard import guarded
+from glyphline.inputs.images import image_format, image_page_count, image_pages
 from glyphline.inputs.origin import Origin
 from glyphline.inputs.page import LoadedPage, PendingPage
+
+_PDF_HEADER_WITHIN = 1024  # Viewers accept this much before it.
 
 
 def open_pages(
     origin: Origin, colour: bool = False, numbers: Container[int] | None = None
 ) -> Iterator[PendingPage]:
-    """The pages with these `numbers`, or all. An input that cannot be opened gives a page whose `load` raises."""
+    """The pages with these `numbers`, or all. A bad input gives a page whose `load` raises."""
     try:
-        if is_pdf(origin):
+        format = format_of(origin)
+        if format == "PDF":
             from glyphline.inputs.pdf import pdf_pages
 
-            yield from pdf_pages(origin, colour, numbers)
+            pages = pdf_pages(origin, colour, numbers)
         else:
-            yield from image_pages(origin, colour, numbers)
+            pages = image_pages(origin, format, colour, numbers)
+        first = next(pages, None)
+        if first is None:
+            count = page_count(origin)
+            raise InputError(f"{origin.name}: no such page; it has {count:,} page{'s' * (count != 1)}")
+        yield first
+        yield from pages
     except InputError as error:
         yield PendingPage(0, partial(_raise, error))
 
 
 def page_count(origin: Origin) -> int:
     """Raises InputError."""
-    if is_pdf(origin):
+    format = format_of(origin)
+    if format == "PDF":
         from glyphline.inputs.pdf import pdf_page_count
 
         return pdf_page_count(origin)
-    return image_page_count(origin)
+    return image_page_count(origin, format)
+
+
+def format_of(origin: Origin) -> str | None:
+    """PDF, JPEG and so on, by content and not by name; None for a PIL image or array. Raises InputError."""
+    if origin.problem:
+        raise InputError(origin.problem)
+    if not isinstance(origin.content, Path | bytes):
+        return None
+    with guarded(origin.name), origin.open() as file:
+        start = file.read(_PDF_HEADER_WITHIN)
+    if not start:
+        raise InputError(f"{origin.name}: the file is empty")
+    format = image_format(start) or ("PDF" if b"%PDF-" in start else None)
+    if format is None:
+        raise InputError(f"{origin.name}: not a PDF, nor a PNG, JPEG, TIFF, WebP, BMP, GIF or HEIC image")
+    return format
 
 
 def is_pdf(origin: Origin) -> bool:
-    """By content, whatever the name."""
-    content = origin.content
-    if isinstance(content, Path) and content.is_file():
-        with content.open("rb") as file:
-            content = file.read(1024)
-    return isinstance(content, bytes) and b"%PDF-" in content[:1024]
+    """Raises InputError."""
+    return format_of(origin) == "PDF"
 
 
 def load_image(path: Path) -> np.ndarray:
