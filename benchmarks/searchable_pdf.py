@@ -76,9 +76,8 @@ def main() -> None:
         for name, speed in speeds.items():
             output = Path(folder, f"{name}.pdf")
             growth = (output.stat().st_size - wrapped.stat().st_size) / pages / 1000
-            print(
-                f"{name:<10} {speed:6.2f} pages a second, {growth:5.1f} KB more a page, {word_count(output)} words"
-            )
+            words = word_count(output)
+            print(f"{name:<10} {speed:6.2f} pages a second, {growth:5.1f} KB more a page, {words} words")
         print(f"Ratio      {speeds['Glyphline'] / speeds['OCRmyPDF']:6.2f}")
 
 

@@ -259,6 +259,13 @@ def test_redo_removes_invisible_text_and_nothing_else(write):
     assert np.array_equal(loaded(path)[0].pixels, loaded(saved(pdf))[0].pixels)
 
 
+def test_a_page_with_no_content_or_resources_takes_a_layer(write):
+    pdf = pikepdf.new()
+    page = add_page(pdf)
+    del page.Contents, page.Resources
+    assert pdftotext(write(pages_of(saved(pdf), line_at(9, 9, "New"), redo=True))) == "New"
+
+
 def test_our_own_layer_is_kept_or_replaced(write):
     first = write(blank(line_at(9, 9, "𠮷old")), "first.pdf")
     assert words_by_page(write(pages_of(first, line_at(9, 99, "😀new")))) == [["😀new", "𠮷old"]]

@@ -4,7 +4,7 @@ import ctypes
 import threading
 import weakref
 from collections.abc import Container, Iterator
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from typing import cast
@@ -16,6 +16,7 @@ import pypdfium2.raw as raw
 
 from glyphline.errors import InputError
 from glyphline.inputs.limits import check_pixels
+from glyphline.inputs.memory import room_for
 from glyphline.inputs.origin import Origin
 from glyphline.inputs.page import LoadedPage, PendingPage
 from glyphline.inputs.pdf_characters import characters
@@ -49,6 +50,7 @@ class _Document:
 
     def __init__(self, origin: Origin) -> None:
         self._origin = origin
+        self._turn = threading.Lock()
         self._structure_stack, self._renderer_stack = ExitStack(), ExitStack()
         weakref.finalize(self, _close, self._renderer_stack, self._structure_stack)
         self._structure, self._password = self._structure_stack.enter_context(opened_pdf(origin))
@@ -60,28 +62,28 @@ class _Document:
             self._reopen()
 
     def load(self, number: int, colour: bool) -> LoadedPage:
-        name = f"{self._origin.name}, page {number}"
-        with _PDFIUM, named_damage(name):
-            if not self._pages_left:
-                self._reopen()
-            self._pages_left -= 1
-            structure = self._structure.pages[number - 1]
+        name = f"{self._origin.name}: page {number}"
+        with self._turn, named_damage(name), ExitStack() as pages:
+            with _PDFIUM:
+                if not self._pages_left:
+                    self._reopen()
+                self._pages_left -= 1
+                structure, page = self._structure.pages[number - 1], self._page(number, name, pages)
+                content, (width, height) = survey(page, structure), page.get_size()
+            for picture in content.pictures:
+                check_pixels(name, *picture.size)
             units_an_inch = 72 / _user_unit(structure)
-            with self._page(number, name) as page:
-                content = survey(page, structure)
-                for picture in content.pictures:
-                    check_pixels(name, *picture.size)
-                width, height = page.get_size()
-                size = pixel_size(content, width, height, units_an_inch)
+            size = pixel_size(content, width, height, units_an_inch)
+            # In this order, so that a page that waits for room does not hold up the page that has it.
+            with room_for(size[0] * size[1]), _PDFIUM:
                 pixels = _rendered(page, size, colour)
                 if pixels.min() == pixels.max():
                     _check_truly_blank(name, structure, content)
                 to_pixels = _to_pixels(page, size)
-                flattened = _flatten_annotations(page)
-                found = [] if flattened else characters(page, to_pixels, self._origin.redo, content.is_scan)
-            if flattened:
-                with self._page(number, name) as page:
-                    found = characters(page, to_pixels, self._origin.redo, content.is_scan)
+                if _flatten_annotations(page):
+                    pages.close()
+                    page = self._page(number, name, pages)
+                found = characters(page, to_pixels, self._origin.redo, content.is_scan)
         dpi = max(size) / max(width, height) * units_an_inch
         return LoadedPage(pixels, round(dpi, 1), embedded_lines(found, size))
 
@@ -100,21 +102,21 @@ class _Document:
             raise InputError(f"{self._origin.name}: the PDF is damaged: {claim}")
         self._pages_left = self._pages_an_opening
 
-    def _page(self, number: int, name: str) -> closing[pdfium.PdfPage]:
+    def _page(self, number: int, name: str, pages: ExitStack) -> pdfium.PdfPage:
         try:
             page = self._renderer[number - 1]
         except pdfium.PdfiumError as error:
             raise InputError(f"{name}: the PDF is damaged: the page cannot be loaded") from error
+        pages.callback(_close, page)
         if not min(page.get_size()) > 0:
-            page.close()
             raise InputError(f"{name}: the PDF is damaged: the page's crop box lies outside it")
-        return closing(page)
+        return page
 
 
-def _close(*stacks: ExitStack) -> None:
+def _close(*things: ExitStack | pdfium.PdfPage) -> None:
     with _PDFIUM:
-        for stack in stacks:
-            stack.close()
+        for thing in things:
+            thing.close()
 
 
 def _user_unit(structure: pikepdf.Page) -> float:

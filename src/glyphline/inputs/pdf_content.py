@@ -10,7 +10,7 @@ import pikepdf
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from glyphline.inputs.limits import MAX_PAGE_PIXELS
+from glyphline.inputs.limits import MAX_PAGE_PIXELS, MAX_PAGE_SIDE
 
 _DRAWING_DPI = 200
 _FINEST_FIGURE_DPI = 400
@@ -80,10 +80,8 @@ def pixel_size(content: Content, width: float, height: float, units_an_inch: flo
         figures = content.finest_scale(0.02)
         scale = max(at(_DRAWING_DPI, _MOST_DRAWING_PIXELS), min(figures, _FINEST_FIGURE_DPI / units_an_inch))
     columns, rows = max(1, round(width * scale)), max(1, round(height * scale))
-    if columns * rows > MAX_PAGE_PIXELS:
-        shrink = math.sqrt(MAX_PAGE_PIXELS / (columns * rows))
-        return max(1, int(columns * shrink)), max(1, int(rows * shrink))
-    return columns, rows
+    shrink = min(1, math.sqrt(MAX_PAGE_PIXELS / (columns * rows)), MAX_PAGE_SIDE / max(columns, rows))
+    return max(1, int(columns * shrink)), max(1, int(rows * shrink))
 
 
 def _leaves(objects: Iterator[Any], outer: pdfium.PdfMatrix) -> Iterator[tuple[Any, int, pdfium.PdfMatrix]]:

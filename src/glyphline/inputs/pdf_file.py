@@ -1,16 +1,15 @@
 """Opening a PDF's structure, for reading and for writing alike, and saying why when that fails."""
 
-import io
 import mmap
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
-from typing import BinaryIO, cast
+from typing import BinaryIO
 
 import pikepdf
 
 from glyphline.errors import InputError
+from glyphline.inputs.guard import guarded
 from glyphline.inputs.limits import check_bytes, check_pages
 from glyphline.inputs.origin import Origin
 
@@ -39,16 +38,13 @@ def named_damage(name: str) -> Iterator[None]:
 
 
 def _file(origin: Origin) -> BinaryIO:
-    if not isinstance(origin.content, Path):
-        content = cast(bytes, origin.content)
-        _check_whole(origin.name, content)
-        return io.BytesIO(content)
-    try:
-        with origin.content.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as view:
-            _check_whole(origin.name, view)
-        return origin.content.open("rb")
-    except OSError as error:
-        raise InputError(f"{origin.name}: {error.strerror}") from error
+    with guarded(origin.name):
+        if isinstance(origin.content, bytes):
+            _check_whole(origin.name, origin.content)
+        else:
+            with origin.open() as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as view:
+                _check_whole(origin.name, view)
+        return origin.open()
 
 
 def _check_whole(name: str, content: bytes | mmap.mmap) -> None:

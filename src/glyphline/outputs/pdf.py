@@ -39,7 +39,7 @@ def check_can_write(origin: Origin) -> None:
                 is_signed = _is_signed(pdf)
     if is_signed:
         raise InputError(
-            f"{origin.name}: the PDF is signed, and adding text would break its signature; choose another format"
+            f"{origin.name}: the PDF is signed, and a text layer would break that; choose another format"
         )
 
 

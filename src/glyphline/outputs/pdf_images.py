@@ -3,21 +3,21 @@
 import io
 import re
 import struct
-from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 import numpy as np
 from pikepdf import Dictionary, Name, String
-from PIL import ExifTags, Image, ImageChops, JpegImagePlugin, PngImagePlugin, TiffImagePlugin
+from PIL import Image, ImageChops, JpegImagePlugin, PngImagePlugin, TiffImagePlugin
 
 from glyphline.errors import InputError
-from glyphline.inputs.opening import open_pages
+from glyphline.inputs.guard import guarded
+from glyphline.inputs.opening import format_of, open_pages
 from glyphline.inputs.origin import Origin
+from glyphline.inputs.pixels import orientation_of
+from glyphline.inputs.tiff import TiffPage, page_offsets
 
-_PNG, _JPEG, _TIFF = b"\x89PNG", b"\xff\xd8\xff", (b"II", b"MM")
 _COLOUR_SPACES = {1: Name.DeviceGray, 3: Name.DeviceRGB, 4: Name.DeviceCMYK}
 _JPEG_MARKER = re.compile(rb"\xff[^\x00\x01\xd0-\xd8\xff]")  # Those with a length, and the end.
 _JPEG_FRAMES_PDF_LACKS = {0xC3, 0xC5, 0xC6, 0xC7, 0xC9, 0xCA, 0xCB, 0xCD, 0xCE, 0xCF}  # Lossless, arithmetic.
@@ -39,16 +39,15 @@ class StoredImage:
 
 def stored_images(origin: Origin, sizes: Mapping[int, tuple[int, int]]) -> Iterator[tuple[int, StoredImage]]:
     """The pages with these numbers and sizes, in any order."""
-    with _file(origin) as file:
-        start = file.read(4)
-        file.seek(0)
-        copied = (
-            _jpeg(file.read()) if start.startswith(_JPEG) else _png(file.read()) if start == _PNG else None
-        )
+    format, grey = format_of(origin), set()
+    if format in ("JPEG", "PNG"):
+        with guarded(origin.name), origin.open() as file:
+            copied = _jpeg(file.read()) if format == "JPEG" else _png(file.read())
         if copied and sizes == {1: copied.shown_size}:
             yield 1, copied
             return
-        grey = _grey_frames(file, sizes) if start.startswith(_TIFF) else set()
+    elif format == "TIFF":
+        grey = _grey_pages(origin, sizes)
     left = dict(sizes)
     for colour, numbers in ((False, grey), (True, set(sizes) - grey)):
         for pending in open_pages(origin, colour, numbers) if numbers else ():
@@ -60,33 +59,16 @@ def stored_images(origin: Origin, sizes: Mapping[int, tuple[int, int]]) -> Itera
         raise InputError(f"{origin.name}: page {min(left)} has changed since it was read")
 
 
-def _file(origin: Origin) -> BinaryIO:
-    if not isinstance(origin.content, Path):
-        return io.BytesIO(origin.content if isinstance(origin.content, bytes) else b"")
-    try:
-        return origin.content.open("rb")
-    except OSError as error:
-        raise InputError(f"{origin.name}: {error.strerror}") from error
-
-
-def _grey_frames(file: BinaryIO, numbers: Mapping[int, object]) -> set[int]:
+def _grey_pages(origin: Origin, numbers: Container[int]) -> set[int]:
     """From the headers, so that a fax is not decoded into three channels."""
-    grey = set()
-    with suppress(OSError, SyntaxError, EOFError):  # Decoding will name the fault.
-        image = TiffImagePlugin.TiffImageFile(file)
-        for number in sorted(numbers):
-            image.seek(number - 1)
-            if image.mode in ("1", "L"):
-                grey.add(number)
-    return grey
+    with guarded(origin.name), origin.open() as file:
+        offsets = enumerate(page_offsets(origin.name, file), 1)
+        return {n for n, offset in offsets if n in numbers and TiffPage(file, offset).mode in ("1", "L")}
 
 
 def _jpeg(content: bytes) -> StoredImage | None:
     """Without EXIF, comments and whatever follows the image: they may hold a place, a name or a video."""
-    try:
-        image = JpegImagePlugin.JpegImageFile(io.BytesIO(content))
-    except (OSError, SyntaxError):
-        return None
+    image = JpegImagePlugin.JpegImageFile(io.BytesIO(content))
     profile = image.info.get("icc_profile") or b""
     wanted = (b"JFIF", b"Adob", b"ICC_") if len(profile) <= _LARGEST_REPEATED_PROFILE else (b"JFIF", b"Adob")
     parts, position = [], 0
@@ -104,9 +86,7 @@ def _jpeg(content: bytes) -> StoredImage | None:
     entries = {"Filter": Name.DCTDecode, "BitsPerComponent": 8, "ColorSpace": _COLOUR_SPACES[image.layers]}
     if image.layers == 4 and "adobe" in image.info:  # Adobe's programs store CMYK inverted.
         entries["Decode"] = [1, 0] * 4
-    orientation = image.getexif().get(ExifTags.Base.Orientation)
-    orientation = int(orientation) if orientation in range(1, 9) else 1
-    return StoredImage(b"".join(parts), image.size, entries, orientation, profile)
+    return StoredImage(b"".join(parts), image.size, entries, orientation_of(image), profile)
 
 
 def _png(content: bytes) -> StoredImage | None:
@@ -140,8 +120,7 @@ def _png(content: bytes) -> StoredImage | None:
     }
     profile = b""
     if b"iCCP" in chunks:
-        with suppress(OSError, SyntaxError, ValueError):
-            profile = PngImagePlugin.PngImageFile(io.BytesIO(content)).info.get("icc_profile") or b""
+        profile = PngImagePlugin.PngImageFile(io.BytesIO(content)).info.get("icc_profile") or b""
     return StoredImage(b"".join(chunks[b"IDAT"]), (width, height), entries, profile=profile)
 
 

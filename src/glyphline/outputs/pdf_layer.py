@@ -78,7 +78,7 @@ def _set(line: Line) -> _Setting:
         edges[index], edges[index + 1] = edges[index] - lack, edges[index + 1] + lack
 
     middle = (spans[0][0] + spans[0][1]).imag / 2
-    pieces = []
+    pieces: list[_Piece] = []
     for (start, end, word), left, right in zip(spans, edges[::2], edges[1::2], strict=True):
         rise = middle - (start + end).imag / 2
         pieces.append(_Piece(" ", left - edges[0], pieces[-1].rise if pieces else 0.0))
@@ -157,7 +157,8 @@ def _as_one_string(setting: _Setting, font: InvisibleFont, tolerance: float) -> 
     ]
     ink = sum(right - left for _, left, right in words)
     stretch = round(max(_LEAST_STRETCH, ink / sum(width(char) for text, *_ in words for char in text)), 2)
-    parts, pen = [], 0.0
+    parts: list[bytes] = []
+    pen = 0.0
     for text, left, right in words:
         length = stretch * sum(map(width, text))
         if parts:

@@ -1,5 +1,6 @@
 """Removing an old OCR layer: the text that is drawn in the invisible rendering mode."""
 
+import zlib
 from typing import Any
 
 import pikepdf
@@ -18,7 +19,7 @@ def remove_invisible_text(pdf: pikepdf.Pdf, page: pikepdf.Page) -> None:
             [s for s in contents.as_list() if isinstance(s, Stream) and OUR_LAYER not in s]
         )
     if (content := _without_invisible(page.obj, page.obj.get("/Resources"), False, set())) is not None:
-        page.obj.Contents = pdf.make_stream(content)
+        page.obj.Contents = pdf.make_stream(zlib.compress(content), Filter=Name.FlateDecode)
 
 
 def _without_invisible(owner: pikepdf.Object, resources: Any, hidden: bool, seen: set[Any]) -> bytes | None:
@@ -68,4 +69,4 @@ def _clean_form(name: Any, resources: Any, hidden: bool, seen: set[Any]) -> None
     if isinstance(form, Stream) and form.get("/Subtype") == Name.Form and form.objgen not in seen:
         seen.add(form.objgen)
         if (content := _without_invisible(form, form.get("/Resources", resources), hidden, seen)) is not None:
-            form.write(content)
+            form.write(zlib.compress(content), filter=Name.FlateDecode)
