@@ -9,7 +9,7 @@ import cv2
 import typer
 
 from glyphline import __version__
-from glyphline.cli import models, read, synth, train
+from glyphline.cli import batch, models, read, synth, train
 from glyphline.cli.messages import complain
 from glyphline.errors import GlyphlineError
 
@@ -17,6 +17,7 @@ app = typer.Typer(
     add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
 )
 app.command()(read.read)
+app.command()(batch.batch)
 app.command()(models.info)
 app.command("eval")(models.evaluate)
 app.command()(synth.synth)

@@ -1,0 +1,34 @@
+"""Telling whether a file, a model or an option has changed."""
+
+import hashlib
+import os
+from pathlib import Path
+
+from glyphline import __version__
+from glyphline.models.manifest import Model
+
+
+def stamp_of(path: Path) -> str:
+    """While this stays the same, so does the content. `cp -p` and `touch` cannot set the last part."""
+    status = path.stat()
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+
+
+def digest_of(path: Path) -> str:
+    """Of a file's content, or of the names and contents in a folder."""
+    if path.is_dir():
+        return digest_of_values([(child.name, digest_of(child)) for child in sorted(path.iterdir())])
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:32]
+
+
+def digest_of_engine(model: Model) -> str:
+    return digest_of_values(__version__, [digest_of(file) for file in model.files])
+
+
+def digest_of_name(path: Path) -> str:
+    return digest_of_values(os.fsencode(path))
+
+
+def digest_of_values(*values: object) -> str:
+    return hashlib.sha256(ascii(values).encode()).hexdigest()[:32]

@@ -1,0 +1,73 @@
+"""What a batch is asked to do, and where it keeps its own files."""
+
+import errno
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from glyphline.batch.digests import digest_of_name, digest_of_values
+from glyphline.outputs import Format
+
+
+@dataclass(frozen=True)
+class Job:
+    folder: Path  # Absolute, as is a model's folder: workers on other nodes start elsewhere.
+    formats: tuple[Format, ...]
+    model: str
+    engine: str  # From `digest_of_engine`.
+    pages: tuple[range, ...] | None = None  # In order and without overlaps.
+    password: str | None = field(default=None, repr=False)
+    redo: bool = False
+    single_line: bool = False
+    timeout: float = 300.0
+
+    @property
+    def home(self) -> Path:
+        return self.folder / ".glyphline"
+
+    @property
+    def staging(self) -> Path:
+        """Outputs are written here and moved into place once whole."""
+        return self.home / "staging"
+
+    @property
+    def kept_pages(self) -> Path:
+        """The pages of unfinished files, a folder for each."""
+        return self.home / "pages"
+
+    @property
+    def failures(self) -> Path:
+        return self.home / "failures.txt"
+
+    def kept_pages_of(self, source: "Source") -> Path:
+        return self.kept_pages / digest_of_name(source.path)
+
+    def reading(self, content: str) -> str:
+        """Stands for all that decides a page's result, given the digest of its file."""
+        return digest_of_values(content, self.engine, self.redo, self.single_line)
+
+    def recipe(self, content: str) -> str:
+        """Stands for all that decides an output."""
+        return digest_of_values(self.reading(content), self.pages)
+
+
+@dataclass(frozen=True)
+class Source:
+    path: Path  # Absolute.
+    name: str  # As the user would write it.
+    mirror: str  # Its place in the input tree.
+    size: int
+
+
+def is_full_disk(error: BaseException | None) -> bool:
+    """The one failure that is no fault of the file at hand, and that the next file would meet too."""
+    while error:
+        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+            return True
+        error = error.__cause__
+    return False
+
+
+def describe(error: Exception) -> str:
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    return f"{type(error).__name__}: {error}"

@@ -1,0 +1,227 @@
+"""The course of a batch: find what is due, then take each file through its steps."""
+
+import asyncio
+import shutil
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from itertools import groupby
+from pathlib import Path
+from uuid import uuid4
+
+from glyphline.batch.digests import stamp_of
+from glyphline.batch.job import Job, Source, describe, is_full_disk
+from glyphline.batch.pool import Lease, Pool
+from glyphline.batch.publishing import publish
+from glyphline.batch.report import Report, live_line
+from glyphline.batch.sources import find_sources
+from glyphline.batch.state import State, open_state
+from glyphline.batch.steps import Steps, Survey, full_disk, kept_page
+from glyphline.errors import InputError
+from glyphline.outputs import Format
+
+
+def run_batch(inputs: Sequence[str], job: Job, pool: Pool) -> Report:
+    try:
+        with open_state(job) as state:
+            report = Report(job.failures)
+            try:
+                _clear_unfinished(job)
+                job.staging.mkdir(exist_ok=True)
+                with live_line(report.progress):
+                    runner = _Runner(job, state, pool, report)
+                    runner.plan(inputs)
+                    asyncio.run(runner.run())
+            finally:
+                _clear_unfinished(job)
+    except OSError as error:
+        if is_full_disk(error):
+            raise full_disk(job) from error
+        raise
+    return report
+
+
+def runs_of(numbers: Iterable[int]) -> list[range]:
+    """Rising numbers, as ranges without gaps."""
+    groups = (list(group) for _, group in groupby(enumerate(numbers), key=lambda pair: pair[1] - pair[0]))
+    return [range(group[0][1], group[-1][1] + 1) for group in groups]
+
+
+def _clear_unfinished(job: Job) -> None:
+    shutil.rmtree(job.staging, ignore_errors=True)
+    for path in job.kept_pages.glob("*/*/.*.partial"):
+        path.unlink(missing_ok=True)
+
+
+class _Task:
+    """One file on its way."""
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.problems: list[str] = []
+        self.bytes_left = float(source.size)
+        self.bytes_a_page = 0.0
+
+    def fail(self, cause: object) -> None:
+        name = self.source.name
+        cause = str(cause).removeprefix(f"{self.source.path}: ").removeprefix(f"{name}: ")
+        self.problems.append(f"{name}: {cause}")
+
+    @contextmanager
+    def failing_alone(self) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            self.fail(error)
+        except OSError as error:
+            if is_full_disk(error):
+                raise
+            self.fail(describe(error))
+
+
+class _Runner:
+    def __init__(self, job: Job, state: State, pool: Pool, report: Report) -> None:
+        self._job, self._state, self._pool, self._report = job, state, pool, report
+
+    def plan(self, inputs: Sequence[str]) -> None:
+        state, report = self._state, self._report
+        for source in find_sources(inputs, self._job.folder, state.wrote, report.fail):
+            due = True
+            with suppress(OSError):  # The file's own steps will meet the error, and report it.
+                if content := state.known_content(source, stamp_of(source.path)):
+                    due = bool(self._outdated(source, content))
+            if not due:  # A run may have been killed just before it removed them.
+                shutil.rmtree(self._job.kept_pages_of(source), ignore_errors=True)
+            if state.enqueue(source, due):
+                report.due += due
+                report.up_to_date += not due
+                report.bytes_left += source.size * due
+            report.log_progress()
+
+    def _outdated(self, source: Source, content: str) -> list[Format]:
+        recipe = self._job.recipe(content)
+        outputs = {format: self._state.output(source, format) for format in self._job.formats}
+        return [format for format, it in outputs.items() if it.recipe != recipe or not it.path.exists()]
+
+    async def run(self) -> None:
+        self._report.start_reading()
+        self._pool.grow(self._report.due)
+        sources = self._state.due()
+        try:
+            async with asyncio.TaskGroup() as group:
+                for _ in range(min(self._pool.size, self._report.due)):
+                    group.create_task(self._work_through(sources))
+        except ExceptionGroup as errors:
+            error: Exception = errors
+            while isinstance(error, ExceptionGroup):
+                error = error.exceptions[0]
+            raise error from error.__cause__
+        finally:
+            self._pool.close()
+
+    async def _work_through(self, sources: Iterator[Source]) -> None:
+        report = self._report
+        for task in map(_Task, sources):
+            written = False
+            with task.failing_alone():
+                written = await self._process(task)
+            report.due -= 1
+            report.bytes_left -= task.bytes_left
+            if task.problems:
+                report.fail(*task.problems)
+            else:
+                report.written += written
+                report.up_to_date += not written
+            report.log_progress()
+
+    async def _process(self, task: _Task) -> bool:
+        """False if there turned out to be nothing to write."""
+        job, source = self._job, task.source
+        for format in job.formats:  # Names are chosen in the files' order, whichever worker is quicker.
+            self._state.output(source, format)
+        with Lease(self._pool) as lease:
+            survey: Survey = await lease.run(Steps.survey, source, doing="opening it", seconds=job.timeout)
+        self._state.remember_content(source, survey.stamp, survey.digest)
+        for refusal in survey.refusals.values():
+            task.fail(refusal)
+        formats = [it for it in self._outdated(source, survey.digest) if it not in survey.refusals]
+        if not formats:
+            return False
+        end = survey.pages + 1
+        runs = [
+            range(run.start, min(run.stop, end)) for run in job.pages or [range(1, end)] if run.start < end
+        ]
+        count = sum(map(len, runs))
+        if not count:
+            raise InputError(f"--pages selects none of its pages; it has {survey.pages:,}")
+        task.bytes_a_page = source.size / count
+        own = job.kept_pages_of(source)
+        kept = own / job.reading(survey.digest) if count > 1 else None
+        for outdated in [path for path in own.glob("*") if path != kept]:
+            shutil.rmtree(outdated)
+        if kept and not await self._keep_pages(task, survey.stamp, runs, kept):
+            return False
+        if await self._write(task, survey, formats, runs, kept):
+            shutil.rmtree(own, ignore_errors=True)
+        return True
+
+    async def _keep_pages(self, task: _Task, stamp: str, runs: list[range], kept: Path) -> bool:
+        """Spread the missing pages over the workers, in ever shorter runs so that all finish together."""
+        left = deque(runs_of(n for run in runs for n in run if not kept_page(kept, n).exists()))
+        count = sum(map(len, left))
+        self._advance(task, sum(map(len, runs)) - count, read=False)
+        self._pool.grow(count)
+        earlier = len(task.problems)
+
+        async def read(lease: Lease, run: range) -> None:
+            with lease, task.failing_alone():
+                while run and len(task.problems) == earlier:
+                    arguments = (task.source, stamp, run, kept)
+                    await lease.run(
+                        Steps.keep_page, *arguments, doing=f"page {run[0]}", seconds=self._job.timeout
+                    )
+                    self._advance(task, 1, read=True)
+                    run = run[1:]
+
+        async with asyncio.TaskGroup() as group:
+            while left and len(task.problems) == earlier:
+                run, share = left.popleft(), max(1, count // (2 * self._pool.size))
+                if run[share:]:
+                    left.appendleft(run[share:])
+                count -= len(run[:share])
+                group.create_task(read(Lease(self._pool, await self._pool.take()), run[:share]))
+        del task.problems[earlier + 1 :]  # Several workers may have met the same fault.
+        return len(task.problems) == earlier
+
+    async def _write(
+        self, task: _Task, survey: Survey, formats: list[Format], runs: list[range], kept: Path | None
+    ) -> bool:
+        """True if every output is in place."""
+        job, source, earlier = self._job, task.source, len(task.problems)
+        stage = job.staging / uuid4().hex
+        paths = {format: stage / f"output{format.suffix}" for format in formats}
+        doing = "writing its output" if kept else "reading it"
+        seconds = job.timeout * (1 + sum(map(len, runs)) // 100)
+        try:
+            with Lease(self._pool) as lease:
+                digests, notes = await lease.run(
+                    Steps.write, source, survey.stamp, runs, kept, paths, doing=doing, seconds=seconds
+                )
+            self._advance(task, 0 if kept else 1, read=True)
+            for note in notes:
+                self._report.note(note)
+            for format, path in paths.items():
+                with task.failing_alone():
+                    publish(self._state, source, format, path, digests[format], job.recipe(survey.digest))
+        finally:
+            shutil.rmtree(stage, ignore_errors=True)
+        return len(task.problems) == earlier
+
+    def _advance(self, task: _Task, pages: int, read: bool) -> None:
+        report, size = self._report, pages * task.bytes_a_page
+        task.bytes_left -= size
+        report.bytes_left -= size
+        if read:
+            report.pages += pages
+            report.bytes_read += size
+        report.log_progress()

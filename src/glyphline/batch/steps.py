@@ -1,0 +1,140 @@
+"""The steps that open an input. They run in a worker, where a crash or a hang harms no other file."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import cv2
+
+from glyphline import outputs
+from glyphline.batch.digests import digest_of, digest_of_engine, stamp_of
+from glyphline.batch.job import Job, Source, describe, is_full_disk
+from glyphline.document import Page
+from glyphline.errors import DataError, GlyphlineError, InputError
+from glyphline.files import read_text, write_text
+from glyphline.inputs.opening import page_count
+from glyphline.inputs.origin import Origin
+from glyphline.outputs import Format
+from glyphline.outputs.jsonl import page_from_object, page_object
+from glyphline.reader import Reader
+
+
+class Survey(NamedTuple):
+    stamp: str
+    digest: str
+    pages: int
+    refusals: dict[Format, str]  # The outputs that this file cannot have, and why.
+
+
+class Steps:
+    """Workers write below `job.home` only. One left over from a killed run can never touch an output."""
+
+    def __init__(self, job: Job) -> None:
+        self._job = job
+        self._pages: Iterator[Page] = iter(())
+        self._position: tuple[Source, str, range] | None = None  # What `_pages` has yet to give.
+
+    def run(self, step: str, arguments: tuple[Any, ...]) -> Any:
+        """An error is returned, not raised, so that it reaches the batch alike from any kind of worker."""
+        try:
+            return getattr(self, step)(*arguments)
+        except Exception as error:
+            if is_full_disk(error):
+                return full_disk(self._job)
+            cause = str(error) if isinstance(error, GlyphlineError) else describe(error)
+            return GlyphlineError(cause) if step == "start" else InputError(cause)
+
+    def start(self) -> None:
+        job = self._job
+        if not job.staging.is_dir():
+            raise GlyphlineError(
+                f"{job.folder}: a worker cannot see it; every node must share it at this path"
+            )
+        cv2.setNumThreads(1)
+        self._reader = Reader(job.model, threads=1)
+        if digest_of_engine(self._reader.model) != job.engine:
+            raise GlyphlineError(f"{job.model}: a worker has another version of this model or of Glyphline")
+
+    def answer(self) -> None:
+        """Shows that the worker is alive."""
+
+    def survey(self, source: Source) -> Survey:
+        stamp = stamp_of(source.path)
+        pages = page_count(self._origin(source))
+        refusals = {}
+        if Format.pdf in self._job.formats:
+            from glyphline.outputs.pdf import check_can_write
+
+            try:
+                check_can_write(self._origin(source))
+            except GlyphlineError as error:
+                refusals[Format.pdf] = str(error)
+        return Survey(stamp, digest_of(source.path), pages, refusals)
+
+    def keep_page(self, source: Source, stamp: str, run: range, kept: Path) -> None:
+        """Read the first page of `run` into the folder `kept`. The file stays open for the rest of them."""
+        if self._position != (source, stamp, run):
+            self._pages = self._read(source, run)
+        self._position = None
+        page = next(self._pages)
+        _check_unchanged(source, stamp)
+        write_text(kept_page(kept, run[0]), json.dumps(page_object(page)))
+        if len(run) > 1:
+            self._position = (source, stamp, run[1:])
+        else:
+            self._pages = iter(())
+
+    def write(
+        self, source: Source, stamp: str, runs: list[range], kept: Path | None, paths: dict[Format, Path]
+    ) -> tuple[dict[Format, str], list[str]]:
+        """Returns the outputs' digests and the pages' notes. Without `kept`, it reads the only page."""
+        only = [] if kept else list(self._read(source, runs[0]))
+        notes: dict[int, tuple[str, ...]] = {}
+
+        def as_given(pages: Iterable[Page]) -> Iterator[Page]:
+            for page in pages:
+                notes[page.number] = page.notes
+                yield replace(page, source=source.name, origin=origin)
+
+        origin = self._origin(source)
+        for format, path in paths.items():
+            outputs.write(format, as_given(_load(kept, runs) if kept else only), path)
+        _check_unchanged(source, stamp)
+        lines = [f"{source.name}, page {number}: {note}" for number in notes for note in notes[number]]
+        return {format: digest_of(path) for format, path in paths.items()}, lines
+
+    def _origin(self, source: Source) -> Origin:
+        return replace(Origin.of(source.path, self._job.password, self._job.redo), name=source.name)
+
+    def _read(self, source: Source, run: range) -> Iterator[Page]:
+        job = self._job
+        return self._reader.read_pages(
+            [source.path], pages=run, single_line=job.single_line, password=job.password, redo=job.redo
+        )
+
+
+def full_disk(job: Job) -> GlyphlineError:
+    return GlyphlineError(f"{job.folder}: the disk is full; make room, then run the same command again")
+
+
+def kept_page(kept: Path, number: int) -> Path:
+    return kept / f"{number}.json"
+
+
+def _load(kept: Path, runs: Sequence[range]) -> Iterator[Page]:
+    for path in (kept_page(kept, number) for run in runs for number in run):
+        try:
+            page = page_from_object(json.loads(read_text(path)))
+        except (DataError, ValueError) as error:
+            path.unlink(missing_ok=True)
+            raise InputError(
+                f"its stored page {path.stem} was damaged; run the same command again"
+            ) from error
+        yield page
+
+
+def _check_unchanged(source: Source, stamp: str) -> None:
+    if stamp_of(source.path) != stamp:
+        raise InputError("changed while it was being read; run the same command again")

@@ -1,0 +1,75 @@
+"""`glyphline batch`."""
+
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from glyphline.cli import options
+from glyphline.cli.messages import complain, needs_extra
+from glyphline.errors import GlyphlineError
+from glyphline.inputs.limits import MAX_PAGES
+from glyphline.models import hub
+from glyphline.models.store import EMBEDDED, find_model
+from glyphline.outputs import Format
+from glyphline.parallel import allowed_cores
+
+
+def batch(
+    inputs: Annotated[
+        list[str], typer.Argument(metavar="INPUT...", help="Images, PDFs, or folders of them.")
+    ],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="FOLDER", help="Where the input tree is mirrored.")
+    ],
+    format: Annotated[list[Format] | None, typer.Option(help="May be repeated. Default: text.")] = None,
+    model: options.Model = "default",
+    threads: options.Threads = None,
+    pages: options.Pages = None,
+    password: options.Password = None,
+    redo: options.Redo = False,
+    single_line: options.SingleLine = False,
+    timeout: Annotated[
+        int, typer.Option(min=1, max=10**6, metavar="SECONDS", help="A file fails if a page takes longer.")
+    ] = 300,
+    ray: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run on this Ray cluster: HOST:PORT, or `auto`.")
+    ] = None,
+) -> None:
+    """Read many files into a folder. Run it again to do only what is left."""
+    from glyphline.batch.digests import digest_of_engine
+    from glyphline.batch.job import Job
+    from glyphline.batch.local import LocalWorker
+    from glyphline.batch.pool import Pool
+    from glyphline.batch.runner import run_batch, runs_of
+
+    numbers = options.page_numbers(pages)
+    if output.exists() and not output.is_dir():
+        raise GlyphlineError(f"{output}: -o takes a folder, not a file")
+    found = find_model(model)
+    job = Job(
+        folder=output.resolve(),
+        formats=tuple(dict.fromkeys(format or [Format.text])),
+        model=model if model in EMBEDDED or model in hub.PRESETS else str(found.folder),
+        engine=digest_of_engine(found),
+        pages=tuple(runs_of(n for n in range(1, MAX_PAGES + 1) if n in numbers)) if numbers else None,
+        password=password,
+        redo=redo,
+        single_line=single_line,
+        timeout=timeout,
+    )
+    with ExitStack() as stack:
+        if ray is None:
+            pool = Pool(threads or allowed_cores(), partial(LocalWorker, job))
+        else:
+            with needs_extra("ray"):
+                from glyphline.batch.cluster import RayWorker, connected
+            cpus = stack.enter_context(connected(ray))
+            if not (threads or cpus):
+                raise GlyphlineError(f"{ray}: the cluster has no CPUs yet; add a node, or give --threads")
+            pool = Pool(threads or cpus, partial(RayWorker, job))
+        report = run_batch(inputs, job, pool)
+    complain(report.summary())
+    raise typer.Exit(1 if report.failed else 0)

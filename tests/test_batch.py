@@ -1,0 +1,398 @@
+import asyncio
+import errno
+import json
+import os
+import re
+import shutil
+import sqlite3
+import subprocess
+import sys
+import time
+from contextlib import closing
+from pathlib import Path
+
+import pikepdf
+import psutil
+import pytest
+from drawing import draw_page
+from typer.testing import CliRunner
+
+from glyphline import outputs
+from glyphline.batch import local, report, state, steps
+from glyphline.batch.pool import WorkerDied
+from glyphline.cli.main import app
+from glyphline.errors import GlyphlineError
+from glyphline.models.store import EMBEDDED
+from glyphline.outputs import Format
+
+# Loaded by every process of a real run: it logs the pages read, and makes files with certain names misbehave.
+FAULTS = """
+import ctypes, os, pathlib
+from glyphline import Reader
+from glyphline.inputs import opening
+
+def misbehave(place):
+    if "crash" + place[0] in place[1]:
+        os.kill(os.getpid(), 9)
+    if "hang" + place[0] in place[1] and not os.path.exists("mended"):
+        pathlib.Path("hanging").touch()
+        ctypes.PyDLL(None).sleep(600)  # With the GIL held, as a decoder in an endless loop.
+
+def page_count(origin, real=opening.page_count):
+    misbehave(("-counting", origin.name))
+    return real(origin)
+
+def read_pages(self, sources, real=Reader.read_pages, **options):
+    for page in real(self, sources, **options):
+        misbehave((f"-on-{page.number}", os.path.basename(page.source)))
+        with open("read.log", "a") as log:
+            log.write(f"{page.number}\\n")
+        yield page
+
+opening.page_count, Reader.read_pages = page_count, read_pages
+"""
+
+
+def draw(path, *texts):
+    """A page for each text."""
+    path = Path(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    first, *others = [draw_page([text], 32) for text in texts or ["Hello"]]
+    first.save(path, **({"save_all": True, "append_images": others} if others else {}))
+    return path
+
+
+def numbered(count):
+    return [f"Page {100 + number}" for number in range(1, count + 1)]
+
+
+def listing(folder="out"):
+    paths = (path.relative_to(folder) for path in Path(folder).rglob("*") if path.is_file())
+    return sorted(path.as_posix() for path in paths if ".glyphline" not in path.parts)
+
+
+def leftovers():
+    names = {path.name for path in Path("out/.glyphline").rglob("*") if path.is_file()}
+    return names - {"state.sqlite", "failures.txt"}
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+@pytest.fixture(autouse=True)
+def _in_own_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+class WorkerInThisProcess:
+    def __init__(self, job):
+        self.steps = steps.Steps(job)
+
+    async def run(self, step, arguments):
+        await asyncio.sleep(0)
+        return self.steps.run(step, arguments)
+
+    def kill(self):
+        pass
+
+
+@pytest.fixture
+def batch(monkeypatch):
+    """The command without its processes, which take a second each to start. `.pages` is how many it read."""
+    monkeypatch.setattr(local, "LocalWorker", WorkerInThisProcess)
+
+    def run(*arguments, code=0, threads=1):
+        result = CliRunner().invoke(app, ["batch", "-o", "out", f"--threads={threads}", *map(str, arguments)])
+        if not isinstance(result.exception, SystemExit | None):
+            raise result.exception
+        assert result.exit_code == code, result.stderr
+        result.pages = int(re.findall(r"(\d+) pages read", result.stderr)[-1])
+        return result
+
+    return run
+
+
+@pytest.fixture
+def faults(tmp_path, monkeypatch):
+    (tmp_path / "faults").mkdir()
+    (tmp_path / "faults/sitecustomize.py").write_text(FAULTS)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "faults"), prepend=os.pathsep)
+
+
+def test_the_tree_is_mirrored_and_no_output_overwrites_another(batch, reader):
+    names = ["a/1.png", "b/1.png", "a/1.jpg", "a b/café 发票.png", os.fsdecode(b"\xff.png")]
+    for name, text in zip(names, numbered(5), strict=True):
+        draw(Path("in", name), text)
+    draw("in/.hidden/1.png")
+    assert batch("in", "in/a", "in/b/1.png").pages == 5
+    assert listing() == sorted(f"{name}.txt" for name in names)
+    texts = [Path("out", f"{name}.txt").read_text("utf-8").strip() for name in names]
+    assert texts == [reader.read(Path("in", name)).text for name in names]
+    assert len(set(texts)) == 5
+    assert not leftovers()
+
+
+def test_names_stay_apart_across_runs_and_letter_case(batch):
+    names = ["a/é.png", "b/é.png", "c/É.PNG", "d/e\u0301.png", f"e/{'n' * 251}.png"]
+    for name in names:
+        batch(draw(name), "--format", "jsonl")
+    assert len({state._folded(name) for name in listing()}) == len(names)
+    assert {json.loads(Path("out", name).read_bytes())["source"] for name in listing()} == set(names)
+    assert batch(*names, "--format", "jsonl").pages == 0
+
+
+@pytest.mark.parametrize("name", ["one.png", "three.tif", "three.pdf"])
+def test_outputs_are_those_of_reading_directly(batch, reader, name):
+    draw(name, *numbered(1 if name == "one.png" else 3))
+    batch(name, *(f"--format={format}" for format in Format), threads=2)
+    document = reader.read(name)
+    for format in Format:
+        outputs.write(format, document.pages, Path("direct", name + format.suffix))
+    assert listing() == listing("direct")
+    for path in listing():
+        if not path.endswith((".pdf", ".page.xml")):  # These hold the time of writing.
+            assert Path("out", path).read_bytes() == Path("direct", path).read_bytes(), path
+    assert reader.read(f"out/{name}.pdf").text.split() == document.text.split()
+
+
+def test_bad_files_are_listed_with_causes_and_the_rest_is_read(batch):
+    good = draw("in/good.png")
+    Path("in/cut.png").write_bytes(good.read_bytes()[:300])
+    Path("in/empty.png").touch()
+    Path("in/two\nlines.jpg").write_text("not an image")
+    os.mkfifo("in/pipe.png")
+    Path("bare").mkdir()
+    result = batch("in", "missing.png", "bare", code=1)
+    assert listing() == ["in/good.png.txt"]
+    listed = Path("out/.glyphline/failures.txt").read_text().splitlines()
+    causes = dict(line.split(": ", 1) for line in listed)
+    assert set(causes) == {
+        "in/cut.png",
+        "in/empty.png",
+        "in/two\\nlines.jpg",
+        "in/pipe.png",
+        "missing.png",
+        "bare",
+    }
+    assert "empty" in causes["in/empty.png"]
+    assert all(f"glyphline: {line}\n" in result.stderr for line in listed)
+    batch(good)
+    assert not Path("out/.glyphline/failures.txt").exists()
+
+
+def test_a_password_opens_a_pdf_and_is_not_stored(batch):
+    with pikepdf.open(draw("plain.pdf", *numbered(2))) as pdf:
+        pdf.save("locked.pdf", encryption=pikepdf.Encryption(user="open-sesame", owner="other"))
+    assert re.search("locked.pdf: .*password", batch("locked.pdf", code=1).stderr)
+    assert batch("locked.pdf", "--password", "open-sesame").pages == 2
+    assert not any(b"open-sesame" in path.read_bytes() for path in Path("out").rglob("*") if path.is_file())
+
+
+def test_only_what_is_outdated_is_read_again(batch):
+    changed, same = draw("in/a.bmp", "Page 101"), draw("in/b.tif", *numbered(3))
+    assert [batch("in").pages, batch("in").pages] == [4, 0]
+    same.touch()
+    assert batch("in").pages == 0
+
+    before, text = changed.stat(), Path("out/a.bmp.txt").read_text()
+    draw(changed, "Page 747")
+    os.utime(changed, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert changed.stat().st_size == before.st_size
+    assert batch("in").pages == 1
+    assert Path("out/a.bmp.txt").read_text() != text
+
+    Path("out/b.tif.txt").unlink()
+    assert batch("in").pages == 3
+    for option, pages in [("--single-line", 4), ("--redo", 4), ("--pages=1,3-9", 3)]:
+        assert [batch("in", option).pages, batch("in", option).pages] == [pages, 0]
+    assert "selects none" in batch("in", "--pages=9", code=1).stderr
+
+
+def test_a_model_is_known_by_its_content(batch):
+    batch(draw("a.png"))
+    shutil.copytree(EMBEDDED["default"], "model")
+    assert batch("a.png", "--model", "model").pages == 0
+    manifest = json.loads(Path("model/model.json").read_bytes())
+    manifest["detector"]["threshold"] = 0.123
+    Path("model/model.json").write_text(json.dumps(manifest))
+    assert batch("a.png", "--model", "model").pages == 1
+
+
+@pytest.mark.parametrize("folder", ["in/out", "in"])
+def test_outputs_are_not_taken_for_inputs(batch, folder):
+    draw("in/a.png")
+    arguments = ["-o", folder, "--format=overlay", "--format=labels"]
+    batch("in", *arguments)
+    before = listing("in")
+    assert batch("in", *arguments).pages == 0
+    assert "an output of" in batch(f"{folder}/a.png.overlay.png", *arguments, code=1).stderr
+    assert listing("in") == before
+
+
+def test_nothing_but_its_own_unedited_work_is_replaced(batch):
+    for name in ["edited.png", "foreign.png", "input.png", "input.png.overlay.png"]:
+        draw(f"out/{name}")
+    Path("out/foreign.png.txt").write_text("mine")
+    original = Path("out/input.png.overlay.png").read_bytes()
+    stderr = batch("out", "--format=text", "--format=overlay", code=1).stderr
+    assert stderr.count("was not written by this batch") == 2
+    assert Path("out/foreign.png.txt").read_text() == "mine"
+    assert Path("out/input.png.overlay.png").read_bytes() == original
+
+    Path("out/edited.png.txt").write_text("corrected")
+    batch("out/edited.png")
+    assert "has been edited" in batch("out/edited.png", "--single-line", code=1).stderr
+    assert Path("out/edited.png.txt").read_text() == "corrected"
+
+
+def test_a_folder_of_outputs_is_replaced_whole_unless_edited(batch):
+    for count in (3, 2, 1, 2):
+        batch(draw("a.tif", *numbered(count)), "--format=page")
+        assert len(listing()) == count
+    Path("out/a.tif.page.xml/notes.txt").write_text("mine")
+    batch(draw("a.tif", *numbered(3)), "--format=page", code=1)
+    assert "a.tif.page.xml/notes.txt" in listing()
+
+
+def test_a_full_disk_stops_the_batch_and_the_next_run_goes_on(batch, monkeypatch):
+    def write_text(path, text, real=steps.write_text):
+        if path.stem == "4":
+            raise OSError(errno.ENOSPC, "No space left on device")
+        real(path, text)
+
+    draw("in/long.tif", *numbered(5))
+    draw("in/next.png")
+    with monkeypatch.context() as patch, pytest.raises(GlyphlineError, match="the disk is full"):
+        patch.setattr(steps, "write_text", write_text)
+        batch("in")
+    assert listing() == []
+    assert batch("in").pages == 2 + 1
+    assert not leftovers()
+
+
+@pytest.mark.parametrize("records", [1, 2])
+def test_a_stop_on_either_side_of_the_move_is_recovered(batch, monkeypatch, reader, records):
+    def record(self, source, format, recipe, *digests, real=state.State.record):
+        if recipe is None:
+            real(self, source, format, recipe, *digests)
+        if recipe or records == 1:
+            raise GlyphlineError("stopped")
+
+    batch(draw("a.png", "Page 101"))
+    with monkeypatch.context() as patch, pytest.raises(GlyphlineError, match="stopped"):
+        patch.setattr(state.State, "record", record)
+        batch(draw("a.png", "Page 202"))
+    batch(draw("a.png", "Page 101"))
+    assert Path("out/a.png.txt").read_text().strip() == reader.read("a.png").text
+
+
+def test_a_file_that_changes_while_it_is_read_fails(batch, monkeypatch):
+    def write_text(path, text, real=steps.write_text):
+        real(path, text)
+        draw("a.tif", *numbered(4))
+
+    draw("a.tif", *numbered(3))
+    with monkeypatch.context() as patch:
+        patch.setattr(steps, "write_text", write_text)
+        assert "a.tif: " in batch("a.tif", code=1).stderr
+    assert listing() == []
+    assert batch("a.tif").pages == 4
+
+
+def test_a_long_pdf_is_spread_over_all_workers_and_outlives_most_of_them(batch, monkeypatch):
+    readers, doomed = [], []
+
+    class Worker(WorkerInThisProcess):
+        def __init__(self, job):
+            super().__init__(job)
+            if len(doomed) < 3:
+                doomed.append(self)
+
+        async def run(self, step, arguments):
+            if len(readers) >= 11 and self in doomed:  # As when a node is lost, with its idle workers.
+                raise WorkerDied("lost")
+            if step == "keep_page":
+                readers.append(self)
+            return await super().run(step, arguments)
+
+    monkeypatch.setattr(local, "LocalWorker", Worker)
+    assert batch(draw("a.pdf", *numbered(12)), "--format=jsonl", threads=3).pages == 12
+    assert set(readers) >= set(doomed)
+    rows = Path("out/a.pdf.jsonl").read_bytes().splitlines()
+    assert [json.loads(row)["page"] for row in rows] == list(range(1, 13))
+
+
+def test_progress_and_notes_are_printed(batch, monkeypatch):
+    def page_object(page, real=steps.page_object):
+        return {**real(page), "notes": ["look at this"]}
+
+    monkeypatch.setattr(steps, "page_object", page_object)
+    monkeypatch.setattr(report, "LOG_SECONDS", -1)
+    result = batch(draw("a.tif", *numbered(2)))
+    assert re.search(r"about \d+:\d\d:\d\d left.* 1 pages read", result.stderr)
+    assert "glyphline: a.tif, page 2: look at this\n" in result.stderr
+    assert not result.stdout
+
+
+def test_state_that_is_newer_or_damaged_is_refused_and_lost_state_is_rebuilt(batch):
+    batch(draw("a.png"))
+    path = Path("out/.glyphline/state.sqlite")
+    with closing(sqlite3.connect(path)) as database:
+        database.execute(f"PRAGMA user_version = {state.STATE_VERSION + 1}")
+    with pytest.raises(GlyphlineError, match="newer Glyphline"):
+        batch("a.png")
+    path.write_bytes(b"damaged" * 100)
+    with pytest.raises(GlyphlineError, match="damaged; delete it"):
+        batch("a.png")
+    path.unlink()
+    assert [batch("a.png").pages, batch("a.png").pages] == [1, 0]
+
+
+def test_a_file_that_crashes_or_hangs_a_worker_fails_alone(glyphline, faults):
+    for name in ["a.png", "crash-counting.png", "hang-counting.png", "z.png"]:
+        draw(f"in/{name}")
+    draw("in/crash-on-2.tif", *numbered(3))
+    result = glyphline("batch", "in", "-o", "out", "--threads=2", "--timeout=8")
+    assert result.returncode == 1
+    assert listing() == ["a.png.txt", "z.png.txt"]
+    assert sorted(Path("out/.glyphline/failures.txt").read_text().splitlines()) == [
+        "in/crash-counting.png: opening it crashed the worker (Killed)",
+        "in/crash-on-2.tif: page 2 crashed the worker (Killed)",
+        "in/hang-counting.png: opening it took over 8 seconds; --timeout allows more",
+    ]
+
+
+def test_after_kill_9_only_the_missing_pages_are_read(glyphline, faults, reader):
+    draw("in/a.png")
+    long = draw("in/hang-on-4.pdf", *numbered(6))
+    arguments = ["batch", "in", "-o", "out", "--threads=1"]
+    with subprocess.Popen([sys.executable, "-m", "glyphline", *arguments]) as first:
+        try:
+            wait_until(lambda: Path("hanging").exists() or first.poll() is not None)
+            workers = psutil.Process(first.pid).children(recursive=True)
+            second = glyphline(*arguments)
+        finally:
+            first.kill()
+    assert second.returncode == 1
+    assert "another batch is writing to this folder" in second.stderr
+
+    def has_ended(process):
+        try:
+            return process.status() == psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return True
+
+    assert workers
+    wait_until(lambda: all(map(has_ended, workers)))
+    assert listing() == ["a.png.txt"]
+
+    Path("mended").touch()
+    Path("read.log").unlink()
+    assert glyphline(*arguments).returncode == 0
+    assert Path("read.log").read_text().split() == ["4", "5", "6"]
+    assert Path("out/hang-on-4.pdf.txt").read_text().split() == reader.read(long).text.split()
+    assert not leftovers()
