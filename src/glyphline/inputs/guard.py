@@ -55,7 +55,7 @@ def _check_size(size: tuple[int, int], **options: Any) -> None:
 
 # Pillow's limit is one number for the whole process. Raising it would expose the program that imports us,
 # so our limit takes its place only inside `guarded`, and only on that thread.
-Image._decompression_bomb_check = _check_size  # type: ignore[assignment]
+Image._decompression_bomb_check = _check_size
 
 # Many cameras and scanners write faulty metadata beside sound pixels. Appended, so any other filter wins.
 warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.(Tiff|Jpeg)ImagePlugin", append=True)

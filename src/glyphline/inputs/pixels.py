@@ -45,7 +45,7 @@ def to_pixels(raster: Raster, colour: bool) -> np.ndarray:
 def orientation_of(image: Image.Image) -> int:
     """The EXIF orientation, 1 to 8. Viewers show an image as it is stored if its EXIF data is damaged."""
     try:
-        orientation = image.getexif().get(ExifTags.Base.Orientation)
+        orientation = image.getexif().get(ExifTags.Base.Orientation, 1)
     except DAMAGE:
         return 1
     return int(orientation) if orientation in range(1, 9) else 1

@@ -22,7 +22,7 @@ class _Layout(NamedTuple):
 
     order: str
     offset: struct.Struct
-    count: struct.Struct
+    length: struct.Struct  # The number of entries in a directory.
     entry: struct.Struct  # Tag, type, number of values, value.
 
     @classmethod
@@ -137,9 +137,9 @@ class _OnePage:
 def _directory(file: BinaryIO, layout: _Layout, offset: int) -> tuple[bytes, int]:
     """Its entries, and the offset of the next directory."""
     end = file.seek(0, io.SEEK_END)
-    if offset + layout.count.size <= end:
+    if offset + layout.length.size <= end:
         file.seek(offset)
-        (count,) = layout.count.unpack(file.read(layout.count.size))
+        (count,) = layout.length.unpack(file.read(layout.length.size))
         size = count * layout.entry.size
         if 0 < count <= _MOST_TAGS and file.tell() + size + layout.offset.size <= end:
             return file.read(size), layout.offset.unpack(file.read(layout.offset.size))[0]
