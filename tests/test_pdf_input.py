@@ -177,6 +177,15 @@ def test_an_old_layer_is_own_text_unless_it_is_redone():
     assert texts(loaded(content, redo=True)[0]) == ["stamp"]
 
 
+def test_the_words_of_a_tesseract_layer_cover_their_ink():
+    pdf = pikepdf.new()
+    font = add_page(pdf, text_at(36, 128, "word ", size=18, mode=3), size=(288, 200)).Resources.Font.F1
+    font.BaseFont, font.FirstChar, font.LastChar, font.Widths = Name.GlyphLessFont, 32, 127, [500] * 96
+    font.FontDescriptor = Dictionary(Flags=32, Ascent=1000, Descent=-1, FontBBox=[0, 0, 500, 1000])
+    [line] = loaded(saved(pdf))[0].embedded
+    assert bounds(line.quad) == pytest.approx([100, 150, 225, 212], abs=3)
+
+
 def test_a_watermark_over_a_scan_is_not_own_text():
     content = "0.7 0.7 -0.7 0.7 60 10 cm " + text_at(0, 0, "DRAFT", size=60)
     assert texts(loaded(one_page(content, scan=noise(300, 200)))[0]) == []

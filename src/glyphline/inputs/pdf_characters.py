@@ -40,6 +40,7 @@ class _Style(NamedTuple):
     size: float  # In pixels.
     font: int | None
     is_wanted: bool
+    is_tesseract: bool
 
 
 def characters(page: pdfium.PdfPage, to_pixels: pdfium.PdfMatrix, redo: bool, is_scan: bool) -> list[Glyph]:
@@ -48,6 +49,7 @@ def characters(page: pdfium.PdfPage, to_pixels: pdfium.PdfMatrix, redo: bool, is
     glyphs: list[Glyph] = []
     fonts: list[int | None] = []
     space, high_surrogate = "", ""
+    style: _Style | None = None
     with closing(page.get_textpage()) as owner:
         text = owner.raw
         for index in range(raw.FPDFText_CountChars(text)):
@@ -55,17 +57,24 @@ def characters(page: pdfium.PdfPage, to_pixels: pdfium.PdfMatrix, redo: bool, is
             if char.isspace():
                 guess = "\n" if char in "\r\n" else "?"
                 space = (space or guess) if raw.FPDFText_IsGenerated(text, index) else " "
+                if (
+                    style
+                    and style.is_wanted
+                    and style.is_tesseract
+                    and style is styles.get(_owner(text, index))
+                ):
+                    # Tesseract fits a word and the space after it into the word's ink.
+                    glyphs[-1].right = max(glyphs[-1].right, _box(text, index, style, to_pixels)[2])
                 continue
             if "\ud800" <= char < "\udc00":
                 high_surrogate = char
                 continue
             char = (high_surrogate + char).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
             high_surrogate = ""
-            if not (handle := raw.FPDFText_GetTextObject(text, index)):
+            if not (key := _owner(text, index)):
                 continue
-            key = ctypes.addressof(handle.contents)
             if key not in styles:
-                styles[key] = _style(text, index, handle, to_pixels, redo, is_scan)
+                styles[key] = _style(text, index, to_pixels, redo, is_scan)
             style = styles[key]
             if style.is_wanted:
                 is_real = "\ufffd" not in char and unicodedata.category(char) not in _NOT_TEXT
@@ -75,6 +84,12 @@ def characters(page: pdfium.PdfPage, to_pixels: pdfium.PdfMatrix, redo: bool, is
                 space = ""
     _blank_garbled_fonts(glyphs, fonts)
     return glyphs
+
+
+def _owner(text: Any, index: int) -> int:
+    """The address of the character's text object, or 0."""
+    handle = raw.FPDFText_GetTextObject(text, index)
+    return ctypes.addressof(handle.contents) if handle else 0
 
 
 def _character(text: Any, index: int) -> str:
@@ -87,10 +102,8 @@ def _character(text: Any, index: int) -> str:
     return unicodedata.normalize("NFKC", chr(code)) if 0x2F00 <= code <= 0x2FD5 else chr(code)
 
 
-def _style(
-    text: Any, index: int, handle: Any, to_pixels: pdfium.PdfMatrix, redo: bool, is_scan: bool
-) -> _Style:
-    matrix = raw.FS_MATRIX()
+def _style(text: Any, index: int, to_pixels: pdfium.PdfMatrix, redo: bool, is_scan: bool) -> _Style:
+    handle, matrix = raw.FPDFText_GetTextObject(text, index), raw.FS_MATRIX()
     raw.FPDFText_GetMatrix(text, index, matrix)
     a, b, c, d, _, _ = pdfium.PdfMatrix.from_raw(matrix).multiply(to_pixels).get()
     size = raw.FPDFText_GetFontSize(text, index)
@@ -101,7 +114,10 @@ def _style(
         # Painting over a watermark would wipe out the scanned text under it.
         is_wanted = not (is_scan and (10 < degrees % 90 < 80 or _is_translucent(handle)))
     font = ctypes.cast(raw.FPDFTextObj_GetFont(handle), ctypes.c_void_p).value
-    return _Style(cmath.rect(1, math.radians(degrees)), abs(size) * math.hypot(c, d), font, is_wanted)
+    name = ctypes.create_string_buffer(64)
+    raw.FPDFText_GetFontInfo(text, index, name, len(name), None)
+    direction = cmath.rect(1, math.radians(degrees))
+    return _Style(direction, abs(size) * math.hypot(c, d), font, is_wanted, b"GlyphLessFont" in name.value)
 
 
 def _is_translucent(handle: Any) -> bool:
@@ -133,6 +149,8 @@ def _box(
         raw.FPDFText_GetCharBox(text, index, left, right, bottom, top)
         start, end = upright(left.value, top.value), upright(right.value, bottom.value)
     (x0, x1), (y0, y1) = sorted((start.real, end.real)), sorted((start.imag, end.imag))
+    if style.is_tesseract:  # Its font ends at the baseline, above the descenders on the page.
+        y1 = max(y1, y0 + 1.25 * style.size)
     return x0, y0, x1, y1
 
 
