@@ -2,6 +2,7 @@
 
 import string
 
+UNKNOWN = "\ufffd"  # What a recogniser reads for a letter of a script that it lacks.
 ASCII = " " + string.digits + string.ascii_letters + string.punctuation
 _LOWER_ACCENTED = "àáâãäåāăąæçćĉċčďđðèéêëēėęěəĝğġģĥħìíîïīįĵķĺļľłñńņňŋòóôõöøőœŕřśŝşšșţťțŧþùúûüūŭůűųŵẁẃẅýÿŷỳźżž"
 ACCENTED = _LOWER_ACCENTED + _LOWER_ACCENTED.upper() + "ßẞıİ"
@@ -31,5 +32,5 @@ def han() -> str:
 
 def named(name: str) -> str:
     """The characters of `default` or `latin`. Han characters come last."""
-    latin = ASCII + ACCENTED + SIGNS
+    latin = ASCII + ACCENTED + SIGNS + UNKNOWN
     return {"latin": latin, "default": latin + CHINESE_PUNCTUATION + han()}[name]

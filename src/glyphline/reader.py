@@ -4,6 +4,8 @@ import os
 from collections.abc import Callable, Container, Iterable, Iterator
 from functools import partial
 from itertools import chain, islice
+from pathlib import Path
+from typing import NamedTuple
 
 from glyphline.document import Document, Page
 from glyphline.errors import InputError, ModelError
@@ -12,12 +14,21 @@ from glyphline.inputs.origin import Origin, Source
 from glyphline.inputs.page import PendingPage
 from glyphline.models.store import find_model
 from glyphline.parallel import Workers, allowed_cores
+from glyphline.stages import scripts
+from glyphline.stages.debug import save_stages
 from glyphline.stages.detect import Detector
 from glyphline.stages.embedded import erased
 from glyphline.stages.order import in_reading_order
 from glyphline.stages.orient import Orienter
 from glyphline.stages.recognize import Recognizer
+from glyphline.stages.select import select
 from glyphline.stages.words import build_line
+
+
+class _Options(NamedTuple):
+    single_line: bool
+    debug: Path | None
+    detector_threads: int
 
 
 class Reader:
@@ -66,9 +77,10 @@ class Reader:
     ) -> Iterator[Page]:
         """The pages of many sources, in order, read several at a time.
 
-        `single_line` takes each image for one line. `pages` are the page numbers to read of each source, from 1.
-        `password` opens PDFs, and `redo` sets their old OCR layer aside. `debug` is a folder for what each stage
-        saw. A source or page that cannot be read raises InputError or, given `on_error`, is passed to it and skipped.
+        `single_line` takes each image for one line. `pages` are the numbers, from 1, of the pages to read
+        of each source. `password` opens PDFs, and `redo` sets their old OCR layer aside. `debug` is a folder
+        for what each stage saw. A source or page that cannot be read raises InputError or, given `on_error`,
+        is passed to it and skipped.
         """
         if isinstance(sources, str | bytes):
             raise TypeError("read_pages takes a list of sources; use read for one")
@@ -79,7 +91,11 @@ class Reader:
             for page in open_pages(origin, self.model.needs_colour, pages)
         )
         first = list(islice(pending, 2))
-        read_page = partial(self._read_page, single_line, debug, self.threads if len(first) == 1 else 1)
+        # A lone page has the cores to itself, so its detection is spread over them too.
+        options = _Options(
+            single_line, Path(debug) if debug else None, self.threads if len(first) == 1 else 1
+        )
+        read_page = partial(self._read_page, options)
         for future in self._workers.in_order(partial(read_page, *job) for job in chain(first, pending)):
             try:
                 yield future.result()
@@ -88,33 +104,22 @@ class Reader:
                     raise
                 on_error(error)
 
-    def _read_page(
-        self,
-        single_line: bool,
-        debug: str | os.PathLike[str] | None,
-        detector_threads: int,
-        origin: Origin,
-        pending: PendingPage,
-    ) -> Page:
+    def _read_page(self, options: _Options, origin: Origin, pending: PendingPage) -> Page:
         loaded = pending.load()
-        image = loaded.pixels
-        if single_line:
+        image, detection = loaded.pixels, None
+        if options.single_line:
             readings = [self._recognizer.read_whole(image)]
+            kept = [reading for reading in readings if reading.text and not scripts.is_foreign(reading)]
         else:
-            found = self._orienter.read(
-                image, self._detector.detect(erased(image, loaded.embedded), detector_threads)
-            )
-            readings = [reading for reading in found if self._recognizer.trusts(reading)]
-        lines = [build_line(reading, image.shape) for reading in readings if reading.text]
-        ordered, angle = in_reading_order(lines if single_line else [*lines, *loaded.embedded])
-        return Page(
-            origin.name,
-            pending.number,
-            image.shape[1],
-            image.shape[0],
-            ordered,
-            angle,
-            loaded.dpi,
-            (),
-            origin,
-        )
+            detection = self._detector.detect(erased(image, loaded.embedded), options.detector_threads)
+            readings = self._orienter.read(image, [*detection.quads, *detection.headlines])
+            count = len(detection.quads)
+            kept = select(readings[:count], readings[count:], self._recognizer.spec.least_confidence)
+        if options.debug:
+            name = f"{Path(origin.name).name}-page{pending.number}"
+            save_stages(options.debug, name, image, detection, readings, kept)
+        lines = [build_line(reading, image.shape) for reading in kept]
+        ordered, angle = in_reading_order(lines if options.single_line else [*lines, *loaded.embedded])
+        notes = (scripts.NOTE,) if scripts.lacks_script(readings, kept) else ()
+        height, width = image.shape[:2]
+        return Page(origin.name, pending.number, width, height, ordered, angle, loaded.dpi, notes, origin)

@@ -60,7 +60,7 @@ def synth(
     else:
         material = Material.from_assets(assets, alphabets.named("default"), held_out)
     mix = (
-        LineMix(chinese, empty=0)
+        LineMix(chinese, empty=0, foreign=0)
         if what is Action.lines
         else PageMix(chinese, float(what is Action.photos), size)
     )

@@ -1,5 +1,8 @@
 """DB's post-processing: from a map of text probability to quadrilaterals."""
 
+import math
+from typing import NamedTuple
+
 import cv2
 import numpy as np
 
@@ -7,28 +10,52 @@ from glyphline import geometry
 from glyphline.models.manifest import DetectorSpec
 
 _THINNEST_KERNEL = 2.0
+_LONG = 6  # A kernel this many times longer than high shows its own direction reliably.
+
+
+class _Kernel(NamedTuple):
+    x: float
+    y: float
+    width: float
+    height: float
+    degrees: float
+    contour: np.ndarray
+
+    @property
+    def is_long(self) -> bool:
+        return max(self.width, self.height) > _LONG * min(self.width, self.height)
 
 
 def text_levels(probability: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
-    """A detector's map as uint8 at its input's `shape`. Interpolating places edges between the map's cells."""
+    """A detector's map as uint8 at its input's `shape`. Interpolating places edges between cells."""
     levels = cv2.convertScaleAbs(probability, alpha=255)
     return cv2.resize(levels, (shape[1], shape[0]), interpolation=cv2.INTER_LINEAR)
 
 
 def find_boxes(levels: np.ndarray, spec: DetectorSpec) -> list[np.ndarray]:
+    kernels = _kernels(levels, spec)
+    skews = sorted((kernel.degrees + 45) % 90 - 45 for kernel in kernels if kernel.is_long)
+    skew = skews[len(skews) // 2] if skews else 0.0
+    quads = []
+    for kernel in kernels:
+        x, y, width, height, degrees, _ = kernel if kernel.is_long else _aligned(kernel, skew)
+        growth = width * height * spec.unclip_ratio / (width + height)
+        quads.append(geometry.rotated_rectangle(x + 0.5, y + 0.5, width + growth, height + growth, degrees))
+    return quads
+
+
+def _kernels(levels: np.ndarray, spec: DetectorSpec) -> list[_Kernel]:
     _, mask = cv2.threshold(levels, spec.threshold * 255, 1, cv2.THRESH_BINARY)
     # Two levels: text inside a ring of text is an outline of its own, and holes are not.
     contours, hierarchy = cv2.findContours(mask, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
-    quads = []
+    kernels = []
     for number, contour in enumerate(contours):
         (x, y), (width, height), degrees = cv2.minAreaRect(contour)
         if hierarchy[0, number, 3] >= 0 or min(width, height) < _THINNEST_KERNEL:
             continue
-        if _mean_inside(levels, contour) < spec.box_threshold * 255:
-            continue
-        growth = width * height * spec.unclip_ratio / (width + height)
-        quads.append(geometry.rotated_rectangle(x + 0.5, y + 0.5, width + growth, height + growth, degrees))
-    return quads
+        if _mean_inside(levels, contour) >= spec.box_threshold * 255:
+            kernels.append(_Kernel(x, y, width, height, degrees, contour))
+    return kernels
 
 
 def _mean_inside(levels: np.ndarray, contour: np.ndarray) -> float:
@@ -36,3 +63,15 @@ def _mean_inside(levels: np.ndarray, contour: np.ndarray) -> float:
     inside = np.zeros((height, width), np.uint8)
     cv2.fillPoly(inside, [contour], 1, offset=(-left, -top))
     return float(cv2.mean(levels[top : top + height, left : left + width], inside)[0])
+
+
+def _aligned(kernel: _Kernel, skew: float) -> _Kernel:
+    """A short blob's smallest rectangle tilts at random, so it follows the page if that fits as well."""
+    turn = complex(math.cos(math.radians(skew)), math.sin(math.radians(skew)))
+    points = (kernel.contour[:, 0] @ np.array([1, 1j])) / turn
+    xs, ys = points.real.tolist(), points.imag.tolist()
+    width, height = max(xs) - min(xs), max(ys) - min(ys)
+    if width * height > 1.3 * kernel.width * kernel.height:
+        return kernel
+    centre = complex(min(xs) + width / 2, min(ys) + height / 2) * turn
+    return _Kernel(centre.real, centre.imag, width, height, skew, kernel.contour)

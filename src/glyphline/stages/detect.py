@@ -1,19 +1,32 @@
-"""Finding the lines of text on a page, at a scale that suits them."""
+"""Finding the lines of text on a page, at scales that suit them."""
 
 import math
+from dataclasses import dataclass, replace
 
+import cv2
 import numpy as np
 
 from glyphline import geometry
 from glyphline.models.manifest import Model
 from glyphline.models.runtime import Network
 from glyphline.stages.boxes import find_boxes, text_levels
-from glyphline.stages.prepare import page_input, resized
+from glyphline.stages.prepare import border_shade, page_input, resized
 
-_TILE, _TILE_MARGIN = 1536, 64  # Both multiples of the detector's stride.
-_LARGEST_TEXT = 72.0
+_TILE, _TILE_MARGIN = 1280, 96  # Both multiples of the detector's stride.
+_LARGE_FORMAT = 16_000_000  # A page with more pixels may be a drawing with small print, not a sharp photo.
+_MOST_PIXELS = 64_000_000
 _MOST_ENLARGEMENT = 2.0
-_MOST_PIXELS = 36_000_000
+_LARGEST_TEXT = 72  # Higher text is also sought in ever smaller copies of the page.
+_SHRINK = 4
+_TIGHT_CROP, _ADDED_MARGIN = 128, 16
+
+
+@dataclass(frozen=True)
+class Detection:
+    quads: list[np.ndarray]  # In the page's pixels.
+    image: np.ndarray  # What the network saw,
+    levels: np.ndarray  # and its map of the text.
+    headlines: tuple[np.ndarray, ...] = ()  # Very large text. Pieces of it may be among `quads` too.
 
 
 class Detector:
@@ -22,51 +35,80 @@ class Detector:
         self._path = model.folder / self.spec.file
         self._networks: dict[int, Network] = {}
 
-    def detect(self, image: np.ndarray, threads: int = 1) -> list[np.ndarray]:
-        """Quads in the image's pixels. The first look measures the text; few pages need a second."""
+    def detect(self, image: np.ndarray, threads: int = 1) -> Detection:
+        """The first look measures the text; only a page with small print needs a second."""
         if threads not in self._networks:
             self._networks[threads] = Network(self._path, threads)
         network = self._networks[threads]
-        height, width = image.shape[:2]
-        # A long strip counts as no longer than three times its width, or its text would shrink to nothing.
-        scale = min(1.0, math.sqrt(self.spec.page_pixels / (min(height, 3 * width) * min(width, 3 * height))))
-        quads = self._look(network, image, scale)
-        better = min(self._better_scale(quads, scale), math.sqrt(_MOST_PIXELS / (height * width)))
-        return self._look(network, image, better) if abs(math.log(better / scale)) > 0.15 else quads
+        scale = self._first_scale(*image.shape[:2])
+        found = self._look(network, image, scale, image.shape)
+        closer = min(
+            self._closer_scale(found.quads, scale), math.sqrt(_MOST_PIXELS / math.prod(image.shape[:2]))
+        )
+        if closer > 1.15 * scale:
+            found = self._look(network, image, closer, image.shape)
+        if not found.quads and min(image.shape[:2]) < _TIGHT_CROP:  # Perhaps all of it is one word.
+            found.quads.append(geometry.rectangle(0, 0, image.shape[1], image.shape[0]))
+        return replace(found, headlines=self._headlines(network, found.image, image.shape))
 
-    def _better_scale(self, quads: list[np.ndarray], scale: float) -> float:
+    def _first_scale(self, height: int, width: int) -> float:
+        if height * width > _LARGE_FORMAT:
+            return 0.5
+        # A strip counts as no longer than three times its width, or its text would shrink to nothing.
+        return min(1.0, math.sqrt(self.spec.page_pixels / (min(height, 3 * width) * min(width, 3 * height))))
+
+    def _closer_scale(self, quads: list[np.ndarray], scale: float) -> float:
         if not quads:  # The text may have been too small to see at all.
             return min(1.0, 2.5 * scale)
-        sizes = np.array([sorted(geometry.size(quad)) for quad in quads])
-        heights = np.sort(sizes[:, 0]) * scale
-        small = float(heights[len(heights) // 4])
-        if small < self.spec.smallest_text:
-            return min(_MOST_ENLARGEMENT, scale * 1.4 * self.spec.smallest_text / small)
-        return scale * _LARGEST_TEXT / 2 / small if small > _LARGEST_TEXT else scale
+        sizes = sorted(sorted(geometry.size(quad)) for quad in quads)
+        # Specks are small too, so it takes a quarter of the boxes, or three long ones.
+        long = [height for height, length in sizes if length > 5 * height]
+        small = scale * min([sizes[len(sizes) // 4][0], *long[2:3]])
+        if small >= self.spec.smallest_text:
+            return scale
+        return min(_MOST_ENLARGEMENT, scale * 1.4 * self.spec.smallest_text / small)
 
-    def _look(self, network: Network, image: np.ndarray, scale: float) -> list[np.ndarray]:
+    def _headlines(
+        self, network: Network, seen: np.ndarray, shape: tuple[int, ...]
+    ) -> tuple[np.ndarray, ...]:
+        headlines: list[np.ndarray] = []
+        while min(seen.shape[:2]) > _LARGEST_TEXT:
+            least = _LARGEST_TEXT * shape[0] / len(seen)
+            found = self._look(network, seen, 1 / _SHRINK, shape)
+            headlines += [quad for quad in found.quads if min(geometry.size(quad)) > least]
+            seen = found.image
+        return tuple(headlines)
+
+    def _look(self, network: Network, image: np.ndarray, scale: float, shape: tuple[int, ...]) -> Detection:
+        """Detect in a scaled copy of the image, and give quads for a page of `shape`."""
         height, width = (max(1, round(side * scale)) for side in image.shape[:2])
         scaled = image if scale == 1 else resized(image, width, height)
-        stretch = np.array([image.shape[1] / width, image.shape[0] / height], np.float32)
-        return [quad * stretch for quad in find_boxes(self._text_map(network, scaled), self.spec)]
+        margin = _ADDED_MARGIN if min(height, width) < _TIGHT_CROP else 0
+        levels = self._text_map(network, _with_margin(scaled, margin) if margin else scaled)
+        stretch = np.array([shape[1] / width, shape[0] / height], np.float32)
+        return Detection(
+            [(quad - margin) * stretch for quad in find_boxes(levels, self.spec)], scaled, levels
+        )
 
     def _text_map(self, network: Network, image: np.ndarray) -> np.ndarray:
         """Tiles are joined as maps, before there are boxes, so no line is lost or doubled at a seam."""
         height, width = image.shape[:2]
-        if height * width <= _TILE * _TILE:
+        if height * width <= (_TILE + 2 * _TILE_MARGIN) ** 2:
             return self._tile_map(network, image)
         levels = np.empty((height, width), np.uint8)
         for y in range(0, height, _TILE):
             for x in range(0, width, _TILE):
                 top, left = max(0, y - _TILE_MARGIN), max(0, x - _TILE_MARGIN)
-                tile = self._tile_map(
-                    network, image[top : y + _TILE + _TILE_MARGIN, left : x + _TILE + _TILE_MARGIN]
-                )
+                bottom, right = y + _TILE + _TILE_MARGIN, x + _TILE + _TILE_MARGIN
+                tile = self._tile_map(network, image[top:bottom, left:right])
                 levels[y : y + _TILE, x : x + _TILE] = tile[y - top :, x - left :][:_TILE, :_TILE]
         return levels
 
     def _tile_map(self, network: Network, image: np.ndarray) -> np.ndarray:
         padded = page_input(image, self.spec)
-        return text_levels(network.run(padded[None])[0][0, 0], padded.shape[1:])[
-            : image.shape[0], : image.shape[1]
-        ]
+        levels = text_levels(network.run(padded[None])[0][0, 0], padded.shape[1:])
+        return levels[: image.shape[0], : image.shape[1]]
+
+
+def _with_margin(image: np.ndarray, margin: int) -> np.ndarray:
+    return cv2.copyMakeBorder(image, *[margin] * 4, cv2.BORDER_CONSTANT, value=border_shade(image))

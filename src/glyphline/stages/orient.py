@@ -1,7 +1,7 @@
 """Deciding which way each line runs, and reading it that way.
 
-The lines of a page vote on its direction. A line leaves that direction only if it reads badly in it and clearly
-better in another, so "6099" and "SOS" on an upright page are never flipped.
+The lines of a page vote on its direction. A line leaves that direction only if it reads badly in it and
+clearly better in another, so "6099" and "SOS" on an upright page are never flipped.
 """
 
 from collections.abc import Iterator
@@ -31,11 +31,13 @@ class Orienter:
         self._recognizer, self._workers = recognizer, workers
 
     def read(self, image: np.ndarray, quads: list[np.ndarray]) -> list[Reading]:
-        quads = sorted(
-            quads, key=lambda quad: -max(geometry.size(quad))
-        )  # Long lines first balances the threads.
-        turns = self._page_turns(image, quads) if quads else 0
-        return self._workers.map(partial(self._best_reading, image, turns), quads)
+        """A reading for each quad, in the same order."""
+        # Long lines first: they vote best, and the threads finish together.
+        order = sorted(range(len(quads)), key=lambda index: -max(geometry.size(quads[index])))
+        by_length = [quads[index] for index in order]
+        turns = self._page_turns(image, by_length) if quads else 0
+        readings = self._workers.map(partial(self._best_reading, image, turns), by_length)
+        return [readings[place] for place in np.argsort(order)]
 
     def _page_turns(self, image: np.ndarray, quads: list[np.ndarray]) -> int:
         aspects = np.array([np.divide(*geometry.size(quad)) for quad in quads])

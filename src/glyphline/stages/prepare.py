@@ -62,3 +62,9 @@ def page_input(image: np.ndarray, spec: DetectorSpec) -> np.ndarray:
     """Padded at the right and bottom to what the detector's strides divide."""
     below, right = -image.shape[0] % _PAGE_STEP, -image.shape[1] % _PAGE_STEP
     return tensor(cv2.copyMakeBorder(image, 0, below, 0, right, cv2.BORDER_REPLICATE), spec.pixels)
+
+
+def border_shade(image: np.ndarray) -> list[float]:
+    """The usual value of each channel along the image's edges, which is most likely the paper's."""
+    edges = np.concatenate([image[0], image[-1], image[:, 0], image[:, -1]])
+    return [float(value) for value in np.atleast_1d(np.median(edges, axis=0))]

@@ -11,12 +11,12 @@ from glyphline.decoding.greedy import Decoded, decode_greedy
 from glyphline.errors import ModelError
 from glyphline.models.manifest import Model
 from glyphline.models.runtime import Network
-from glyphline.stages.prepare import line_input, line_width
+from glyphline.stages.prepare import border_shade, line_input, line_width
 
 _FAST, _DETAILED = np.array(0, np.int64), np.array(1, np.int64)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Reading:
     quad: np.ndarray
     decoded: Decoded
@@ -71,15 +71,10 @@ class Recognizer:
             return self._network.run(line, ["log_probabilities"], detail=_DETAILED)[0]
         return np.log(np.maximum(self._network.run(line)[0][0], 1e-30))
 
-    def trusts(self, reading: Reading) -> bool:
-        """Whether a detected box holds text. A false box mostly reads as a character or two, unsurely."""
-        return reading.confidence >= self.spec.least_confidence
-
 
 def _without_margins(image: np.ndarray) -> tuple[int, int, int, int]:
     grey = image if image.ndim == 2 else cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)
-    border = np.concatenate([grey[0], grey[-1], grey[:, 0], grey[:, -1]])
-    contrast = cv2.absdiff(grey, np.full_like(grey, np.median(border)))
+    contrast = cv2.absdiff(grey, np.full_like(grey, border_shade(grey)[0]))
     left, top, width, height = cv2.boundingRect((contrast > contrast.max() // 4).astype(np.uint8))
     if not height:
         return 0, 0, grey.shape[1], grey.shape[0]

@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from glyphline import geometry
+from glyphline.stages.prepare import border_shade
 
 
 def rectify(image: np.ndarray, quad: np.ndarray, least_height: int = 0) -> np.ndarray:
@@ -12,16 +13,16 @@ def rectify(image: np.ndarray, quad: np.ndarray, least_height: int = 0) -> np.nd
     scale = max(1.0, least_height / max(height, 1))
     width, height = max(1, round(width * scale)), max(1, round(height * scale))
     # Only the surroundings are warped: OpenCV refuses sources over 32,767 pixels long.
-    limit = np.array(image.shape[1::-1])
-    low = np.clip(quad.min(axis=0).astype(int) - 2, 0, limit - 1)
-    high = np.clip(quad.max(axis=0).astype(int) + 3, low + 1, limit)
-    surroundings = image[low[1] : high[1], low[0] : high[0]]
-    corners = geometry.rectangle(0, 0, width, height) - 0.5  # OpenCV counts from pixel centres.
-    warp = cv2.getPerspectiveTransform(corners, (quad - low - 0.5).astype(np.float32))
+    (xs, ys), (rows, columns) = quad.T.tolist(), image.shape[:2]
+    left, top = min(max(int(min(xs)) - 2, 0), columns - 1), min(max(int(min(ys)) - 2, 0), rows - 1)
+    surroundings = image[top : max(int(max(ys)) + 3, top + 1), left : max(int(max(xs)) + 3, left + 1)]
+    corners = geometry.rectangle(-0.5, -0.5, width - 0.5, height - 0.5)  # OpenCV counts from pixel centres.
+    warp = cv2.getPerspectiveTransform(corners, quad - np.array([left + 0.5, top + 0.5], np.float32))
+    # Beyond the page lies paper; repeating its edge would smear the ink that touches it.
+    leaves_page = min(xs) < 1 or min(ys) < 1 or max(xs) > columns - 1 or max(ys) > rows - 1
+    paper = border_shade(surroundings) if leaves_page else [0.0]
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    return cv2.warpPerspective(
-        surroundings, warp, (width, height), flags=flags, borderMode=cv2.BORDER_REPLICATE
-    )
+    return cv2.warpPerspective(surroundings, warp, (width, height), flags=flags, borderValue=paper)
 
 
 def column_as_row(column: np.ndarray) -> np.ndarray:

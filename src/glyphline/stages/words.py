@@ -3,49 +3,37 @@
 import math
 import re
 import unicodedata
+from itertools import pairwise
 
 import numpy as np
 
 from glyphline import geometry
 from glyphline.alphabets import is_wide
+from glyphline.decoding.bidirectional import logical_order, logical_word_order
 from glyphline.document import Line, Quad, Word
 from glyphline.stages.recognize import Reading
 
-_RIGHT_TO_LEFT = re.compile("[\u0590-\u065f\u066a-\u06ef\u06fa-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
-_LEFT_TO_RIGHT_RUN = re.compile(r"[A-Za-z\dÀ-ž]+(?:[-.,:/@%+]+[A-Za-z\dÀ-ž]+)*|.")
+_NARROW, _BROAD = re.compile(r"[iljtfrI!.,:;'’|()\[\]-]"), re.compile("[mwMW@%—]")
 
 
 def build_line(reading: Reading, page_shape: tuple[int, ...]) -> Line:
-    decoded = reading.decoded
-    groups = _word_groups(decoded.characters)
-    centres = [centre * reading.frame_width for centre in decoded.centres]
-    width, height = geometry.size(reading.quad)
-    reach = height / width / 2  # No character's ink lies further than this from its centre.
-    # Neighbouring words meet in the middle of their gap at the closest.
-    cuts = [
-        0.0,
-        *((centres[a[-1]] + centres[b[0]]) / 2 for a, b in zip(groups, groups[1:], strict=False)),
-        1.0,
-    ]
-    spans = [
-        (max(before, centres[group[0]] - reach), min(after, centres[group[-1]] + reach))
-        for group, before, after in zip(groups, cuts, cuts[1:], strict=False)
-    ]
-    spans[0], spans[-1] = (0.0, spans[0][1]), (spans[-1][0] if len(spans) > 1 else 0.0, 1.0)
+    characters, probabilities = reading.decoded.characters, reading.decoded.probabilities
+    groups = _word_groups(characters)
+    edges = _character_edges(reading, groups)
     corners = np.stack(
-        [reading.quad, *(geometry.part(reading.quad, left, 0, right, 1) for left, right in spans)]
+        [reading.quad, *(geometry.part(reading.quad, cuts[0], 0, cuts[-1], 1) for cuts in edges)]
     )
     line_quad, *quads = _as_quads(corners, page_shape)
-    words = [
-        Word(
-            unicodedata.normalize("NFC", _logical("".join(decoded.characters[index] for index in group))),
-            round(math.prod(decoded.probabilities[index] for index in group), 4),
-            quad,
-        )
-        for group, quad in zip(groups, quads, strict=True)
-    ]
-    if _RIGHT_TO_LEFT.search(reading.text):
-        words = _right_to_left(words)
+    words = []
+    for group, cuts, quad in zip(groups, edges, quads, strict=True):
+        seen = "".join(characters[index] for index in group)
+        text = unicodedata.normalize("NFC", logical_order(seen))
+        fractions = [round((cut - cuts[0]) / max(cuts[-1] - cuts[0], 1e-6), 3) for cut in cuts]
+        if len(text) != len(group):  # Marks were composed, so the edges no longer match the characters.
+            fractions = []
+        confidence = round(math.prod(probabilities[index] for index in group), 4)
+        words.append(Word(text, confidence, quad, tuple(fractions if text == seen else fractions[::-1])))
+    words = [words[index] for index in logical_word_order([word.text for word in words])]
     return Line(" ".join(word.text for word in words), round(reading.confidence, 4), line_quad, tuple(words))
 
 
@@ -64,24 +52,39 @@ def _word_groups(characters: list[str]) -> list[list[int]]:
     return groups
 
 
+def _character_edges(reading: Reading, groups: list[list[int]]) -> list[list[float]]:
+    """For each word, where its characters begin and end, as fractions of the line.
+
+    CTC gives only centres. The room between two is shared by how broad such characters usually are.
+    """
+    width, height = geometry.size(reading.quad)
+    centres = [min(centre * reading.frame_width, 1.0) for centre in reading.decoded.centres]
+    reaches = [_half_width(char) * height / width for char in reading.decoded.characters]
+
+    def between(a: int, b: int) -> float:
+        return centres[a] + (centres[b] - centres[a]) * reaches[a] / (reaches[a] + reaches[b])
+
+    gaps = [0.0, *(between(left[-1], right[0]) for left, right in pairwise(groups)), 1.0]
+    slack = 0.12 * height / width
+    edges = [
+        [
+            max(before, centres[group[0]] - reaches[group[0]] - slack),
+            *(between(a, b) for a, b in pairwise(group)),
+            min(after, centres[group[-1]] + reaches[group[-1]] + slack),
+        ]
+        for group, (before, after) in zip(groups, pairwise(gaps), strict=True)
+    ]
+    edges[0][0], edges[-1][-1] = 0.0, 1.0
+    return edges
+
+
+def _half_width(char: str) -> float:
+    """In line heights."""
+    if is_wide(char) or _BROAD.match(char):
+        return 0.44
+    return 0.17 if _NARROW.match(char) else 0.33 if char.isupper() else 0.28
+
+
 def _as_quads(corners: np.ndarray, page_shape: tuple[int, ...]) -> list[Quad]:
     inside = np.clip(corners.astype(float), 0, [page_shape[1], page_shape[0]]).round(1).tolist()
     return [(tuple(a), tuple(b), tuple(c), tuple(d)) for a, b, c, d in inside]
-
-
-def _logical(word: str) -> str:
-    """Frames run left to right, so Arabic and Hebrew come out backwards, but not the numbers in them."""
-    return "".join(_LEFT_TO_RIGHT_RUN.findall(word)[::-1]) if _RIGHT_TO_LEFT.search(word) else word
-
-
-def _right_to_left(words: list[Word]) -> list[Word]:
-    """Reverse the words, but not the order within a run of Latin ones."""
-    runs: list[list[Word]] = []
-    was_latin = False
-    for word in words:
-        is_latin = bool(re.search("[A-Za-z]", word.text)) and not _RIGHT_TO_LEFT.search(word.text)
-        if not (is_latin and was_latin):
-            runs.append([])
-        runs[-1].append(word)
-        was_latin = is_latin
-    return [word for run in runs[::-1] for word in run]

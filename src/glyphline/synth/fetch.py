@@ -10,6 +10,7 @@ import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import cv2
 import wordfreq
@@ -18,7 +19,7 @@ from faker import Faker
 from glyphline import alphabets
 from glyphline.files import write_text
 from glyphline.progress import track
-from glyphline.synth import packages
+from glyphline.synth import foreign, packages
 from glyphline.synth.fonts import FONT_SUFFIXES, Face, faces_in
 from glyphline.synth.material import ASSETS_VERSION
 
@@ -61,15 +62,18 @@ class Fetcher:
         jobs = [(name, package) for name, group in groups.items() for package in group["packages"].split()]
         for name, package in track(jobs, "Fonts"):
             group = groups[name]
-            for face in self._faces_of(package, group.get("han", False)):
+            for face in self._faces_of(package, group):
                 files = [(str(Path(path).relative_to(self.folder)), *rest) for path, *rest in face.files]
-                settings = {key: group.get(key, False) for key in ("share", "han", "held_out")}
+                settings = {key: group.get(key, False) for key in ("share", "han", "foreign", "held_out")}
                 yield {"family": face.family, "style": face.style, "files": files, "group": name, **settings}
 
-    def _faces_of(self, package: str, han: bool) -> list[Face]:
+    def _faces_of(self, package: str, group: dict[str, Any]) -> list[Face]:
+        han, is_foreign = group.get("han"), group.get("foreign")
         # Chinese fonts draw accented letters badly or wrongly, so they supply none.
         chinese = alphabets.ASCII + alphabets.CHINESE_PUNCTUATION + "‘’“”—…·×°¥" + alphabets.han()
         wanted = frozenset(chinese if han else alphabets.named("latin") + "ﬁﬂﬀﬃ")
+        if is_foreign:
+            wanted = foreign.CHARACTERS | {" "}
         kind, name = package.split(":")
         kept = self.folder / "fonts" / name
         kept.mkdir(parents=True, exist_ok=True)
@@ -90,6 +94,8 @@ class Fetcher:
                         face = Face(name, weight, earlier + face.files)
                     if not (han and _OTHER_REGION.search(face.family)):
                         faces[face.family, face.style] = face
+        if is_foreign:
+            return [face for face in faces.values() if len(face.characters) > 20]
         return [face for face in faces.values() if "a" in face.characters and face.draws_true_lower_case()]
 
     def _prose(self) -> None:

@@ -94,6 +94,8 @@ def code(rng: random.Random) -> str:
 
 def figure(rng: random.Random) -> str:
     kind = rng.random()
+    if kind < 0.015:
+        return "-"
     if kind < 0.12:
         return digits(rng, rng.choice([1, 1, 2, 3]))
     return amount(rng) if kind < 0.52 else date(rng) if kind < 0.7 else code(rng)

@@ -1,5 +1,6 @@
 """Filling a sheet with the blocks of a document: prose, tables, forms, receipts and figures."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import cv2
@@ -82,7 +83,7 @@ def _table(sheet: Sheet, pen: Pen, area: Area) -> int:
             edges.append(area.right)
         rows = rng.choice([1, 1, 1, 2, 3])
         height = round(pen.size * (rng.uniform(0.15, 1.4) + 1.2 * rows))
-        for left, right in zip(edges, edges[1:], strict=False):
+        for left, right in pairwise(edges):
             count, writer, align = (
                 rng.choice([0, 1, 1, rows, rows]),
                 rng.choice([pen, filling]),
@@ -90,9 +91,11 @@ def _table(sheet: Sheet, pen: Pen, area: Area) -> int:
             )
             for row in range(count):
                 baseline = top + height / 2 + pen.size * (0.33 + 1.2 * (row - (count - 1) / 2))
-                sheet.write(
-                    writer, left + inset, baseline, right - left - 2 * inset, rng.uniform(0.1, 1.2), align
-                )
+                place = (left + inset, baseline, right - left - 2 * inset)
+                if rng.random() < 0.12:  # Cells that are easy to miss.
+                    sheet.write_text(writer, rng.choice("--11$0234567"), *place, align)
+                else:
+                    sheet.write(writer, *place, rng.uniform(0.1, 1.2), align)
             if ruled and upright:
                 cv2.rectangle(sheet.ink, (left, top), (right, top + height), shade, thickness)
         if ruled and not upright:

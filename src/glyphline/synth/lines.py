@@ -1,13 +1,13 @@
 """Line images as the detector would cut them out, for the recogniser and the direction classifier."""
 
 import random
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 
-from glyphline.alphabets import is_han
-from glyphline.synth import capture, clutter
+from glyphline.alphabets import UNKNOWN, is_han
+from glyphline.synth import capture, clutter, foreign
 from glyphline.synth.fonts import EM
 from glyphline.synth.material import Material
 from glyphline.synth.noise import log_uniform
@@ -22,6 +22,7 @@ class LineMix:
     chinese: float = 0.3
     photographed: float = 0.1
     empty: float = 0.01
+    foreign: float = 0.02  # In scripts that the alphabet lacks.
     longest: int = 26  # In Latin letters; one line in thirty is three times as long.
 
 
@@ -38,21 +39,21 @@ def draw_line(rng: random.Random, material: Material, mix: LineMix) -> LineSampl
         return _without_text(rng, material)
     camera = rng.random() < mix.photographed
     chinese = rng.random() < mix.chinese * (0.4 if camera else 1)
-    setting = None
+    setting = _foreign_line(rng, material) if material.foreign_fonts and rng.random() < mix.foreign else None
     while setting is None:
         length = rng.randint(3, 11) if camera else rng.randint(1, mix.longest) * rng.choice([1] * 29 + [3])
         text = material.text.line(rng, length, chinese)
         setting = typeset(rng, text, Style.random(rng, material.faces_for(rng, text), chinese))
-    has_han = any(map(is_han, setting.text))
+    delicate = any(is_han(char) or char == UNKNOWN for char in setting.text)
     _add_surroundings(rng, setting)
     ink = setting.ink.astype(np.float32) * (1 / 255)
     if not camera:
-        ink = printed(rng, ink, has_han)
+        ink = printed(rng, ink, delicate)
     elif rng.random() < 0.3:
         ink = cv2.dilate(ink, np.ones((2, 3), np.uint8))
-    ink, spans = _cut_out(rng, ink, setting, camera, has_han)
+    ink, spans = _cut_out(rng, ink, setting, camera, delicate)
 
-    height = round(log_uniform(rng, 17 if has_han else 13 if camera else 10.5, 44))
+    height = round(log_uniform(rng, 17 if delicate else 13 if camera else 10.5, 44))
     width = max(4, round(ink.shape[1] * height / ink.shape[0]))
     # Halving at most, bilinear sampling aliases about as much as a real scanner.
     ink = cv2.resize(ink, (width, height), interpolation=cv2.INTER_AREA if height < 26 else cv2.INTER_LINEAR)
@@ -62,8 +63,15 @@ def draw_line(rng: random.Random, material: Material, mix: LineMix) -> LineSampl
         image = capture.on_sign(rng, ink, capture.backdrop(rng, ink.shape, material.backgrounds))
     else:
         image = capture.on_paper(rng, ink, height)
-    blur_limit = height / (34 if has_han else 15 if camera else 24)
+    blur_limit = height / (34 if delicate else 15 if camera else 24)
     return LineSample(capture.captured(rng, image, blur_limit, camera), setting.text, spans)
+
+
+def _foreign_line(rng: random.Random, material: Material) -> Setting | None:
+    script = foreign.pick_script(rng, list(material.foreign_fonts))
+    text = foreign.made_up_text(rng, script, rng.randint(4, 16))
+    setting = typeset(rng, text, Style([material.foreign_fonts[script].pick(rng)]))
+    return setting and replace(setting, text=foreign.as_label(setting.text))
 
 
 def _add_surroundings(rng: random.Random, setting: Setting) -> None:
@@ -91,7 +99,7 @@ def _add_surroundings(rng: random.Random, setting: Setting) -> None:
 
 
 def _cut_out(
-    rng: random.Random, ink: np.ndarray, setting: Setting, camera: bool, has_han: bool
+    rng: random.Random, ink: np.ndarray, setting: Setting, camera: bool, delicate: bool
 ) -> tuple[np.ndarray, np.ndarray]:
     """Crop by an imperfect quadrilateral. Returns the crop and the characters' spans within it."""
     left, top, right, bottom = setting.body
@@ -110,7 +118,7 @@ def _cut_out(
         quad[:, 0] += [slant - abs(slant), slant + abs(slant), abs(slant) - slant, -abs(slant) - slant]
 
     height = round(float(quad[2:, 1].mean() - quad[:2, 1].mean()))
-    stretch = log_uniform(rng, 0.72 if has_han else 0.6, 1.15)
+    stretch = log_uniform(rng, 0.72 if delicate else 0.6, 1.15)
     # Never so narrow that CTC has too few frames for the characters.
     width = max(8, round(max((right_x - left_x) * stretch, len(setting.text) * height * 0.22)))
     corners = np.array([[0, 0], [width, 0], [width, height], [0, height]], np.float32)

@@ -11,6 +11,7 @@ import numpy as np
 
 from glyphline import alphabets
 from glyphline.errors import DataError
+from glyphline.synth import foreign
 from glyphline.synth.corpus import Corpus
 from glyphline.synth.fonts import FONT_SUFFIXES, Face, FontBook, faces_in
 from glyphline.synth.text import TextMaker
@@ -24,6 +25,7 @@ class Material:
     han_fonts: FontBook
     text: TextMaker
     backgrounds: list[np.ndarray] = field(default_factory=list)
+    foreign_fonts: dict[str, FontBook] = field(default_factory=dict)  # By script.
 
     @classmethod
     def from_assets(cls, folder: Path, alphabet: str, held_out: bool = False) -> "Material":
@@ -34,17 +36,30 @@ class Material:
         index = json.loads((folder / "assets.json").read_text("utf-8"))
         if index["version"] != ASSETS_VERSION:
             raise DataError(f"{folder} was made by another release: run `glyphline synth fetch`")
-        books: dict[bool, list[Face]] = {False: [], True: []}
+        faces: dict[str, list[Face]] = {"latin": [], "han": [], "foreign": []}
         for entry in index["faces"]:
             if entry["held_out"] == held_out:
                 files = [(str(folder / path), number, chars) for path, number, chars in entry["files"]]
                 face = Face(entry["family"], entry["style"], files, entry["group"], entry["share"])
-                books[entry["han"]].append(face)
+                faces["foreign" if entry["foreign"] else "han" if entry["han"] else "latin"].append(face)
+        foreign_fonts = {
+            script: FontBook(covering)
+            for script, letters in foreign.SCRIPTS.items()
+            if alphabets.UNKNOWN in alphabet
+            and set(letters).isdisjoint(alphabet)
+            and (covering := [face for face in faces["foreign"] if face.characters.issuperset(letters)])
+        }
         photos = [
             cv2.imread(str(path), cv2.IMREAD_GRAYSCALE) for path in sorted(folder.glob("backgrounds/*.jpg"))
         ]
         text = TextMaker(Corpus.from_assets(folder), alphabet)
-        return cls(FontBook(books[False]), FontBook(books[True]), text, [p for p in photos if p is not None])
+        return cls(
+            FontBook(faces["latin"]),
+            FontBook(faces["han"]),
+            text,
+            [p for p in photos if p is not None],
+            foreign_fonts,
+        )
 
     @classmethod
     def from_files(cls, fonts: Sequence[Path], text: Path, alphabet: str | None = None) -> "Material":

@@ -44,9 +44,12 @@ class Sheet:
     def write(
         self, pen: Pen, x: float, baseline: float, room: float, fill: float = 1.0, align: float = 0.0
     ) -> float:
-        """Write a line over about `fill` of the `room`; `align` 0 is left and 1 right. Returns where it ends."""
+        """Write a line over about `fill` of the `room`; `align` 0 is left, 1 right. Returns its end."""
         length = max(1, int(room * fill / (pen.size * pen.stretch * 0.5)))
         text = self.material.text.line(self.rng, length, pen.chinese)
+        return self.write_text(pen, text, x, baseline, room, align)
+
+    def write_text(self, pen: Pen, text: str, x: float, baseline: float, room: float, align: float) -> float:
         setting = typeset(self.rng, text, pen.style)
         if setting:
             setting = self._shortened(setting, pen, room)

@@ -9,8 +9,11 @@ from glyphline.synth import figures
 from glyphline.synth.corpus import OWN_LANGUAGE, Corpus
 
 _LANGUAGE_SHARES = {"en": 55, "de": 5, "fr": 5, "es": 3, "it": 2, "pt": 2, "pl": 2, "cs": 2}  # Others: 1.
-_WRAPPERS = ["(%s)", "(%s)", '"%s"', "“%s”", "“%s", "%s,”", "%s.”", "‘%s’", "'%s'", "„%s“", "« %s »", "[%s]",
-             "%s's", "%s’s", "*%s", "- %s", "• %s", "%s —", "%s –", "%s &", "%s /", "¿%s?", "¡%s!", "<%s>", "%s..."]  # fmt: skip
+_WRAPPERS = [
+    "(%s)", "(%s)", '"%s"', "“%s”", "“%s", "%s,”", "%s.”", "‘%s’", "'%s'", "„%s“", "« %s »", "[%s]", "%s's",
+    "%s’s", "*%s", "- %s", "• %s", "%s —", "%s –", "%s &", "%s /", "¿%s?", "¡%s!", "<%s>", "%s...",
+    "%s.......", "**%s**",
+]  # fmt: skip
 _CHINESE_WRAPPERS = [
     "（%s）",
     "（%s）",
@@ -30,7 +33,7 @@ _SPACE_BY_WIDE = re.compile(r"(?<=[\u3000-\uffef]) +| +(?=[\u3000-\uffef])")
 class TextMaker:
     def __init__(self, corpus: Corpus, alphabet: str) -> None:
         self.corpus = corpus
-        self.alphabet = frozenset(alphabet)
+        self.alphabet = frozenset(alphabet) - {alphabets.UNKNOWN}
         self._han = [char for char in alphabet if alphabets.is_han(char)]
         self._narrow = [
             c for c in alphabet if not alphabets.is_han(c) and c not in alphabets.CHINESE_PUNCTUATION

@@ -17,7 +17,7 @@ from onnxruntime.quantization import (
 
 Feed = dict[str, np.ndarray]
 
-# Weights get 7 bits. Without VNNI, x86 adds pairs of 8-bit products in 16 bits, where full-range ones saturate.
+# Weights get 7 bits. Without VNNI, x86 adds pairs of 8-bit products in 16 bits, where 8-bit ones saturate.
 _WEIGHTS = {"weight_type": QuantType.QInt8, "per_channel": True, "reduce_range": True}
 
 

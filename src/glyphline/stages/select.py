@@ -1,0 +1,36 @@
+"""Choosing which readings are the page's text."""
+
+from collections.abc import Sequence
+
+from glyphline import geometry
+from glyphline.stages.recognize import Reading
+from glyphline.stages.scripts import is_foreign
+
+_SURE_HEADLINE = 0.8
+
+
+def select(
+    readings: Sequence[Reading], headlines: Sequence[Reading], least_confidence: float
+) -> list[Reading]:
+    """Drop false boxes, and keep either a headline or the pieces found within it, whichever reads as more."""
+    kept = [reading for reading in readings if _is_text(reading, least_confidence)]
+    for headline in sorted(headlines, key=lambda reading: geometry.area(reading.quad)):
+        if _is_text(headline, _SURE_HEADLINE):
+            within = [reading for reading in kept if _overlap(reading, headline)]
+            if _sure_characters(headline) >= 0.9 * sum(map(_sure_characters, within)):
+                kept = [reading for reading in kept if reading not in within] + [headline]
+    return kept
+
+
+def _is_text(reading: Reading, least_confidence: float) -> bool:
+    """A false box mostly reads as a character or two, so short text has to be surer."""
+    doubt = (1 - least_confidence) * min(1.0, 0.4 + 0.15 * len(reading.text))
+    return bool(reading.text) and reading.confidence >= 1 - doubt and not is_foreign(reading)
+
+
+def _sure_characters(reading: Reading) -> float:
+    return len(reading.text.replace(" ", "")) * reading.confidence
+
+
+def _overlap(a: Reading, b: Reading) -> bool:
+    return geometry.overlap(a.quad, b.quad) > min(geometry.area(a.quad), geometry.area(b.quad)) / 2

@@ -1,0 +1,70 @@
+"""Made-up words in scripts that the alphabet lacks, so that a recogniser learns to say "unknown" for them."""
+
+import random
+import unicodedata
+
+from glyphline.alphabets import UNKNOWN
+
+
+def _span(first: int, last: int) -> str:
+    return "".join(chr(code) for code in range(first, last + 1) if unicodedata.category(chr(code)) != "Cn")
+
+
+def _arabic(form: str) -> str:
+    """Cached glyphs are not shaped, so Arabic is drawn from its ready-joined forms."""
+    return "".join(char for char in _span(0xFE81, 0xFEF4) if form in unicodedata.name(char))
+
+
+SCRIPTS = {
+    "cyrillic": _span(0x430, 0x44F) + "аеиинноттсвлк",
+    "greek": _span(0x3B1, 0x3C9).replace("μ", "") + "άέήώ",
+    "armenian": _span(0x561, 0x586),
+    "georgian": _span(0x10D0, 0x10F0),
+    "hebrew": _span(0x5D0, 0x5EA),
+    "arabic": _arabic("MEDIAL"),
+    "devanagari": _span(0x915, 0x928) + _span(0x92A, 0x930) + "लवशषसह" + "ाािीेंु" * 2,
+    "bengali": _span(0x995, 0x9B9) + "াািীে" * 2,
+    "tamil": _span(0xB95, 0xBB9) + "ாி்ெ",
+    "thai": _span(0xE01, 0xE2E) + "าาเแไะัิี่้",
+    "ethiopic": _span(0x1200, 0x1247) + _span(0x1260, 0x1287),
+    "hangul": "".join(
+        code.to_bytes(2, "big").decode("euc-kr")
+        for row in range(0xB0, 0xC9)
+        for code in range(row * 256 + 0xA1, row * 256 + 0xFF, 5)
+    ),
+    "kana": _span(0x3041, 0x3093) + "アイウキクサシスツテナネノフマミメラリルレン",
+}
+_SHARES = {"cyrillic": 5, "greek": 2, "arabic": 2, "hangul": 2, "kana": 2}  # Others: 1.
+_ARABIC_FIRST, _ARABIC_LAST = _arabic("INITIAL"), _arabic("FINAL")
+CHARACTERS = frozenset(
+    "".join(SCRIPTS.values())
+    + (SCRIPTS["cyrillic"] + SCRIPTS["greek"]).upper()
+    + _ARABIC_FIRST
+    + _ARABIC_LAST
+)
+# A letter that looks just like a Latin one is labelled as that one; "unknown" would make Latin text doubtful.
+_TWINS = dict(
+    zip("аеорсухАВЕКМНОРСТХЗΑΒΕΖΗΙΚΜΝΟΡΤΥΧονօոսհ", "aeopcyxABEKMHOPCTX3ABEZHIKMNOPTYXovonuh", strict=True)
+)
+
+
+def pick_script(rng: random.Random, scripts: list[str]) -> str:
+    return rng.choices(scripts, [_SHARES.get(script, 1) for script in scripts])[0]
+
+
+def made_up_text(rng: random.Random, script: str, length: int) -> str:
+    words: list[str] = []
+    while sum(map(len, words)) < length * (0.5 if script in ("hangul", "kana") else 0.85):
+        word = "".join(rng.choices(SCRIPTS[script], k=rng.randint(2, 8)))
+        if script == "arabic":
+            word = (
+                rng.choice(_ARABIC_LAST) + word[3:] + rng.choice(_ARABIC_FIRST) + rng.choice(["", "ﺍ", "ﻭ"])
+            )
+        elif script in ("cyrillic", "greek"):
+            word = rng.choice([word, word, word, word.capitalize(), word.upper()])
+        words.append(word)
+    return " ".join(words)
+
+
+def as_label(text: str) -> str:
+    return "".join(char if char == " " else _TWINS.get(char, UNKNOWN) for char in text)
