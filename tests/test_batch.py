@@ -9,6 +9,7 @@ import subprocess
 import sys
 import time
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import pikepdf
@@ -396,3 +397,26 @@ def test_after_kill_9_only_the_missing_pages_are_read(glyphline, faults, reader)
     assert Path("read.log").read_text().split() == ["4", "5", "6"]
     assert Path("out/hang-on-4.pdf.txt").read_text().split() == reader.read(long).text.split()
     assert not leftovers()
+
+
+def test_a_signed_pdf_gets_every_output_but_the_pdf(batch):
+    with pikepdf.open(draw("plain.pdf")) as pdf:
+        signature = pikepdf.Dictionary(Type=pikepdf.Name.Sig, ByteRange=[0, 1, 2, 3], Contents=b"signed")
+        field = pdf.make_indirect(pikepdf.Dictionary(FT=pikepdf.Name.Sig, T="Signature", V=signature))
+        field.Subtype, field.Rect, pdf.pages[0].Annots = pikepdf.Name.Widget, [0, 0, 0, 0], [field]
+        pdf.Root.AcroForm = pikepdf.Dictionary(Fields=[field], SigFlags=3)
+        pdf.save("a.pdf")
+    results = [batch("a.pdf", "--format=pdf", "--format=text", code=1) for _ in range(2)]
+    assert [result.pages for result in results] == [1, 0]
+    assert re.search("a.pdf: .*signed", results[1].stderr)
+    assert listing() == ["a.pdf.txt"]
+
+
+@pytest.mark.parametrize(
+    ("difference", "message"),
+    [({"folder": Path("/elsewhere")}, "cannot see it"), ({"engine": "other"}, "another version")],
+)
+def test_a_worker_that_lacks_the_folder_or_the_model_stops_the_batch(batch, monkeypatch, difference, message):
+    monkeypatch.setattr(local, "LocalWorker", lambda job: WorkerInThisProcess(replace(job, **difference)))
+    with pytest.raises(GlyphlineError, match=message):
+        batch(draw("a.png"))
