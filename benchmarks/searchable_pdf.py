@@ -64,7 +64,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         wrapped = Path(folder, "images.pdf")
         pages = wrap(arguments.images, wrapped)
-        ours = [sys.executable, "-m", "glyphline", "read", *arguments.images, "--threads", cores, "-o"]
+        ours = [sys.executable, "-m", "glyphline", "read", *arguments.images, "--overwrite", "-o"]
         theirs = ["ocrmypdf", "--jobs", cores, "--output-type", "pdf", "--optimize", "0"]
         commands = {"Glyphline": ours, "OCRmyPDF": [*theirs, "--language", arguments.language, wrapped]}
         times: dict[str, list[float]] = {name: [] for name in commands}

@@ -247,6 +247,15 @@ def test_a_signed_pdf_is_read_but_not_rewritten(write):
         write(pages)
 
 
+def test_a_signature_without_a_widget_counts_too():
+    pdf = pikepdf.new()
+    add_page(pdf)
+    signature = pdf.make_indirect(Dictionary(FT=Name.Sig, T="s", V=Dictionary(ByteRange=[0, 9, 20, 9])))
+    pdf.Root.AcroForm = Dictionary(Fields=[pdf.make_indirect(Dictionary(T="group", Kids=[signature]))])
+    with pytest.raises(InputError, match="signed"):
+        check_can_write(Origin.of(saved(pdf)))
+
+
 def test_redo_removes_invisible_text_and_nothing_else(write):
     pdf = pikepdf.new()
     mixed = "BT /F1 12 Tf 14 TL 9 100 Td 3 Tr (old1) ' 0 Tr (Kept2) ' 3 Tr (old2 ) ' 0 Tr (Kept3) Tj ET "

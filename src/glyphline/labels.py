@@ -15,7 +15,7 @@ from glyphline.files import read_text
 
 UNREADABLE = "###"
 _LISTED_PROBLEMS = 20
-_BOX_LIST = re.compile(r"\s*\[\s*(\{\s*[\"']|\]\s*$)")
+_BOX_LIST = re.compile(r"\s*\[\s*\{\s*[\"']")
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +46,8 @@ def read_labels(path: Path) -> list[Label]:
     rows = [(number, row) for number, row in enumerate(read_text(path).split("\n"), 1) if row.strip()]
     if not rows:
         raise DataError(f"{path}: the file has no labels")
-    page_rows = sum(bool(_BOX_LIST.match(row.partition("\t")[2])) for _, row in rows)
+    values = [row.partition("\t")[2].strip() for _, row in rows]
+    page_rows = sum(value == "[]" or bool(_BOX_LIST.match(value)) for value in values)
     labels, problems = [], []
     for number, row in rows:
         try:

@@ -46,7 +46,7 @@ class Workers:
                 future.cancel()
 
     def map(self, function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
-        """For use inside a job. The caller works too and waits for no queued helper, so it cannot deadlock."""
+        """For use inside a job. The caller works too and awaits no queued helper, so it cannot deadlock."""
         left = deque(enumerate(items))
         results: dict[int, Result] = {}
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from glyphline.document import Document, Page
 from glyphline.errors import InputError, ModelError
+from glyphline.inputs.memory import keeping_room
 from glyphline.inputs.opening import open_pages
 from glyphline.inputs.origin import Origin, Source
 from glyphline.inputs.page import PendingPage
@@ -104,6 +105,7 @@ class Reader:
                     raise
                 on_error(error)
 
+    @keeping_room()
     def _read_page(self, options: _Options, origin: Origin, pending: PendingPage) -> Page:
         loaded = pending.load()
         image, detection = loaded.pixels, None

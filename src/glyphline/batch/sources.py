@@ -6,9 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from glyphline.batch.job import Source
-from glyphline.inputs.images import SUFFIXES
-
-_SUFFIXES = SUFFIXES | {".pdf"}
+from glyphline.inputs.folders import DOCUMENT_SUFFIXES
 
 
 def find_sources(
@@ -59,4 +57,4 @@ def _files_below(
     for parent, folders, files in walk:
         folders[:] = sorted(name for name in folders if is_input(Path(parent, name)))
         paths = (Path(parent, name) for name in sorted(files))
-        yield from (path for path in paths if path.suffix.lower() in _SUFFIXES and is_input(path))
+        yield from (path for path in paths if path.suffix.lower() in DOCUMENT_SUFFIXES and is_input(path))

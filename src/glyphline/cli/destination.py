@@ -7,7 +7,7 @@ from pathlib import Path
 
 from glyphline.document import Page
 from glyphline.errors import GlyphlineError, InputError
-from glyphline.inputs.images import SUFFIXES
+from glyphline.inputs.folders import DOCUMENT_SUFFIXES
 from glyphline.inputs.opening import format_of
 from glyphline.inputs.origin import Origin
 from glyphline.outputs import Format, write, write_stream
@@ -15,7 +15,6 @@ from glyphline.outputs.folders import check_folder
 from glyphline.outputs.writing import check_not_over, render
 
 STANDARD_STREAM = "-"
-_DOCUMENT_SUFFIXES = SUFFIXES | {".pdf"}
 
 
 def checked_format(format: Format | None, output: Path | None, files: list[str], overwrite: bool) -> Format:
@@ -31,7 +30,7 @@ def checked_format(format: Format | None, output: Path | None, files: list[str],
         if not format.holds_one_page:
             raise GlyphlineError(f"{output}: -o takes a file for `{format}`, not a folder")
         check_folder(output, format)
-    elif output.suffix.lower() in _DOCUMENT_SUFFIXES and not format.suffix.endswith(output.suffix.lower()):
+    elif output.suffix.lower() in DOCUMENT_SUFFIXES and not format.suffix.endswith(output.suffix.lower()):
         raise GlyphlineError(
             f"{output}: -o names an image or PDF, but `{format}` makes {format.suffix} files"
         )
@@ -64,7 +63,7 @@ def _protect_files(output: Path, files: list[str], overwrite: bool) -> None:
 
 def _is_document(path: Path) -> bool:
     try:
-        return path.suffix.lower() in _DOCUMENT_SUFFIXES or format_of(Origin.of(path)) is not None
+        return path.suffix.lower() in DOCUMENT_SUFFIXES or format_of(Origin.of(path)) is not None
     except InputError:
         return False
 

@@ -43,12 +43,14 @@ def synth(
     """Draw labelled lines, pages or photos, or fetch the material for them."""
     with needs_extra("synth"):
         from glyphline.synth.dataset import write_dataset
-        from glyphline.synth.fetch import Fetcher
         from glyphline.synth.lines import LineMix
         from glyphline.synth.material import Material
         from glyphline.synth.pages import PageMix
 
     if what is Action.fetch:
+        with needs_extra("synth"):
+            from glyphline.synth.fetch import Fetcher
+
         Fetcher(assets.expanduser().absolute()).fetch()
         return
     if output is None:

@@ -8,7 +8,7 @@ from pathlib import Path
 from glyphline.errors import InputError
 from glyphline.inputs.images import SUFFIXES
 
-_SUFFIXES = SUFFIXES | {".pdf"}
+DOCUMENT_SUFFIXES = SUFFIXES | {".pdf"}
 
 
 def expand(inputs: Iterable[str], on_error: Callable[[InputError], None]) -> Iterator[str]:
@@ -30,7 +30,7 @@ def _files_below(folder: str, on_error: Callable[[InputError], None]) -> Iterato
         folders[:] = [name for name in folders if not name.startswith(".")]
         for name in files:
             path = Path(parent, name)
-            wanted = not name.startswith(".") and path.suffix.lower() in _SUFFIXES
+            wanted = not name.startswith(".") and path.suffix.lower() in DOCUMENT_SUFFIXES
             if wanted and not _is_pipe(path):
                 yield str(path)
 

@@ -1,13 +1,19 @@
 """Running one ONNX file."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import onnxruntime
 
 from glyphline.errors import ModelError
+
+# ONNX Runtime reports its use to its maker unless this is set when it is first imported.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+import onnxruntime
+
+onnxruntime.disable_telemetry_events()  # For a program that imported it before us.
 
 
 class Network:

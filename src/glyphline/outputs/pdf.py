@@ -89,8 +89,17 @@ def _is_same(a: Origin, b: Origin) -> bool:
 
 
 def _is_signed(pdf: pikepdf.Pdf) -> bool:
-    values = (each.value for each in pdf.acroform.fields if each.field_type == "/Sig")
-    return any(isinstance(value, Dictionary) and Name.ByteRange in value for value in values)
+    """Walks the fields itself: pikepdf's list of them leaves out a signature that has no widget."""
+    fields, seen = list(pdf.Root.get("/AcroForm", Dictionary()).get("/Fields", [])), set()
+    while fields:
+        each = fields.pop()
+        if not isinstance(each, Dictionary) or (each.is_indirect and each.objgen in seen):
+            continue
+        seen.add(each.objgen)
+        if isinstance(value := each.get("/V"), Dictionary) and Name.ByteRange in value:
+            return True
+        fields.extend(each.get("/Kids", []))
+    return False
 
 
 def _check_can_join(origin: Origin) -> None:

@@ -33,7 +33,7 @@ class Detector:
     def __init__(self, model: Model) -> None:
         self.spec = model.manifest.detector
         self._path = model.folder / self.spec.file
-        self._networks: dict[int, Network] = {}
+        self._networks = {1: Network(self._path)}  # By their number of threads.
 
     def detect(self, image: np.ndarray, threads: int = 1) -> Detection:
         """The first look measures the text; only a page with small print needs a second."""

@@ -22,7 +22,7 @@ def is_foreign(reading: Reading) -> bool:
 
 
 def lacks_script(readings: Sequence[Reading], kept: Sequence[Reading]) -> bool:
-    """A long line was surely foreign or, for models with no sign for that, most long lines were unreadable."""
+    """A long line was surely foreign or, for models that cannot tell, most long lines were unreadable."""
     foreign = [reading for reading in readings if is_foreign(reading) and reading.confidence > 0.7]
     if any(reading.text.count(UNKNOWN) >= _LEAST_FOREIGN_LINE for reading in foreign):
         return True

@@ -2,6 +2,7 @@
 
 import random
 import unicodedata
+from collections import defaultdict
 from dataclasses import dataclass, field
 from itertools import accumulate
 from pathlib import Path
@@ -10,17 +11,26 @@ from glyphline.errors import DataError
 from glyphline.files import read_text
 
 OWN_LANGUAGE = "own"
+WORD_FLATTENING = 0.7  # A power of the real frequencies: a reader has to know rare words too.
 
 
 class WordList:
     def __init__(self, path: Path) -> None:
         rows = [row.split("\t") for row in path.read_text("utf-8").split("\n")]
         self._words = [word for word, _ in rows]
-        # Flattened frequencies: a reader has to know rare words too.
-        self._cumulative = list(accumulate(float(frequency) ** 0.7 for _, frequency in rows))
+        self._frequencies = [float(frequency) for _, frequency in rows]
+        self._cumulative = list(accumulate(frequency**WORD_FLATTENING for frequency in self._frequencies))
 
     def draw(self, rng: random.Random) -> str:
         return rng.choices(self._words, cum_weights=self._cumulative)[0]
+
+    def character_frequencies(self) -> dict[str, float]:
+        totals: dict[str, float] = defaultdict(float)
+        for word, frequency in zip(self._words, self._frequencies, strict=True):
+            for char in word:
+                totals[char] += frequency
+        whole = sum(totals.values())
+        return {char: total / whole for char, total in totals.items()}
 
 
 @dataclass

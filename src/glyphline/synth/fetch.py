@@ -24,7 +24,8 @@ from glyphline.synth.fonts import FONT_SUFFIXES, Face, faces_in
 from glyphline.synth.material import ASSETS_VERSION
 
 WORD_LANGUAGES = "en de fr es it pt nl pl cs sk sl ro hu tr sv da nb fi is lt lv sh ca ms zh"
-FIELD_LOCALES = "en_US en_GB de_DE fr_FR es_ES it_IT pt_PT nl_NL pl_PL cs_CZ sv_SE id_ID zh_CN zh_TW"
+_OTHER_LOCALES = "en_GB de_DE fr_FR es_ES it_IT pt_PT nl_NL pl_PL cs_CZ sv_SE id_ID zh_TW"
+FIELD_ROUNDS = {"en_US": 2500, "zh_CN": 2500, **dict.fromkeys(_OTHER_LOCALES.split(), 400)}
 _FIELD_KINDS = "name name address address company job city phone_number email url"
 _FONTSOURCE_FILE = re.compile(
     r"-(latin|latin-ext|chinese-simplified)-((?:300|400|700)-normal|400-italic)\.woff$"
@@ -120,10 +121,9 @@ class Fetcher:
             write_text(self.folder / "words" / f"{language}.tsv", "\n".join(table[:80_000]))
 
     def _fields(self) -> None:
-        for locale in track(FIELD_LOCALES.split(), "Names and addresses"):
+        for locale, rounds in track(FIELD_ROUNDS.items(), "Names and addresses"):
             faker = Faker(locale)
             faker.seed_instance(0)
-            rounds = 2500 if locale in ("en_US", "zh_CN") else 400
             values = (getattr(faker, kind)() for _ in range(rounds) for kind in _FIELD_KINDS.split())
             language = "zh-hant" if locale == "zh_TW" else locale[:2].replace("id", "ms")
             write_text(self.folder / "fields" / f"{language}.{locale}.txt", "\n".join(values))

@@ -21,6 +21,7 @@ class LineMix:
 
     chinese: float = 0.3
     photographed: float = 0.1
+    drills: float = 0.5  # Of the Chinese lines: unrelated characters, rare ones included.
     empty: float = 0.01
     foreign: float = 0.02  # In scripts that the alphabet lacks.
     longest: int = 26  # In Latin letters; one line in thirty is three times as long.
@@ -32,6 +33,7 @@ class LineSample:
     text: str
     spans: np.ndarray | None = None  # Each character's left and right, as fractions of the width.
     case_blind: bool = False
+    is_drill: bool = False
 
 
 def draw_line(rng: random.Random, material: Material, mix: LineMix) -> LineSample:
@@ -39,10 +41,11 @@ def draw_line(rng: random.Random, material: Material, mix: LineMix) -> LineSampl
         return _without_text(rng, material)
     camera = rng.random() < mix.photographed
     chinese = rng.random() < mix.chinese * (0.4 if camera else 1)
+    drill = chinese and material.text.can_drill and rng.random() < mix.drills
     setting = _foreign_line(rng, material) if material.foreign_fonts and rng.random() < mix.foreign else None
     while setting is None:
         length = rng.randint(3, 11) if camera else rng.randint(1, mix.longest) * rng.choice([1] * 29 + [3])
-        text = material.text.line(rng, length, chinese)
+        text = material.text.drill(rng, length) if drill else material.text.line(rng, length, chinese)
         setting = typeset(rng, text, Style.random(rng, material.faces_for(rng, text), chinese))
     delicate = any(is_han(char) or char == UNKNOWN for char in setting.text)
     _add_surroundings(rng, setting)
@@ -64,7 +67,7 @@ def draw_line(rng: random.Random, material: Material, mix: LineMix) -> LineSampl
     else:
         image = capture.on_paper(rng, ink, height)
     blur_limit = height / (34 if delicate else 15 if camera else 24)
-    return LineSample(capture.captured(rng, image, blur_limit, camera), setting.text, spans)
+    return LineSample(capture.captured(rng, image, blur_limit, camera), setting.text, spans, is_drill=drill)
 
 
 def _foreign_line(rng: random.Random, material: Material) -> Setting | None:

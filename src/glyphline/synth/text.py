@@ -1,14 +1,19 @@
 """Making up the text of a line."""
 
+import math
 import random
 import re
 import string
+from itertools import accumulate
 
 from glyphline import alphabets
 from glyphline.synth import figures
-from glyphline.synth.corpus import OWN_LANGUAGE, Corpus
+from glyphline.synth.corpus import OWN_LANGUAGE, WORD_FLATTENING, Corpus
 
 _LANGUAGE_SHARES = {"en": 55, "de": 5, "fr": 5, "es": 3, "it": 2, "pt": 2, "pl": 2, "cs": 2}  # Others: 1.
+_CHINESE_SHARES = {"zh": 0.85, "zh-hant": 0.15}
+_RAREST = 1e-7
+_DRILL_FLATTENING = 0.3
 _WRAPPERS = [
     "(%s)", "(%s)", '"%s"', "“%s”", "“%s", "%s,”", "%s.”", "‘%s’", "'%s'", "„%s“", "« %s »", "[%s]", "%s's",
     "%s’s", "*%s", "- %s", "• %s", "%s —", "%s –", "%s &", "%s /", "¿%s?", "¡%s!", "<%s>", "%s...",
@@ -40,6 +45,21 @@ class TextMaker:
         ]
         self._languages = [language for language in corpus.words if not language.startswith("zh")]
         self._shares = [_LANGUAGE_SHARES.get(language, 1) for language in self._languages]
+        self._han_frequencies = dict.fromkeys(self._han, _RAREST)
+        for language, share in _CHINESE_SHARES.items():
+            known = corpus.words[language].character_frequencies() if language in corpus.words else {}
+            for char in self._han:
+                self._han_frequencies[char] += share * known.get(char, 0)
+        self.can_drill = bool(self._han and corpus.words)
+        self._drill_weights = list(accumulate(f**_DRILL_FLATTENING for f in self._han_frequencies.values()))
+
+    def drill_log_odds(self) -> list[float]:
+        """How much likelier each Han character is in a drill than in other lines, up to a constant."""
+        return [(_DRILL_FLATTENING - WORD_FLATTENING) * math.log(f) for f in self._han_frequencies.values()]
+
+    def drill(self, rng: random.Random, length: int) -> str:
+        """Unrelated Han characters, far more evenly drawn than in text, where most are too rare to learn."""
+        return "".join(rng.choices(self._han, cum_weights=self._drill_weights, k=max(1, length // 2)))
 
     def line(self, rng: random.Random, length: int, chinese: bool = False) -> str:
         """Text about as wide as `length` Latin letters, within the alphabet. It may be empty."""
@@ -105,13 +125,11 @@ class TextMaker:
         return " ".join(parts)
 
     def _chinese(self, rng: random.Random, length: int) -> str:
-        language = "zh" if rng.random() < 0.8 else "zh-hant"
+        language = rng.choices(list(_CHINESE_SHARES), list(_CHINESE_SHARES.values()))[0]
         kind = rng.random()
-        if kind < 0.2:  # Every character must be seen often enough, however rare.
-            return "".join(rng.choices(self._han, k=length))
-        if kind < 0.3:
+        if kind < 0.1:
             return self._prose(rng, language, length)
-        if kind < 0.42:
+        if kind < 0.25:
             return _window(rng, rng.choice(self.corpus.fields[language]), length + 2)
         text = ""
         while len(text) < length:

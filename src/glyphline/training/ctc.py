@@ -73,7 +73,10 @@ def ctc_loss(network: Recognizer, features: Tensor, batch: Mapping[str, Tensor])
     if network.rare_head is not None:
         is_rare = columns >= network.gate
         line, frame = (allowed & is_rare[:, None]).any(2).nonzero(as_tuple=True)
-        rare = network.rare_head(features[line, frame]).float().log_softmax(1)
+        logits = network.rare_head(features[line, frame]).float()
+        if "rare_offsets" in batch:
+            logits = torch.addr(logits, batch["drills"][line], batch["rare_offsets"])
+        rare = logits.log_softmax(1)
         which = rare.gather(1, (columns - network.gate).clamp(min=0)[line]) * is_rare[line]
         emitted = emitted.index_put((line, frame), which, accumulate=True)
     scores = torch.cat([common[:, :, :1], emitted + ~allowed * _OUTSIDE_WINDOW], 2)

@@ -99,10 +99,12 @@ class LineData:
             held = islice(load_lines(split.validation), recipe.validation_size)
             if samples := [line.sample(None, split.settings.case_blind) for line in held]:
                 self.validation[split.name] = samples
+        self.drill_log_odds: list[float] = []
         if synthetic := recipe.synthetic:
             self._shares.append(synthetic.share)
             self._mix = LineMix(synthetic.chinese, synthetic.photos)
             self._material = load_material(synthetic, alphabet)
+            self.drill_log_odds = self._material.text.drill_log_odds()
             unseen, rng = load_material(synthetic, alphabet, held_out=True), random.Random("validation")
             self.validation["synthetic"] = [
                 draw_line(rng, unseen, self._mix) for _ in range(recipe.validation_size)

@@ -1,6 +1,7 @@
 """Muon for the hidden layers' matrices, AdamW for the rest, and their schedule."""
 
 from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
 import torch
@@ -51,16 +52,16 @@ def _orthogonalized(matrix: Tensor) -> Tensor:
 
 
 def build_optimizers(network: nn.Module, settings: Optimizer) -> list[torch.optim.Optimizer]:
-    hidden, others = [], []
+    hidden: list[Tensor] = []
+    others: list[Tensor] = []
+    heads: list[Tensor] = []
     for name, weight in network.named_parameters():
-        (hidden if weight.ndim > 1 and "head." not in name else others).append(weight)
-    rate = settings.learning_rate
-    return [
-        Muon(hidden, rate, settings.weight_decay),
-        torch.optim.AdamW(
-            others, rate, betas=(0.9, 0.99), weight_decay=settings.weight_decay / 10, fused=True
-        ),
-    ]
+        (heads if "head." in name else hidden if weight.ndim > 1 else others).append(weight)
+    rate, decay = settings.learning_rate, settings.weight_decay
+    adam = partial(torch.optim.AdamW, lr=rate, betas=(0.9, 0.99), weight_decay=decay / 10, fused=True)
+    # Between two sightings of a rare character its row gets only tiny gradients, all pushing it away.
+    # Adam would scale those up to full steps and erase the row; a large epsilon keeps them tiny.
+    return [Muon(hidden, rate, decay), adam(others), adam(heads, eps=6e-4)]
 
 
 def learning_rate(settings: Optimizer, step: int, spent: float) -> float:

@@ -63,6 +63,7 @@ class RecognizerTask(Task):
 
     def batches(self, rng: random.Random) -> Iterator[Batch]:
         """Lines are stretched a little to their bucket's width, so nothing is padded, as in reading."""
+        drill_log_odds = torch.tensor(self._data.drill_log_odds)
         buckets: dict[int, list[LineSample]] = defaultdict(list)
         for sample in self._data.samples(rng):
             width = _bucket_width(sample)
@@ -70,7 +71,11 @@ class RecognizerTask(Task):
             if len(buckets[width]) >= max(2, self.recipe.batch_size * _TYPICAL_WIDTH // width):
                 samples = buckets.pop(width)
                 images = stacked([line_input(sample.image, _SPEC, width) for sample in samples])
-                yield {"images": images, **ctc.encode(samples, width // FRAME_WIDTH, self._classes)}
+                batch = {"images": images, **ctc.encode(samples, width // FRAME_WIDTH, self._classes)}
+                if any(drills := [sample.is_drill for sample in samples]):
+                    # Added to the logits, so that drills teach shapes but not their false frequencies.
+                    batch |= {"drills": torch.tensor(drills).float(), "rare_offsets": drill_log_odds}
+                yield batch
 
     def loss(self, network: Recognizer, batch: Batch) -> Tensor:
         features = network.frames(batch["images"])

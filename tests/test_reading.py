@@ -1,0 +1,282 @@
+"""The embedded model, end to end, on pages drawn here."""
+
+import random
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from drawing import draw_at, draw_page, font
+from PIL import Image, ImageDraw, ImageFilter, ImageOps
+
+from glyphline import Reader
+
+LETTER = [
+    "Dear customer, thank you for your order.",
+    "The parcel left our warehouse on Monday",
+    "and should reach you within three days.",
+    "Total due: 1,234.50",
+]
+
+
+def lines_of(reader, image):
+    return reader.read(image).text.split("\n")
+
+
+def bounds(quad):
+    return (*np.min(quad, axis=0), *np.max(quad, axis=0))
+
+
+def ink_bounds(image):
+    return ImageOps.invert(image.convert("L")).point(lambda value: 255 * (value > 100)).getbbox()
+
+
+def encloses(outer, inner, slack=2):
+    return all(
+        a <= b + slack for a, b in zip((*outer[:2], *inner[2:]), (*inner[:2], *outer[2:]), strict=True)
+    )
+
+
+def test_reads_a_page_into_the_result_tree(reader):
+    image = draw_page(LETTER)
+    (page,) = reader.read(image).pages
+    assert [line.text for line in page.lines] == LETTER
+    assert (page.number, page.width, page.height, page.notes) == (1, *image.size, ())
+    assert [word.text for word in page.lines[3].words] == ["Total", "due:", "1,234.50"]
+    assert all(0.9 < line.confidence <= 1 for line in page.lines)
+
+
+def test_spaces_stand_between_words_and_not_between_han_characters(reader):
+    lines = ["我们使用Open Source软件处理文件", "中华人民共和国，北京市。", "這是繁體中文的說明"]
+    assert lines_of(reader, draw_page(lines, 30)) == lines
+    spread = draw_at((420, 100), [(30 + 48 * n, 30, char) for n, char in enumerate("申请人姓名")], 32)
+    assert reader.read(spread).text.replace("\n", "") == "申请人姓名"
+
+
+def test_numbers_keep_every_digit_sign_and_separator(reader):
+    rows = [["Apples", "1,234.50", "1"], ["Pears", "0.5", "-"], ["Plums", "-7", "1000"]]
+    image = draw_at(
+        (640, 220),
+        [(40 + 200 * x, 42 + 50 * y, cell) for y, row in enumerate(rows) for x, cell in enumerate(row)],
+    )
+    for x, y in np.ndindex(3, 3):
+        ImageDraw.Draw(image).rectangle(
+            (20 + 200 * x, 30 + 50 * y, 220 + 200 * x, 80 + 50 * y), outline="black"
+        )
+    assert lines_of(reader, image) == [" ".join(row) for row in rows]
+
+
+def test_european_letters_and_signs_are_read_as_printed(reader):
+    lines = [
+        "café für große Straße",
+        "¡Hola señor! 20 €",
+        "Er sagte „gut“ dazu",
+        "København",
+        "Michał był",
+        "București și Iași",
+    ]
+    assert lines_of(reader, draw_page(lines, 32)) == lines
+
+
+@pytest.mark.parametrize("lines", [["6099"], ["SOS"], ["100"], ["6099", "SOS", "100", "906", "NOON"]])
+def test_lines_that_look_alike_upside_down_are_not_flipped(reader, lines):
+    page = reader.read(draw_page(lines, 32)).pages[0]
+    assert page.text.split("\n") == lines
+    assert abs(page.angle) < 3
+
+
+@pytest.mark.parametrize("text", ["Invoice", "7", "42.50", "中文"])
+@pytest.mark.parametrize("size", [20, 48, 160])
+def test_a_tight_crop_is_read_with_no_flag(reader, text, size):
+    image = draw_page([text], size)
+    assert reader.read(image.crop(ink_bounds(image))).text == text
+
+
+def test_single_line_skips_detection_and_ignores_blank_margins(reader):
+    image = draw_at((700, 300), [(120, 130, "Order 5521 shipped")], 28)
+    (line,) = reader.read(image, single_line=True).pages[0].lines
+    assert line.text == "Order 5521 shipped"
+    assert encloses(bounds(line.quad), ink_bounds(image))
+
+
+def test_a_thin_strip(reader):
+    text = " ".join(["the quick brown fox jumps over the lazy dog"] * 8)
+    assert reader.read(draw_at((3000, 20), [(4, 0, text)], 16)).text == text
+
+
+def test_a_long_screenshot_loses_and_doubles_nothing_at_seams(reader):
+    lines = [f"Message number {1000 + n} has arrived" for n in range(118)]
+    assert (
+        lines_of(
+            reader,
+            draw_at((1000, 30000), [(60, 10 + 254 * n, line) for n, line in enumerate(lines)], 20, mode="L"),
+        )
+        == lines
+    )
+
+
+def test_a_large_drawing_with_small_labels_and_a_huge_title(reader):
+    labels = [
+        (300 + 1130 * x, 1500 + 1270 * y, f"Valve {10 * y + x + 11}") for y in range(4) for x in range(4)
+    ]
+    image = draw_at((4967, 7022), labels, 24, mode="L")
+    ImageDraw.Draw(image).text((600, 300), "PLANT", font=font(500), fill="black")
+    assert [line.text for line in reader.read(image).pages[0].lines] == [
+        "PLANT",
+        *(text for _, _, text in labels),
+    ]
+
+
+def test_tiny_and_huge_letters(reader):
+    large = draw_page(LETTER[:3], 36)
+    assert (
+        lines_of(reader, large.resize((large.width // 4, large.height // 4), Image.Resampling.LANCZOS))
+        == LETTER[:3]
+    )
+    assert reader.read(draw_page(["Open"], 540)).text == "Open"
+
+
+@pytest.mark.parametrize("angle", [90, 180, -90, 7, -15, 97])
+def test_a_turned_page_gives_the_same_text_and_its_angle(reader, angle):
+    page = reader.read(
+        draw_page(LETTER).rotate(-angle, Image.Resampling.BICUBIC, True, fillcolor="white")
+    ).pages[0]
+    assert page.text.split("\n") == LETTER
+    assert abs((page.angle - angle + 180) % 360 - 180) < 1
+
+
+def test_one_line_turned_on_an_upright_page(reader):
+    image = draw_at((760, 420), [(120, 30 + 40 * n, line) for n, line in enumerate(LETTER)])
+    image.paste(draw_page(["Printed in the margin"]).rotate(90, expand=True), (10, 20))
+    image.paste(draw_page(["Answers are upside down"]).rotate(180), (200, 280))
+    texts = {line.text for line in reader.read(image).pages[0].lines}
+    assert texts == {*LETTER, "Printed in the margin", "Answers are upside down"}
+
+
+def test_vertical_chinese_is_read_downwards_from_the_right(reader):
+    columns = ["春天来了我们去公园", "那里有很多花和大树", "大家都非常高兴"]
+    placed = [
+        (220 - 70 * x, 30 + 35 * y, char) for x, column in enumerate(columns) for y, char in enumerate(column)
+    ]
+    assert lines_of(reader, draw_at((320, 400), placed, 32)) == columns
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        [
+            "Благодарим вас за ваш заказ.",
+            "Посылка будет доставлена в пятницу.",
+            "С уважением, служба доставки",
+        ],
+        ["Ευχαριστούμε για την παραγγελία σας", "Το δέμα θα φτάσει την Παρασκευή"],
+        ["주문해 주셔서 감사합니다", "금요일에 배송될 예정입니다"],
+    ],
+)
+def test_an_unknown_script_gets_a_note_in_place_of_nonsense(reader, lines):
+    page = reader.read(draw_page([*lines, "Order number 4711"], 28)).pages[0]
+    assert page.text == "Order number 4711"
+    assert "script" in page.notes[0] and "--model" in page.notes[0]
+
+
+def test_two_columns_of_prose_are_read_one_after_the_other(reader):
+    left = [
+        "The river rises in the hills and",
+        "runs south through the forest",
+        "until it meets the open plain",
+        "where the first farms appear.",
+    ]
+    right = [
+        "From there it turns to the east",
+        "and slows down near the town",
+        "before it reaches the harbour",
+        "and flows out into the sea.",
+    ]
+    placed = [
+        (40 + 460 * x, 110 + 34 * y, line)
+        for x, column in enumerate([left, right])
+        for y, line in enumerate(column)
+    ]
+    page = reader.read(draw_at((940, 300), [(330, 30, "A short tale of a river"), *placed])).pages[0]
+    assert [paragraph.text for paragraph in page.paragraphs] == [
+        "A short tale of a river",
+        "\n".join(left),
+        "\n".join(right),
+    ]
+
+
+def test_a_receipt_is_read_row_by_row(reader):
+    rows = [
+        ("Fresh orange juice large", "3.20"),
+        ("Whole grain bread sliced", "2.75"),
+        ("Butter from the farm", "14.00"),
+        ("Total", "19.95"),
+    ]
+    placed = [
+        (x, 30 + 34 * y, cell) for y, row in enumerate(rows) for x, cell in zip((30, 520), row, strict=True)
+    ]
+    assert lines_of(reader, draw_at((640, 200), placed)) == [" ".join(row) for row in rows]
+
+
+@pytest.mark.parametrize(("angle", "size"), [(0, 30), (90, 30), (180, 30), (10, 30), (0, 90)])
+def test_word_and_character_boxes_enclose_their_own_ink(reader, angle, size):
+    text, canvas = "Wholesale price 1875 million", (24 * size, 18 * size)
+
+    def drawn(start, end):
+        x = 2 * size + font(size).getlength(text[:start])
+        return draw_at(canvas, [(x, 8 * size, text[start:end])], size).rotate(
+            angle, Image.Resampling.BICUBIC, True, fillcolor="white"
+        )
+
+    (line,) = reader.read(drawn(0, len(text))).pages[0].lines
+    assert line.text == text
+    for word in line.words:
+        start = text.index(word.text)
+        ink = ink_bounds(drawn(start, start + len(word.text)))
+        assert encloses(bounds(word.quad), ink, 0.07 * size) and encloses(ink, bounds(word.quad), 0.55 * size)
+        for offset, character in enumerate(word.characters):
+            ink = ink_bounds(drawn(start + offset, start + offset + 1))
+            assert encloses(bounds(character.quad), ink, 0.2 * size)
+
+
+def pictures_without_text():
+    rng = np.random.default_rng(1)
+    yield Image.new("L", (900, 1200), 255)
+    yield Image.new("L", (1, 1), 0)
+    yield Image.fromarray(rng.normal(235, 6, (800, 600)).clip(0, 255).astype(np.uint8))
+    yield (
+        Image.fromarray(rng.integers(0, 255, (40, 60), np.uint8))
+        .resize((900, 600))
+        .filter(ImageFilter.SMOOTH)
+    )
+    for modules, size in (((1, 95), (380, 90)), ((29, 29), (232, 232))):
+        code = Image.fromarray(rng.integers(0, 2, modules, np.uint8) * 255).resize(
+            size, Image.Resampling.NEAREST
+        )
+        yield ImageOps.expand(code, 60, 255)
+
+
+def test_blank_pages_textures_and_barcodes_give_no_text(reader):
+    pages = list(reader.read_pages(pictures_without_text()))
+    assert [(page.text, page.notes) for page in pages] == [("", ())] * 6
+
+
+def test_results_do_not_depend_on_threads_neighbours_or_other_calls(reader):
+    rng = random.Random(0)
+    images = [draw_page(rng.sample(LETTER, rng.randint(1, 4)), rng.randint(14, 30)) for _ in range(6)]
+    single = Reader(threads=1)
+    calls = [(image, flag) for image in images for flag in (False, True)]
+    expected = [single.read(image, single_line=flag).pages[0] for image, flag in calls]
+    assert list(Reader(threads=3).read_pages(images)) == expected[::2]
+    with ThreadPoolExecutor(4) as pool:
+        assert (
+            list(pool.map(lambda call: reader.read(call[0], single_line=call[1]).pages[0], calls)) == expected
+        )
+
+
+def test_debug_saves_each_stage_and_never_overwrites(reader, tmp_path):
+    for _ in range(2):
+        reader.read(draw_page(LETTER), debug=tmp_path)
+    first, _ = sorted(tmp_path.iterdir())
+    assert [path.name[0] for path in sorted(first.iterdir())] == list("123456")
+    assert len(list((first / "5-crops").iterdir())) >= len(LETTER)
+    assert LETTER[0] in (first / "6-readings.txt").read_text("utf-8")

@@ -1,0 +1,95 @@
+"""What a long-lived or confined process needs."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from drawing import draw_page
+
+from glyphline import ModelError, Reader
+from glyphline.parallel import Workers, allowed_cores
+
+
+def python(code, **options):
+    return subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, check=True, **options
+    ).stdout
+
+
+@pytest.mark.parametrize(
+    ("files", "limit"),
+    [
+        ({"cpu.max": "50000 100000\n"}, 1),
+        ({"cpu.max": "250000 100000\n"}, 3),
+        ({"cpu.max": "max 100000\n"}, 64),
+        ({"cpu/cpu.cfs_quota_us": "200000\n", "cpu/cpu.cfs_period_us": "100000\n"}, 2),
+        ({"cpu/cpu.cfs_quota_us": "-1\n", "cpu/cpu.cfs_period_us": "100000\n"}, 64),
+        ({}, 64),
+    ],
+)
+def test_threads_follow_the_container_quota(tmp_path, monkeypatch, files, limit):
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: set(range(64)))
+    (tmp_path / "cpu").mkdir()
+    for name, content in files.items():
+        (tmp_path / name).write_text(content)
+    assert allowed_cores(tmp_path) == limit
+
+
+def test_threads_follow_the_affinity_mask():
+    code = """
+import os, glyphline
+os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+print(glyphline.Reader().threads)
+"""
+    assert python(code) == "1\n"
+
+
+def test_reading_needs_no_network_no_home_and_no_pytorch(tmp_path):
+    draw_page(["Works offline"]).save(tmp_path / "page.png")
+    code = """
+import os, sys
+def refuse(event, arguments):
+    if event.startswith("socket."):
+        raise RuntimeError(event)
+sys.addaudithook(refuse)
+from glyphline.cli.main import app
+app(["read", "page.png"], standalone_mode=False)
+print(sorted({"torch", "huggingface_hub", "pikepdf"} & set(sys.modules)))
+assert os.environ["ORT_DISABLE_TELEMETRY"] == "1"  # That traffic is native, so the hook would miss it.
+"""
+    (tmp_path / "home").touch()  # A file: nothing can be written below it, even by root.
+    assert python(code, cwd=tmp_path, env={"HOME": str(tmp_path / "home")}) == "Works offline\n[]\n"
+
+
+def test_memory_stays_flat_over_pages_of_many_sizes():
+    code = """
+import random
+from drawing import draw_at
+from glyphline import Reader
+rng, reader = random.Random(0), Reader(threads=2)
+def peak_after(count):
+    sizes = [(rng.randint(200, 700), rng.randint(200, 700)) for _ in range(count)]
+    for _ in reader.read_pages(draw_at(size, [(9, 9, "word " * rng.randint(1, 9))]) for size in sizes):
+        pass
+    status = open("/proc/self/status").read().split()
+    return int(status[status.index("VmHWM:") + 1]) // 1024
+print(peak_after(100), peak_after(300))
+"""
+    early, late = map(int, python(code, cwd=Path(__file__).parent).split())
+    assert late - early < 20
+
+
+def test_an_error_in_one_item_reaches_the_caller_and_the_pool_lives_on():
+    workers = Workers(3)
+    with pytest.raises(ZeroDivisionError):
+        workers.map(lambda number: 1 / number, range(-20, 20))
+    assert workers.map(abs, range(-20, 20)) == [abs(number) for number in range(-20, 20)]
+
+
+def test_bad_settings_are_refused():
+    with pytest.raises(ValueError, match="threads"):
+        Reader(threads=0)
+    with pytest.raises(ModelError, match="quantum"):
+        Reader(device="quantum")

@@ -1,0 +1,94 @@
+"""The stages that need no network."""
+
+import random
+
+import cv2
+import numpy as np
+import pytest
+
+from glyphline import Line, geometry
+from glyphline.decoding.bidirectional import logical_order, logical_word_order
+from glyphline.decoding.greedy import decode_greedy
+from glyphline.models.manifest import DetectorSpec
+from glyphline.stages.boxes import find_boxes, text_levels
+from glyphline.stages.order import in_reading_order
+from glyphline.stages.rectify import rectify
+from glyphline.training.db import targets
+
+
+def test_greedy_merges_repeats_before_dropping_blanks():
+    decoded = decode_greedy(np.array([1, 1, 0, 1, 2, 0]), np.array([0.5, 0.75, 1, 0.25, 1, 1]), "ab")
+    assert (decoded.characters, decoded.probabilities, decoded.centres) == (
+        ["a", "a", "b"],
+        [0.75, 0.25, 1],
+        [1, 3.5, 4.5],
+    )
+    assert decode_greedy(np.zeros(3, int), np.ones(3), "ab").characters == []
+
+
+def test_reading_undoes_the_shrinking_of_the_training_targets():
+    rng, spec = random.Random(0), DetectorSpec()
+    for _ in range(40):
+        height = rng.uniform(12, 50)
+        quad = geometry.rotated_rectangle(
+            128, 128, rng.uniform(2 * height, 200), height, rng.uniform(-30, 30)
+        )
+        kernels = targets([quad], [False], 256, spec.unclip_ratio)[0]
+        (found,) = find_boxes(text_levels(kernels, (256, 256)), spec)
+        assert geometry.overlap(found, quad) > 0.8 * max(geometry.area(found), geometry.area(quad))
+
+
+@pytest.mark.parametrize("turns", range(4))
+def test_rectify_cuts_exactly_the_quad_from_its_own_top_left(turns):
+    image = np.random.default_rng(0).integers(0, 255, (60, 90), np.uint8)
+    crop = rectify(image, geometry.turned(geometry.rectangle(10, 20, 70, 45), turns))
+    assert cv2.absdiff(crop, np.rot90(image[20:45, 10:70], turns).copy()).max() <= 1
+
+
+def line(text, left, top, width, height=20):
+    return Line(
+        text, 1.0, tuple(map(tuple, geometry.rectangle(left, top, left + width, top + height).tolist())), ()
+    )
+
+
+def ordered(lines):
+    shuffled = random.Random(0).sample(lines, len(lines))
+    return in_reading_order(shuffled)[0]
+
+
+def test_three_columns_between_a_title_and_a_footer():
+    columns = [
+        line(f"some running words in column {'abc'[x]}", 20 + 330 * x, 80 + 26 * y + 7 * x, 300)
+        for x in range(3)
+        for y in range(6)
+    ]
+    lines = [
+        line("a title that spans the whole page", 100, 20, 800),
+        *columns,
+        line("a footer across the whole page", 20, 300, 950),
+    ]
+    assert [found.quad for found in ordered(lines)] == [wanted.quad for wanted in lines]
+
+
+def test_a_form_with_long_answers_stays_in_rows():
+    lines = [
+        line(text, x, 20 + 26 * y, width)
+        for y in range(6)
+        for text, x, width in (("Name:", 20, 60), ("a rather long answer in words", 200, 300))
+    ]
+    result = ordered(lines)
+    assert [found.quad for found in result] == [wanted.quad for wanted in lines]
+    assert [found.row for found in result] == [row for row in range(6) for _ in range(2)]
+
+
+def test_paragraphs_begin_at_indents_and_gaps():
+    places = [(40, 0), (0, 26), (0, 52), (40, 78), (0, 104), (0, 160), (0, 186)]
+    lines = [line("words of some running prose", x, y, 400 - x) for x, y in places]
+    assert [found.paragraph for found in ordered(lines)] == [0, 0, 0, 1, 1, 2, 2]
+
+
+def test_right_to_left_text_is_put_in_logical_order():
+    seen = ["New", "York", "2024", "םולש", "םלוע"]
+    words = [logical_order(word) for word in seen]
+    assert [words[index] for index in logical_word_order(words)] == ["עולם", "שלום", "2024", "New", "York"]
+    assert logical_order("12.5ב") == "ב12.5"
