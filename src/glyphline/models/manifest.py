@@ -26,29 +26,29 @@ class Pixels(_Spec):
 class DetectorSpec(_Spec):
     file: str = "detector.onnx"
     pixels: Pixels = Pixels(mean=(0.5,), std=(0.5,))
-    page_pixels: int = Field(1_000_000, gt=0)  # Larger pages are first looked at in this many pixels.
-    smallest_text: float = Field(10.0, gt=0)  # Boxes lower than this call for a closer look.
-    threshold: float = Field(0.4, gt=0, lt=1)
-    box_threshold: float = Field(0.6, ge=0, lt=1)
-    unclip_ratio: float = Field(1.2, ge=0)
+    page_pixels: int = Field(default=1_000_000, gt=0)  # Larger pages are first looked at in this many pixels.
+    smallest_text: float = Field(default=10.0, gt=0)  # Boxes lower than this call for a closer look.
+    threshold: float = Field(default=0.4, gt=0, lt=1)
+    box_threshold: float = Field(default=0.6, ge=0, lt=1)
+    unclip_ratio: float = Field(default=1.2, ge=0)
 
 
 class ClassifierSpec(_Spec):
     file: str = "classifier.onnx"
     pixels: Pixels = Pixels()
-    height: int = Field(32, gt=0)
-    width: int = Field(128, gt=0)
+    height: int = Field(default=32, gt=0)
+    width: int = Field(default=128, gt=0)
     fit: Literal["window", "stretch"] = "window"
 
 
 class RecognizerSpec(_Spec):
     file: str = "recognizer.onnx"
     pixels: Pixels = Pixels()
-    height: int = Field(32, gt=0)
-    width_step: int = Field(8, gt=0)
-    padded_width: int = Field(0, ge=0)  # Narrower lines are padded to this width.
+    height: int = Field(default=32, gt=0)
+    width_step: int = Field(default=8, gt=0)
+    padded_width: int = Field(default=0, ge=0)  # Narrower lines are padded to this width.
     output: Literal["best", "softmax"] = "best"
-    least_confidence: float = Field(0.5, ge=0, le=1)  # Lines below it are taken for false boxes.
+    least_confidence: float = Field(default=0.5, ge=0, le=1)  # Lines below it are taken for false boxes.
     alphabet: str | tuple[str, ...] = ""  # Class 0 is the blank; class n is alphabet[n - 1].
 
 

@@ -111,4 +111,4 @@ class Detector:
 
 
 def _with_margin(image: np.ndarray, margin: int) -> np.ndarray:
-    return cv2.copyMakeBorder(image, *[margin] * 4, cv2.BORDER_CONSTANT, value=border_shade(image))
+    return cv2.copyMakeBorder(image, margin, margin, margin, margin, cv2.BORDER_CONSTANT, value=border_shade(image))

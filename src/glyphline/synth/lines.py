@@ -49,7 +49,7 @@ def draw_line(rng: random.Random, material: Material, mix: LineMix) -> LineSampl
         setting = typeset(rng, text, Style.random(rng, material.faces_for(rng, text), chinese))
     delicate = any(is_han(char) or char == UNKNOWN for char in setting.text)
     _add_surroundings(rng, setting)
-    ink = setting.ink.astype(np.float32) * (1 / 255)
+    ink: np.ndarray = setting.ink.astype(np.float32) * (1 / 255)
     if not camera:
         ink = printed(rng, ink, delicate)
     elif rng.random() < 0.3:

@@ -38,7 +38,7 @@ def encode(samples: Sequence[LineSample], frames: int, classes: Mapping[str, int
             other = classes.get(char.swapcase(), own) if sample.case_blind else own
             column = distinct.setdefault(min(own, other), len(distinct))
             targets[line, position], columns[line, column], other_case[line, column] = column + 1, own, other
-            window = slice(None) if spans is None else _window(char, *spans[position], frames)
+            window = slice(None) if spans is None else _window(char, spans[position], frames)
             allowed[line, window, column] = True
     lengths = np.array([len(sample.text) for sample in samples])
     arrays = {
@@ -51,7 +51,8 @@ def encode(samples: Sequence[LineSample], frames: int, classes: Mapping[str, int
     return {name: torch.from_numpy(array) for name, array in arrays.items()}
 
 
-def _window(char: str, left: float, right: float, frames: int) -> slice:
+def _window(char: str, span: list[float], frames: int) -> slice:
+    left, right = span
     reach = 1.0 if is_han(char) else 1.5 + (max(0, right - left) / 2 if char == " " else 0)
     centre = min(max((left + right) / 2, 0.5), frames - 0.5)
     return slice(max(0, round(centre - reach)), round(centre + reach))

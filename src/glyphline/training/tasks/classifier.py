@@ -36,7 +36,7 @@ class ClassifierTask(Task):
 
     @torch.no_grad()
     def validate(self, network: Classifier) -> dict[str, float]:
-        scores = {}
+        scores: dict[str, float] = {}
         for name, samples in self._data.validation.items():
             batch = _both_ways_up([sample for sample in samples if sample.text] or samples)
             guesses = network(batch["images"].to(device_of(network))).argmax(1).cpu()

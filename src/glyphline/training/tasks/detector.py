@@ -43,7 +43,7 @@ class DetectorTask(Task):
 
     @torch.no_grad()
     def validate(self, network: Detector) -> dict[str, float]:
-        scores = {}
+        scores: dict[str, float] = {}
         for name, pages in self._data.validation.items():
             results = []
             for page in pages:

@@ -84,7 +84,7 @@ class RecognizerTask(Task):
 
     @torch.no_grad()
     def validate(self, network: Recognizer) -> dict[str, float]:
-        scores = {}
+        scores: dict[str, float] = {}
         for name, samples in self._data.validation.items():
             pairs = []
             for sample in samples:
