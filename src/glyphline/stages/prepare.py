@@ -1,5 +1,7 @@
 """Each network's input, made the same way for training and for reading."""
 
+from itertools import cycle
+
 import cv2
 import numpy as np
 
@@ -25,13 +27,14 @@ def tensor(image: np.ndarray, pixels: Pixels) -> np.ndarray:
         image = image if image.ndim == 3 else cv2.cvtColor(image, cv2.COLOR_GRAY2RGB)
         planes = image.transpose(2, 0, 1)[:: -1 if pixels.channels == "bgr" else 1]
     if pixels.mean is None:
-        mean, deviation = (float(value.mean()) for value in cv2.meanStdDev(image))
-        offset, gain = np.float32([mean]), np.float32([1 / max(deviation, _LEAST_DEVIATION)])
+        mean, deviation = (float(value[0, 0]) for value in cv2.meanStdDev(image.reshape(len(image), -1)))
+        offsets, spreads = [mean], [max(deviation, _LEAST_DEVIATION)]
     else:
-        offset, gain = np.float32(pixels.mean) * 255, 1 / (np.float32(pixels.std) * 255)
+        offsets, spreads = [255 * value for value in pixels.mean], [255 * value for value in pixels.std]
     result = planes.astype(np.float32, order="C")
-    result -= offset[:, None, None]
-    result *= gain[:, None, None]
+    for plane, offset, spread in zip(result, cycle(offsets), cycle(spreads)):
+        plane -= offset
+        plane *= 1 / spread
     return result
 
 
