@@ -12,6 +12,7 @@ from glyphline.inputs.origin import Origin
 
 Point = tuple[float, float]
 Quad = tuple[Point, Point, Point, Point]  # Clockwise from the text's own top left, in the page's pixels.
+NO_MATCH = "no match"  # The note of a page on which nothing meets the constraints.
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +44,12 @@ class Word:
 
 
 @dataclass(frozen=True, slots=True)
+class Alternative:
+    text: str
+    probability: float  # By the image alone.
+
+
+@dataclass(frozen=True, slots=True)
 class Line:
     text: str
     confidence: float  # The mean of its characters' probabilities.
@@ -51,6 +58,7 @@ class Line:
     row: int = 0  # Lines that stand side by side, such as the cells of a table row, share this number.
     paragraph: int = 0
     embedded: bool = False  # Taken from a PDF's own text, not recognised.
+    alternatives: tuple[Alternative, ...] = ()  # The n best readings, if asked for. `text` is the first.
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,6 +84,11 @@ class Page:
     origin: Origin | None = field(
         default=None, compare=False, repr=False
     )  # For outputs that need the pixels.
+    unmatched: tuple[Line, ...] = ()  # Under constraints, the rest of the text, as it reads without them.
+
+    @property
+    def no_match(self) -> bool:
+        return NO_MATCH in self.notes
 
     @property
     def paragraphs(self) -> tuple[Paragraph, ...]:

@@ -1,13 +1,14 @@
 """The reader: images in, pages of text out."""
 
 import os
-from collections.abc import Callable, Container, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from glyphline.document import Document, Page
+from glyphline.document import NO_MATCH, Document, Line, Page, Quad
 from glyphline.errors import InputError, ModelError
 from glyphline.inputs.memory import keeping_room
 from glyphline.inputs.opening import open_pages
@@ -21,32 +22,50 @@ from glyphline.stages.detect import Detector
 from glyphline.stages.embedded import erased
 from glyphline.stages.order import in_reading_order
 from glyphline.stages.orient import Orienter
-from glyphline.stages.recognize import Recognizer
+from glyphline.stages.recognize import Reading, Recognizer
 from glyphline.stages.select import select
 from glyphline.stages.words import build_line
+
+if TYPE_CHECKING:
+    from glyphline.decoding.options import Decoding
+    from glyphline.stages.search import Searcher
 
 
 class _Options(NamedTuple):
     single_line: bool
     debug: Path | None
     detector_threads: int
+    searcher: "Searcher | None"
 
 
 class Reader:
-    """Load once and reuse. One reader may be called from many threads."""
+    """Load once and reuse. One reader may be called from many threads.
+
+    The recognisers of the `ensemble` models read each line too, and all vote on its text.
+    """
 
     def __init__(
-        self, model: str | os.PathLike[str] = "default", threads: int | None = None, device: str = "cpu"
+        self,
+        model: str | os.PathLike[str] = "default",
+        threads: int | None = None,
+        device: str = "cpu",
+        *,
+        ensemble: Sequence[str | os.PathLike[str]] = (),
     ) -> None:
         if threads is not None and threads < 1:
             raise ValueError(f"threads must be at least 1, not {threads}")
         if device != "cpu":
             raise ModelError(f"device {device!r} is not supported; use 'cpu'")
+        if isinstance(ensemble, str):
+            raise TypeError("ensemble takes a list of models")
         self.model = find_model(model)
+        others = [find_model(other) for other in ensemble]
+        self._needs_colour = any(one.needs_colour for one in (self.model, *others))
         self.threads = threads or allowed_cores()
         self._workers = Workers(self.threads)
         self._detector = Detector(self.model)
         self._recognizer = Recognizer(self.model)
+        self._others = [Recognizer(other) for other in others]
         self._orienter = Orienter(self.model, self._recognizer, self._workers)
 
     def read(
@@ -58,10 +77,17 @@ class Reader:
         password: str | None = None,
         redo: bool = False,
         debug: str | os.PathLike[str] | None = None,
+        decoding: "Decoding | None" = None,
     ) -> Document:
         """Read a path, bytes, a stream, a PIL image or an RGB array. `read_pages` explains the options."""
         found = self.read_pages(
-            [source], single_line=single_line, pages=pages, password=password, redo=redo, debug=debug
+            [source],
+            single_line=single_line,
+            pages=pages,
+            password=password,
+            redo=redo,
+            debug=debug,
+            decoding=decoding,
         )
         return Document(tuple(found))
 
@@ -74,27 +100,32 @@ class Reader:
         password: str | None = None,
         redo: bool = False,
         debug: str | os.PathLike[str] | None = None,
+        decoding: "Decoding | None" = None,
         on_error: Callable[[InputError], None] | None = None,
     ) -> Iterator[Page]:
         """The pages of many sources, in order, read several at a time.
 
         `single_line` takes each image for one line. `pages` are the numbers, from 1, of the pages to read
         of each source. `password` opens PDFs, and `redo` sets their old OCR layer aside. `debug` is a folder
-        for what each stage saw. A source or page that cannot be read raises InputError or, given `on_error`,
-        is passed to it and skipped.
+        for what each stage saw. `decoding` searches with what is known of the text, in place of reading
+        greedily. A source or page that cannot be read raises InputError or, given `on_error`, is passed
+        to it and skipped.
         """
         if isinstance(sources, str | bytes):
             raise TypeError("read_pages takes a list of sources; use read for one")
+        searcher = None
+        if decoding or self._others:
+            from glyphline.stages.search import Searcher
+
+            searcher = Searcher(decoding, [self._recognizer, *self._others])
         origins = (Origin.of(source, password, redo) for source in sources)
         pending = (
-            (origin, page)
-            for origin in origins
-            for page in open_pages(origin, self.model.needs_colour, pages)
+            (origin, page) for origin in origins for page in open_pages(origin, self._needs_colour, pages)
         )
         first = list(islice(pending, 2))
         # A lone page has the cores to itself, so its detection is spread over them too.
         options = _Options(
-            single_line, Path(debug) if debug else None, self.threads if len(first) == 1 else 1
+            single_line, Path(debug) if debug else None, self.threads if len(first) == 1 else 1, searcher
         )
         read_page = partial(self._read_page, options)
         for future in self._workers.in_order(partial(read_page, *job) for job in chain(first, pending)):
@@ -110,7 +141,7 @@ class Reader:
         loaded = pending.load()
         image, detection = loaded.pixels, None
         if options.single_line:
-            readings = [self._recognizer.read_whole(image)]
+            readings = [self._recognizer.read_whole(image, with_frames=bool(options.searcher))]
             kept = [reading for reading in readings if reading.text and not scripts.is_foreign(reading)]
         else:
             detection = self._detector.detect(erased(image, loaded.embedded), options.detector_threads)
@@ -124,4 +155,29 @@ class Reader:
         ordered, angle = in_reading_order(lines if options.single_line else [*lines, *loaded.embedded])
         notes = (scripts.NOTE,) if scripts.lacks_script(readings, kept) else ()
         height, width = image.shape[:2]
-        return Page(origin.name, pending.number, width, height, ordered, angle, loaded.dpi, notes, origin)
+        page = Page(origin.name, pending.number, width, height, ordered, angle, loaded.dpi, notes, origin)
+        if options.searcher:
+            sources = {(line.text, line.quad): reading for line, reading in zip(lines, kept, strict=True)}
+            return self._searched(page, sources, options.searcher, options.single_line)
+        return page
+
+    def _searched(
+        self, page: Page, readings: dict[tuple[str, Quad], Reading], searcher: "Searcher", single_line: bool
+    ) -> Page:
+        """The free reading gives the order, so that a value and its label keep their shared row."""
+        search = searcher.whole if single_line else searcher.within
+
+        def pieces(line: Line) -> list[tuple[Line, bool]]:
+            if line.embedded:
+                return searcher.within_embedded(line)
+            found = search(readings[line.text, line.quad], (page.height, page.width))
+            return [
+                (replace(piece, row=line.row, paragraph=line.paragraph), is_result)
+                for piece, is_result in found
+            ]
+
+        every = list(chain.from_iterable(self._workers.map(pieces, page.lines)))
+        lines = tuple(line for line, is_result in every if is_result)
+        unmatched = tuple(line for line, is_result in every if not is_result)
+        notes = (*page.notes, NO_MATCH) if searcher.decoding.is_constrained and not lines else page.notes
+        return replace(page, lines=lines, unmatched=unmatched, notes=notes)

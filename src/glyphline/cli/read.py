@@ -3,9 +3,10 @@
 import io
 import sys
 from collections.abc import Callable, Container, Iterable, Iterator
+from enum import StrEnum
 from itertools import chain
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -18,10 +19,25 @@ from glyphline.inputs.folders import expand
 from glyphline.inputs.opening import page_count
 from glyphline.inputs.origin import Origin
 from glyphline.outputs import Format
+from glyphline.outputs.writing import check_not_over
 from glyphline.progress import track
 from glyphline.reader import Reader
 
+if TYPE_CHECKING:
+    from glyphline.decoding import Decoding
+
 Input = str | io.BytesIO
+
+
+class Check(StrEnum):
+    luhn = "luhn"
+    iban = "iban"
+    iso6346 = "iso6346"
+
+
+class Search(StrEnum):
+    prefix = "prefix"
+    beam = "beam"
 
 
 def read(
@@ -42,6 +58,34 @@ def read(
     single_line: options.SingleLine = False,
     threads: options.Threads = None,
     debug: Annotated[Path | None, typer.Option(metavar="FOLDER", help="Save what each stage saw.")] = None,
+    allow: Annotated[
+        str | None, typer.Option(metavar="CHARS", help="Only text of these characters, such as 0-9.,")
+    ] = None,
+    lexicon: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Only these entries, one a line.")
+    ] = None,
+    pattern: Annotated[
+        list[str] | None, typer.Option(metavar="REGEX", help="Only text of this form; repeatable.")
+    ] = None,
+    validator: Annotated[
+        Check | None, typer.Option(help="Only numbers whose check digits are right.")
+    ] = None,
+    tolerance: Annotated[float | None, typer.Option(help="Lower says `no match` sooner. Default: 5.")] = None,
+    lm: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A language model from `glyphline lm`.")
+    ] = None,
+    lm_weight: Annotated[float | None, typer.Option(help="Default: 0.3.")] = None,
+    search: Annotated[
+        Search | None, typer.Option(help="Default: greedy, or prefix where a search is needed.")
+    ] = None,
+    beam_width: Annotated[int | None, typer.Option(min=1, max=1000, help="Default: 10.")] = None,
+    length_penalty: Annotated[float | None, typer.Option(help="Nats a character. Default: 0.")] = None,
+    n_best: Annotated[
+        int | None, typer.Option(min=1, max=1000, help="Readings of each line to give in jsonl.")
+    ] = None,
+    ensemble: Annotated[
+        list[str] | None, typer.Option(metavar="MODEL", help="Let this model vote too; repeatable.")
+    ] = None,
 ) -> None:
     """Read the text of images and PDFs."""
     failures = 0
@@ -55,14 +99,35 @@ def read(
     output = None if output == Path(STANDARD_STREAM) else output
     files = list(expand(inputs, fail))
     format = checked_format(format, output, files, overwrite)
+    for file in (lexicon, lm):
+        if file and output:
+            check_not_over(file, output)
+    if n_best and n_best > 1 and format is not Format.jsonl:
+        raise typer.BadParameter("only --format jsonl holds several readings", param_hint="--n-best")
+    if lm_weight is not None and lm is None:
+        raise typer.BadParameter("there is no --lm to weigh", param_hint="--lm-weight")
+    decoding = _decoding(
+        allow=allow,
+        lexicon=lexicon,
+        pattern=pattern or None,
+        validator=validator,
+        tolerance=tolerance,
+        language_model=lm,
+        language_weight=lm_weight,
+        search=search,
+        beam_width=beam_width,
+        length_penalty=length_penalty,
+        n_best=n_best,
+    )
     sources = _sources(files, password, format, fail)
-    found = Reader(model, threads).read_pages(
+    found = Reader(model, threads, ensemble=ensemble or ()).read_pages(
         sources,
         single_line=single_line,
         pages=numbers,
         password=password,
         redo=redo,
         debug=debug,
+        decoding=decoding,
         on_error=fail,
     )
     found = _with_notes(_with_progress(found, sources, numbers, password))
@@ -71,6 +136,25 @@ def read(
         if output and format.holds_one_page and output.suffix.lower() in (".png", ".xml") and output.is_dir():
             complain(f"{output}: `{format}` holds one page a file, so this is a folder")
     raise typer.Exit(1 if failures else 0)
+
+
+def _decoding(**settings: Any) -> "Decoding | None":
+    """From the options that were given. With none, reading is greedy."""
+    given = {name: value for name, value in settings.items() if value is not None}
+    if not given:
+        return None
+    from glyphline.decoding import Decoding, LanguageModel, Lexicon, check_digits
+
+    if "lexicon" in given:
+        given["lexicon"] = Lexicon.load(given["lexicon"])
+    if "language_model" in given:
+        given["language_model"] = LanguageModel.load(given["language_model"])
+    if "validator" in given:
+        given["validator"] = getattr(check_digits, given["validator"])
+    try:
+        return Decoding(**given)
+    except ValueError as error:
+        raise typer.BadParameter(str(error)) from error
 
 
 def _sources(

@@ -28,3 +28,15 @@ def logical_word_order(words: Sequence[str]) -> list[int]:
     if line_is_backwards:
         return [index for run in runs[::-1] for index in run]
     return [index for run in runs for index in run[::-1]]
+
+
+def has_right_to_left(text: str) -> bool:
+    return bool(_RIGHT_TO_LEFT.search(text))
+
+
+def other_order(text: str) -> str:
+    """A line in the frames' order as it is read, or the reverse."""
+    if not has_right_to_left(text):
+        return text
+    words = [logical_order(word) for word in text.split(" ")]
+    return " ".join(words[index] for index in logical_word_order(words))

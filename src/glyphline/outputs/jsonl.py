@@ -26,6 +26,8 @@ def page_object(page: Page) -> dict[str, Any]:
         "notes": list(page.notes),
         "text": page.text,
         "lines": [_line_object(line) for line in page.lines],
+        "no_match": page.no_match,
+        "unmatched": [_line_object(line) for line in page.unmatched],
     }
 
 
@@ -36,6 +38,7 @@ def _line_object(line: Line) -> dict[str, Any]:
         "paragraph": line.paragraph,
         "embedded": line.embedded,
         "words": [{**_shared_fields(word), "cuts": list(word.cuts)} for word in line.words],
+        "alternatives": [{"text": one.text, "probability": one.probability} for one in line.alternatives],
     }
 
 
@@ -60,6 +63,7 @@ class _StoredPage(BaseModel):
     notes: tuple[str, ...] = ()
     text: str | None = None
     lines: tuple[Line, ...]
+    unmatched: tuple[Line, ...] = ()
 
 
 def page_from_object(obj: object) -> Page:
@@ -75,9 +79,21 @@ def page_from_object(obj: object) -> Page:
         row = _StoredPage.model_validate(obj)
     except ValidationError as error:
         raise DataError(first_problem(error)) from error
-    for number, line in enumerate(row.lines):
-        _check_line(line, f"lines.{number}")
-    page = Page(row.source, row.page, row.width, row.height, row.lines, row.angle, row.dpi, row.notes)
+    for key, group in (("lines", row.lines), ("unmatched", row.unmatched)):
+        for number, line in enumerate(group):
+            _check_line(line, f"{key}.{number}")
+    page = Page(
+        row.source,
+        row.page,
+        row.width,
+        row.height,
+        row.lines,
+        row.angle,
+        row.dpi,
+        row.notes,
+        None,
+        row.unmatched,
+    )
     if row.text is not None and row.text.split() != page.text.split():  # Else a correction would be lost.
         raise DataError('the "text" of the page is not that of its lines; correct the lines, and remove it')
     return page

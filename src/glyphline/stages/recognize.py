@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import cv2
 import numpy as np
@@ -13,6 +14,9 @@ from glyphline.models.manifest import Model
 from glyphline.models.runtime import Network
 from glyphline.stages.prepare import border_shade, line_input, line_width
 
+if TYPE_CHECKING:
+    from glyphline.decoding.frames import Frames, Symbols
+
 _FAST, _DETAILED = np.array(0, np.int64), np.array(1, np.int64)
 
 
@@ -21,6 +25,8 @@ class Reading:
     quad: np.ndarray
     decoded: Decoded
     frame_width: float  # As a fraction of the quad's width.
+    crop: np.ndarray | None = None  # What was read, for a search to read again.
+    frames: "Frames | None" = None  # If they were asked for at once.
 
     @cached_property
     def text(self) -> str:
@@ -57,12 +63,28 @@ class Recognizer:
             classes = scores.argmax(2)
             probabilities = np.take_along_axis(scores, classes[..., None], 2)[..., 0]
         decoded = decode_greedy(classes[0], probabilities[0], self.spec.alphabet)
-        return Reading(quad, decoded, line.shape[-1] / width / classes.shape[1])
+        return Reading(quad, decoded, line.shape[-1] / width / classes.shape[1], crop)
 
-    def read_whole(self, image: np.ndarray) -> Reading:
+    def read_whole(self, image: np.ndarray, with_frames: bool = False) -> Reading:
         """Read an image that is one line, less any wide blank margins."""
         left, top, right, bottom = _without_margins(image)
-        return self.read(image[top:bottom, left:right], geometry.rectangle(left, top, right, bottom))
+        crop, quad = image[top:bottom, left:right], geometry.rectangle(left, top, right, bottom)
+        if not with_frames:
+            return self.read(crop, quad)
+        frames = self.frames(crop)
+        return Reading(quad, frames.greedy, frames.width, crop, frames)
+
+    @cached_property
+    def symbols(self) -> "Symbols":
+        from glyphline.decoding.frames import Symbols
+
+        return Symbols(self.spec.alphabet)
+
+    def frames(self, crop: np.ndarray) -> "Frames":
+        from glyphline.decoding.frames import Frames
+
+        scores, width = self.log_probabilities(crop), line_width(crop, self.spec)
+        return Frames.of_line(scores, self.symbols, max(width, self.spec.padded_width) / width / len(scores))
 
     def log_probabilities(self, crop: np.ndarray) -> np.ndarray:
         """(frame, class) for a rectified crop. Class 0 is the blank."""
@@ -78,6 +100,6 @@ def _without_margins(image: np.ndarray) -> tuple[int, int, int, int]:
     left, top, width, height = cv2.boundingRect((contrast > contrast.max() // 4).astype(np.uint8))
     if not height:
         return 0, 0, grey.shape[1], grey.shape[0]
-    margin = max(height // 5, min(len(grey) // 6, height), 1)
+    margin = max(height // 5, 2)
     right, bottom = min(grey.shape[1], left + width + margin), min(len(grey), top + height + margin)
     return max(0, left - margin), max(0, top - margin), right, bottom

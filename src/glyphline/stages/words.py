@@ -3,13 +3,15 @@
 import math
 import re
 import unicodedata
-from itertools import pairwise
+from dataclasses import replace
+from itertools import accumulate, pairwise
 
 import numpy as np
 
 from glyphline import geometry
 from glyphline.alphabets import is_wide
 from glyphline.decoding.bidirectional import logical_order, logical_word_order
+from glyphline.decoding.greedy import Decoded
 from glyphline.document import Line, Quad, Word
 from glyphline.stages.recognize import Reading
 
@@ -35,6 +37,21 @@ def build_line(reading: Reading, page_shape: tuple[int, ...]) -> Line:
         words.append(Word(text, confidence, quad, tuple(fractions if text == seen else fractions[::-1])))
     words = [words[index] for index in logical_word_order([word.text for word in words])]
     return Line(" ".join(word.text for word in words), round(reading.confidence, 4), line_quad, tuple(words))
+
+
+def cut_up(reading: Reading, parts: list[Decoded]) -> list[Reading]:
+    """A reading for each part of a line, with a quad of its own. Every part must have some ink."""
+    characters = [char for part in parts for char in part.characters]
+    joined = Decoded(characters, [], [centre for part in parts for centre in part.centres])
+    bounds = pairwise(accumulate((len(part.characters) for part in parts), initial=0))
+    groups = [[index for index in range(*bound) if not characters[index].isspace()] for bound in bounds]
+    readings = []
+    for part, cuts in zip(parts, _character_edges(replace(reading, decoded=joined), groups), strict=True):
+        left, right = cuts[0], max(cuts[-1], cuts[0] + reading.frame_width)
+        moved = replace(part, centres=[centre - left / reading.frame_width for centre in part.centres])
+        quad = geometry.part(reading.quad, left, 0, right, 1)
+        readings.append(Reading(quad, moved, reading.frame_width / (right - left)))
+    return readings
 
 
 def _word_groups(characters: list[str]) -> list[list[int]]:

@@ -1,0 +1,74 @@
+"""Beam search over CTC's frames."""
+
+import math
+from collections.abc import Callable
+from operator import add
+
+from glyphline.decoding.frames import BLANK, Candidates
+
+
+class Beam:
+    """The best texts so far, advanced a frame at a time.
+
+    With `summed` this is prefix beam search, where a text has the probability of all its alignments;
+    without, it has that of its best one. Texts are ranked by their log-probability plus the `reward` of each
+    of their prefixes, and only those that `can_begin` a legal text are ever made.
+    """
+
+    def __init__(
+        self,
+        width: int,
+        summed: bool = True,
+        can_begin: Callable[[str], bool] | None = None,
+        reward: Callable[[str], float] | None = None,
+    ) -> None:
+        self._width, self._can_begin, self._reward = width, can_begin, reward
+        self._combine: Callable[[float, float], float] = add if summed else max
+        # Each text's probability if the last frame was a blank and if it was not, and its rewards.
+        self._texts: dict[str, list[float]] = {"": [1.0, 0.0, 0.0]}
+        self._log_scale = 0.0  # Taken out of the probabilities, so that a long line cannot underflow.
+
+    def __bool__(self) -> bool:
+        return bool(self._texts)
+
+    def advance(self, candidates: Candidates, floor: float = -math.inf) -> None:
+        """Alignments whose log-probability falls below `floor` are given up."""
+        combine, can_begin, reward, before = self._combine, self._can_begin, self._reward, self._texts
+        least = max(math.exp(min(floor - self._log_scale, 1.0)), 1e-200)
+        after: dict[str, list[float]] = {}
+        for text, (blank, inked, rewards) in before.items():
+            either = combine(blank, inked)
+            for char, probability in candidates:
+                if (reached := either * probability) < least:
+                    break
+                if char == BLANK:
+                    after.setdefault(text, [0.0, 0.0, rewards])[0] = reached
+                    continue
+                if text.endswith(char):
+                    if inked:
+                        entry = after.setdefault(text, [0.0, 0.0, rewards])
+                        entry[1] = combine(entry[1], inked * probability)
+                    if not (reached := blank * probability):
+                        continue
+                longer = text + char
+                if longer in after:
+                    after[longer][1] = combine(after[longer][1], reached)
+                elif longer in before:
+                    after[longer] = [0.0, reached, before[longer][2]]
+                elif can_begin is None or can_begin(longer):
+                    after[longer] = [0.0, reached, rewards + reward(longer) if reward else 0.0]
+        if len(after) > self._width:
+            after = dict(sorted(after.items(), key=self._rank)[: self._width])
+        self._texts = after
+        if after and (top := max(blank + inked for blank, inked, _ in after.values())) < 1e-20:
+            self._log_scale += math.log(top)
+            self._texts = {text: [a / top, b / top, rewards] for text, (a, b, rewards) in after.items()}
+
+    def results(self) -> dict[str, float]:
+        """Each text with its log-probability, the best ranked first."""
+        ranked = sorted(self._texts.items(), key=self._rank)
+        return {text: math.log(self._combine(a, b) or 1e-300) + self._log_scale for text, (a, b, _) in ranked}
+
+    def _rank(self, item: tuple[str, list[float]]) -> float:
+        blank, inked, rewards = item[1]
+        return -math.log(self._combine(blank, inked) or 1e-300) - rewards

@@ -1,0 +1,88 @@
+"""A character n-gram model with Witten-Bell interpolation."""
+
+import json
+import math
+import os
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import Field, TypeAdapter, ValidationError
+
+from glyphline.decoding.spelling import as_framed
+from glyphline.errors import DataError, first_problem
+from glyphline.files import read_text, write_text
+
+LANGUAGE_MODEL_VERSION = 1
+MAX_ORDER = 10
+_KIND = "glyphline language model"
+_LEAST_PROBABILITY = 1e-4  # What the text never showed must still be readable where it is printed clearly.
+_Gram = Annotated[str, Field(min_length=1, max_length=MAX_ORDER)]
+_Count = Annotated[int, Field(gt=0, lt=2**63)]
+
+
+class LanguageModel:
+    """Made by `build` or `load`."""
+
+    def __init__(self, counts: Mapping[str, int]) -> None:
+        self._counts = counts
+        self.order = max(map(len, counts))
+        self._contexts: dict[str, tuple[int, int]] = {}  # How often each was followed, and by how many kinds.
+        for gram, count in counts.items():
+            total, kinds = self._contexts.get(gram[:-1], (0, 0))
+            self._contexts[gram[:-1]] = total + count, kinds + 1
+        self._of_gram = lru_cache(1 << 16)(self._interpolated)
+
+    @classmethod
+    def build(cls, lines: Iterable[str], order: int = 6) -> "LanguageModel":
+        if not 1 <= order <= MAX_ORDER:
+            raise ValueError(f"order must lie between 1 and {MAX_ORDER}, not {order}")
+        if isinstance(lines, str):
+            lines = lines.splitlines()
+        counts: Counter[str] = Counter()
+        for line in filter(None, map(as_framed, lines)):
+            text = f" {line} "  # A printed line may begin and end at any word.
+            for size in range(1, order + 1):
+                counts.update(text[end - size : end] for end in range(max(size, 2), len(text) + 1))
+        if not counts:
+            raise DataError("there is no text to build a language model from")
+        return cls(counts)
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> "LanguageModel":
+        problem = f"{path}: not a language model; `glyphline lm` makes one from text"
+        try:
+            content = json.loads(read_text(Path(path)))
+        except (ValueError, RecursionError) as error:
+            raise DataError(problem) from error
+        if not isinstance(content, dict) or content.get("kind") != _KIND or not content.get("counts"):
+            raise DataError(problem)
+        if (version := content.get("version")) != LANGUAGE_MODEL_VERSION:
+            known = f"this Glyphline loads version {LANGUAGE_MODEL_VERSION}"
+            raise DataError(f"{path}: version {version!r} is unknown; {known}")
+        try:
+            counts = TypeAdapter(dict[_Gram, _Count]).validate_python(content["counts"])
+        except ValidationError as error:
+            raise DataError(f"{path}: counts: {first_problem(error)}") from error
+        if min(map(len, counts)) > 1:
+            raise DataError(f"{path}: counts: there are none of single characters")
+        return cls(counts)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        content = {"kind": _KIND, "version": LANGUAGE_MODEL_VERSION, "counts": self._counts}
+        write_text(Path(path), json.dumps(content, ensure_ascii=False, separators=(",", ":")) + "\n")
+
+    def log_probability(self, text: str) -> float:
+        """Of the last character of a line's beginning, given those before it."""
+        return self._of_gram(f" {text[-self.order :]}"[-self.order :])
+
+    def _interpolated(self, gram: str) -> float:
+        probability = self._counts.get(gram[-1], 0) / self._contexts[""][0]
+        for start in reversed(range(len(gram) - 1)):
+            if not (context := self._contexts.get(gram[start:-1])):
+                break
+            total, kinds = context
+            probability = (self._counts.get(gram[start:], 0) + kinds * probability) / (total + kinds)
+        return math.log(max(probability, _LEAST_PROBABILITY))

@@ -1,0 +1,49 @@
+"""What one call knows about its text, and how it searches."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from glyphline.decoding.language_model import LanguageModel
+from glyphline.decoding.lexicon import Lexicon
+from glyphline.decoding.pattern import Pattern
+from glyphline.errors import DataError
+
+
+@dataclass(frozen=True, kw_only=True)
+class Decoding:
+    """For `Reader.read(..., decoding=)`. A legal reading meets all of the first four."""
+
+    allow: str | None = None  # Characters, and ranges such as 0-9. Spaces are always allowed.
+    lexicon: Lexicon | None = None
+    pattern: str | Sequence[str] = ()  # Of several, any one.
+    validator: Callable[[str], bool] | None = None
+    tolerance: float = 5.0  # In nats: how much less likely than the free reading a legal one may be.
+    language_model: LanguageModel | None = None
+    language_weight: float = 0.3
+    search: Literal["prefix", "beam"] = "prefix"
+    beam_width: int = 10
+    length_penalty: float = 0.0  # In nats a character.
+    n_best: int = 1
+    compiled_patterns: tuple[Pattern, ...] = field(init=False, repr=False, compare=False)
+
+    def __post_init__(self) -> None:
+        for name, kind in (("lexicon", Lexicon), ("language_model", LanguageModel)):
+            if not isinstance(getattr(self, name), kind | None):
+                raise TypeError(f"{name} takes a {kind.__name__}, such as {kind.__name__}.load(path)")
+        if self.search not in ("prefix", "beam"):
+            raise ValueError(f"search must be 'prefix' or 'beam', not {self.search!r}")
+        least = {"tolerance": 0, "language_weight": 0, "length_penalty": -100, "beam_width": 1, "n_best": 1}
+        for name, bound in least.items():
+            if not (math.isfinite(value := getattr(self, name)) and value >= bound):
+                raise ValueError(f"{name} must be a number of at least {bound}, not {value}")
+        if self.allow is not None and not self.allow.strip():
+            raise DataError("the list of allowed characters is empty")
+        sources = (self.pattern,) if isinstance(self.pattern, str) else tuple(self.pattern)
+        object.__setattr__(self, "pattern", sources)
+        object.__setattr__(self, "compiled_patterns", tuple(map(Pattern, sources)))
+
+    @property
+    def is_constrained(self) -> bool:
+        return bool(self.allow or self.lexicon or self.pattern or self.validator)

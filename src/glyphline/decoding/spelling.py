@@ -1,0 +1,23 @@
+"""A user's text as the frames would spell it."""
+
+import unicodedata
+from itertools import pairwise
+
+from glyphline.alphabets import is_wide
+from glyphline.decoding.bidirectional import other_order
+
+_INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060\ufeff"))
+
+
+def as_framed(text: str) -> str:
+    """In NFC and from left to right, with single spaces, and none between Han characters."""
+    if text.isascii():
+        return " ".join(text.split())
+    words = unicodedata.normalize("NFC", text.translate(_INVISIBLE)).split()
+    rest = (word if is_wide(last[-1]) and is_wide(word[0]) else f" {word}" for last, word in pairwise(words))
+    return other_order("".join([*words[:1], *rest]))
+
+
+def without_case(text: str) -> str:
+    """A character for a character, which `str.lower` is not for İ and a final Σ."""
+    return text.lower() if text.isascii() else "".join(char.lower()[0] for char in text)
