@@ -13,7 +13,7 @@ from glyphline.models.manifest import DetectorSpec
 from glyphline.stages.boxes import find_boxes, text_levels
 from glyphline.stages.order import in_reading_order
 from glyphline.stages.rectify import rectify
-from glyphline.training.db import targets
+from glyphline.training.db import UNCLIP_RATIO, targets
 
 
 def test_greedy_merges_repeats_before_dropping_blanks():
@@ -27,13 +27,13 @@ def test_greedy_merges_repeats_before_dropping_blanks():
 
 
 def test_reading_undoes_the_shrinking_of_the_training_targets():
-    rng, spec = random.Random(0), DetectorSpec()
+    rng, spec = random.Random(0), DetectorSpec(threshold=0.5, unclip_ratio=UNCLIP_RATIO)
     for _ in range(40):
         height = rng.uniform(12, 50)
         quad = geometry.rotated_rectangle(
             128, 128, rng.uniform(2 * height, 200), height, rng.uniform(-30, 30)
         )
-        kernels = targets([quad], [False], 256, spec.unclip_ratio)[0]
+        kernels = targets([quad], [False], 256)[0]
         (found,) = find_boxes(text_levels(kernels, (256, 256)), spec)
         assert geometry.overlap(found, quad) > 0.8 * max(geometry.area(found), geometry.area(quad))
 

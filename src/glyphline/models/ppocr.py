@@ -19,6 +19,7 @@ _DETECTOR = DetectorSpec(
     threshold=0.2,
     box_threshold=0.45,
     unclip_ratio=1.4,
+    mean_thickness=False,
 )
 _RECOGNIZER = RecognizerSpec(
     pixels=_CENTRED, height=48, padded_width=320, output="softmax", least_confidence=0.5

@@ -8,8 +8,10 @@ import numpy as np
 
 from glyphline import geometry
 from glyphline.models.manifest import DetectorSpec
+from glyphline.stages.fragments import joined
 
 _THINNEST_KERNEL = 2.0
+_BUMPS_KEPT = 0.25  # Some of them are real: a curved line, a larger word.
 _LONG = 6  # A kernel this many times longer than high shows its own direction reliably.
 
 
@@ -38,10 +40,11 @@ def find_boxes(levels: np.ndarray, spec: DetectorSpec) -> list[np.ndarray]:
     skew = skews[len(skews) // 2] if skews else 0.0
     quads = []
     for kernel in kernels:
-        x, y, width, height, degrees, _ = kernel if kernel.is_long else _aligned(kernel, skew)
+        kernel = kernel if kernel.is_long else _aligned(kernel, skew)
+        x, y, width, height, degrees, _ = _without_bumps(kernel) if spec.mean_thickness else kernel
         growth = width * height * spec.unclip_ratio / (width + height)
         quads.append(geometry.rotated_rectangle(x + 0.5, y + 0.5, width + growth, height + growth, degrees))
-    return quads
+    return joined(quads, skew)
 
 
 def _kernels(levels: np.ndarray, spec: DetectorSpec) -> list[_Kernel]:
@@ -75,3 +78,24 @@ def _aligned(kernel: _Kernel, skew: float) -> _Kernel:
         return kernel
     centre = complex(min(xs) + width / 2, min(ys) + height / 2) * turn
     return _Kernel(centre.real, centre.imag, width, height, skew, kernel.contour)
+
+
+def _without_bumps(kernel: _Kernel) -> _Kernel:
+    """The enclosing rectangle follows a long kernel's every bump, and unclipping would double the error."""
+    length, thickness = max(kernel.width, kernel.height), min(kernel.width, kernel.height)
+    moments = cv2.moments(kernel.contour)
+    if length < 2.5 * thickness or not moments["m00"]:
+        return kernel
+    mean = moments["m00"] / length
+    thickness = mean + _BUMPS_KEPT * (thickness - mean)
+    across_x, across_y = moments["mu20"] - moments["mu02"], 2 * moments["mu11"]
+    radians = (
+        math.atan2(across_y, across_x) / 2
+        if kernel.is_long
+        else math.radians(kernel.degrees + 90 * (kernel.height > kernel.width))
+    )
+    # The centre moves to the centroid across the line only: along it, the ends are what count.
+    turn = complex(math.cos(radians), math.sin(radians))
+    middle, centroid = complex(kernel.x, kernel.y), complex(moments["m10"], moments["m01"]) / moments["m00"]
+    centre = middle + 1j * ((centroid - middle) / turn).imag * turn
+    return _Kernel(centre.real, centre.imag, length, thickness, math.degrees(radians), kernel.contour)

@@ -47,9 +47,15 @@ class Detector:
         )
         if closer > 1.15 * scale:
             found = self._look(network, image, closer, image.shape)
-        if not found.quads and min(image.shape[:2]) < _TIGHT_CROP:  # Perhaps all of it is one word.
-            found.quads.append(geometry.rectangle(0, 0, image.shape[1], image.shape[0]))
-        return replace(found, headlines=self._headlines(network, found.image, image.shape))
+        headlines = self._headlines(network, found.image, image.shape)
+        height, width = image.shape[:2]
+        is_tight = min(height, width) < _TIGHT_CROP
+        if (
+            len(found.quads) <= is_tight and height * width < self.spec.page_pixels
+        ):  # Perhaps it is all one word.
+            margin = 0.15 * height
+            headlines += (geometry.rectangle(-margin, -margin, width + margin, height + margin),)
+        return replace(found, headlines=headlines)
 
     def _first_scale(self, height: int, width: int) -> float:
         if height * width > _LARGE_FORMAT:
@@ -111,4 +117,6 @@ class Detector:
 
 
 def _with_margin(image: np.ndarray, margin: int) -> np.ndarray:
-    return cv2.copyMakeBorder(image, margin, margin, margin, margin, cv2.BORDER_CONSTANT, value=border_shade(image))
+    return cv2.copyMakeBorder(
+        image, margin, margin, margin, margin, cv2.BORDER_CONSTANT, value=border_shade(image)
+    )

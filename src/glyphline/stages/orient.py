@@ -60,7 +60,8 @@ class Orienter:
         if bar >= _SURE + _CLEARLY_BETTER:
             return best
         for reading in self._other_readings(image, quad, best.quad):
-            if len(reading.text) > 1 and reading.confidence > bar:
+            # One sure character proves little, unless it stands as the image holds it.
+            if (len(reading.text) > 1 or reading.quad is quad) and reading.confidence > bar:
                 best, bar = reading, reading.confidence
         return best
 
@@ -74,6 +75,8 @@ class Orienter:
         width, height = geometry.size(level)
         if height > _TALL * width:
             yield self._recognizer.read(column_as_row(rectify(image, level)), geometry.turned(level, 1))
+        elif width < _TALL * height and (level[0] != tried[0]).any():  # A lone character among columns.
+            yield self._read(image, level)
 
     def _read(self, image: np.ndarray, quad: np.ndarray) -> Reading:
         return self._recognizer.read(rectify(image, quad, self._recognizer.spec.height), quad)

@@ -7,6 +7,7 @@ from glyphline.stages.recognize import Reading
 from glyphline.stages.scripts import is_foreign
 
 _SURE_HEADLINE = 0.8
+_CLEAR_GAIN = 0.03
 
 
 def select(
@@ -17,7 +18,7 @@ def select(
     for headline in sorted(headlines, key=lambda reading: geometry.area(reading.quad)):
         if _is_text(headline, _SURE_HEADLINE):
             within = [reading for reading in kept if _overlap(reading, headline)]
-            if _sure_characters(headline) >= 0.9 * sum(map(_sure_characters, within)):
+            if _sure_characters(headline) > sum(map(_sure_characters, within)) + _CLEAR_GAIN:
                 kept = [reading for reading in kept if reading not in within] + [headline]
     return kept
 

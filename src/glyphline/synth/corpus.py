@@ -24,6 +24,9 @@ class WordList:
     def draw(self, rng: random.Random) -> str:
         return rng.choices(self._words, cum_weights=self._cumulative)[0]
 
+    def common(self, count: int) -> list[str]:
+        return self._words[:count]
+
     def character_frequencies(self) -> dict[str, float]:
         totals: dict[str, float] = defaultdict(float)
         for word, frequency in zip(self._words, self._frequencies, strict=True):

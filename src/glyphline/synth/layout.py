@@ -26,7 +26,7 @@ def fill_document(sheet: Sheet, size: float, chinese: bool) -> None:
         middle, gutter = round(width * rng.uniform(0.35, 0.65)), round(size * rng.uniform(0.7, 2))
         columns = [(left, middle - gutter), (middle + gutter, right)]
     blocks = [_prose, _table, _form, _receipt, _heading, _figure, _vertical]
-    shares = [4, 5 if chinese else 2.5, 3, 2, 2, 1.5, 0.7 if chinese else 0]
+    shares = [4, 5 if chinese else 3.5, 3, 2, 2, 1.5, 3 if chinese else 0]
     for left, right in columns:
         top = rng.randint(0, height // 12)
         while top < height - 2 * size:
@@ -92,8 +92,8 @@ def _table(sheet: Sheet, pen: Pen, area: Area) -> int:
             for row in range(count):
                 baseline = top + height / 2 + pen.size * (0.33 + 1.2 * (row - (count - 1) / 2))
                 place = (left + inset, baseline, right - left - 2 * inset)
-                if rng.random() < 0.12:  # Cells that are easy to miss.
-                    sheet.write_text(writer, rng.choice("--11$0234567"), *place, align)
+                if rng.random() < 0.2:  # Cells that are easy to miss.
+                    sheet.write_text(writer, rng.choice("-----111$0234567"), *place, align)
                 else:
                     sheet.write(writer, *place, rng.uniform(0.1, 1.2), align)
             if ruled and upright:

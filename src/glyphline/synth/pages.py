@@ -32,7 +32,7 @@ def draw_page(rng: random.Random, material: Material, mix: PageMix) -> PageSampl
     if rng.random() < mix.photos:
         return _photo(rng, material, mix.size, chinese)
     sheet = Sheet(rng, material, mix.size, mix.size)
-    text_size = log_uniform(rng, 10 if chinese else 8.5, 28)
+    text_size = log_uniform(rng, 10 if chinese else 8.5, 34)
     fill_document(sheet, text_size, chinese)
     if rng.random() < 0.2:
         clutter.scribble(rng, sheet.ink, rng.randint(1, 2))

@@ -11,9 +11,11 @@ from glyphline.synth.noise import clouds, grain
 def printed(rng: random.Random, ink: np.ndarray, delicate: bool) -> np.ndarray:
     """Apply one printing process. `delicate` text, such as Han, is spared the coarsest ones."""
     kind = rng.random()
-    if kind < 0.42:
+    if kind < 0.4:
         result = ink
-    elif kind < 0.8:
+    elif kind < 0.5 and not delicate:
+        result = _without_hairlines(rng, ink)
+    elif kind < 0.82:
         result = _spread(rng, ink, 0.6 if delicate else 1.0)
     elif kind < 0.95 or delicate:
         result = _pixels(rng, ink, rng.uniform(1.2, 1.7) if delicate else rng.uniform(1.4, 2.8))
@@ -31,6 +33,13 @@ def _spread(rng: random.Random, ink: np.ndarray, strength: float) -> np.ndarray:
     rough = clouds(rng, ink.shape, rng.uniform(1.5, 4)) * (rng.uniform(0, 0.2) * strength)
     level = 0.42 + rng.uniform(-0.28, 0.2) * strength
     return np.clip((soft + rough * np.minimum(soft * 5, 1) - level) * (0.5 / min(level, 0.2)) + 0.5, 0, 1)
+
+
+def _without_hairlines(rng: random.Random, ink: np.ndarray) -> np.ndarray:
+    """A black-and-white scan of old print loses the thinnest strokes and keeps the stems."""
+    soft = cv2.GaussianBlur(ink, (5, 5), rng.uniform(0.8, 1.2)) + clouds(rng, ink.shape, 3) * 0.07
+    kept = np.clip((soft - rng.uniform(0.5, 0.68)) * 10, 0, 1)
+    return np.minimum(cv2.GaussianBlur(kept, (3, 3), 0.7) * rng.uniform(1.3, 3.5), 1)
 
 
 def _pixels(rng: random.Random, ink: np.ndarray, pitch: float) -> np.ndarray:

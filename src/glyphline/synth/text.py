@@ -4,6 +4,7 @@ import math
 import random
 import re
 import string
+from collections import defaultdict
 from itertools import accumulate
 
 from glyphline import alphabets
@@ -12,6 +13,11 @@ from glyphline.synth.corpus import OWN_LANGUAGE, WORD_FLATTENING, Corpus
 
 _LANGUAGE_SHARES = {"en": 55, "de": 5, "fr": 5, "es": 3, "it": 2, "pt": 2, "pl": 2, "cs": 2}  # Others: 1.
 _CHINESE_SHARES = {"zh": 0.85, "zh-hant": 0.15}
+# wordfreq folds ß into ss.
+_SHARP_S_WORDS = """
+groß Größe Straße Fuß weiß heißt außer Maß Gruß Grüße süß fließen schließlich gemäß draußen bloß Spaß ließ
+dreißig äußerst regelmäßig genießen Stoß saß Gefäß Maßnahme
+""".split()  # noqa: SIM905
 _RAREST = 1e-7
 _DRILL_FLATTENING = 0.3
 _WRAPPERS = [
@@ -45,6 +51,13 @@ class TextMaker:
         ]
         self._languages = [language for language in corpus.words if not language.startswith("zh")]
         self._shares = [_LANGUAGE_SHARES.get(language, 1) for language in self._languages]
+        self._words_with: dict[str, list[str]] = defaultdict(list)
+        for word in (word for language in self._languages for word in corpus.words[language].common(15_000)):
+            for letter in () if word.isascii() else self.alphabet.intersection(word):
+                if letter in alphabets.ACCENTED:
+                    self._words_with[letter].append(word)
+        self._words_with["ß"] = _SHARP_S_WORDS
+        self._accents = [letter for letter in sorted(self._words_with) if len(self._words_with[letter]) > 20]
         self._han_frequencies = dict.fromkeys(self._han, _RAREST)
         for language, share in _CHINESE_SHARES.items():
             known = corpus.words[language].character_frequencies() if language in corpus.words else {}
@@ -77,7 +90,9 @@ class TextMaker:
         if kind < 0.04:
             pool = self._narrow if rng.random() < 0.5 else string.printable[:95]
             return "".join(rng.choice(pool) if rng.random() < 0.85 else " " for _ in range(length))
-        if kind < 0.28 and language in self.corpus.prose:
+        if rng.random() < 0.12:
+            text = self._accented_words(rng, length)
+        elif kind < 0.28 and language in self.corpus.prose:
             text = self._prose(rng, language, length)
             if rng.random() < 0.6:
                 text = re.sub(r'"(?=\w)', "“", text).replace('"', "”").replace("'", "’").replace("--", "—")
@@ -97,8 +112,8 @@ class TextMaker:
         text = ""
         while len(text) < length - 2 or not text:
             word = self.corpus.words[language].draw(rng)
-            if language == "de" and rng.random() < 0.4:  # wordfreq folds ß into ss.
-                word = word.replace("ss", "ß")
+            if language == "de" and rng.random() < 0.08:
+                word = rng.choice(_SHARP_S_WORDS)
             if rng.random() < capitals:
                 word = word.capitalize()
             mark = rng.random()
@@ -108,6 +123,15 @@ class TextMaker:
                 word = rng.choice(_WRAPPERS) % word
             text += word + (" " if rng.random() < 0.95 or mark < 0.24 else rng.choice("--/—"))
         return text[:-1]
+
+    def _accented_words(self, rng: random.Random, length: int) -> str:
+        """Every accented letter equally often, however small its languages."""
+        words: list[str] = []
+        while sum(map(len, words)) < length - 3 or not words:
+            word = rng.choice(self._words_with[rng.choice(self._accents)])
+            word = word.capitalize() if rng.random() < 0.25 else word
+            words.append(rng.choice(_WRAPPERS) % word if rng.random() < 0.15 else word)
+        return " ".join(words)
 
     def _entry(self, rng: random.Random, language: str, length: int) -> str:
         """A row of a receipt, form or table."""
