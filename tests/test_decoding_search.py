@@ -139,6 +139,7 @@ def test_the_nearest_legal_value_is_no_match(options):
 def test_a_faint_point_or_sign_is_not_dropped_to_make_a_number_legal():
     assert read([*"12", {".": 0.97, "": 0.03}, *"50"], allow="0-9") is None
     assert values([{"-": 0.97, "": 0.03}, *"7.00"], pattern=r"\d+\.\d\d") == []
+    assert read([*"14", {":": 0.97, ".": 0.03}, *"03"], pattern=r"\d+\.\d\d") is None
     assert read([*"12", {".": 0.6, "": 0.4}, *"50"], allow="0-9") == "1250"
 
 

@@ -141,7 +141,7 @@ class Reader:
         loaded = pending.load()
         image, detection = loaded.pixels, None
         if options.single_line:
-            readings = [self._recognizer.read_whole(image, with_frames=bool(options.searcher))]
+            readings = [self._recognizer.read_whole(image)]
             kept = [reading for reading in readings if reading.text and not scripts.is_foreign(reading)]
         else:
             detection = self._detector.detect(erased(image, loaded.embedded), options.detector_threads)

@@ -36,6 +36,7 @@ class Beam:
         combine, can_begin, reward, before = self._combine, self._can_begin, self._reward, self._texts
         least = max(math.exp(min(floor - self._log_scale, 1.0)), 1e-200)
         after: dict[str, list[float]] = {}
+        fresh: list[tuple[float, str, float]] = []
         for text, (blank, inked, rewards) in before.items():
             either = combine(blank, inked)
             for char, probability in candidates:
@@ -51,12 +52,18 @@ class Beam:
                     if not (reached := blank * probability):
                         continue
                 longer = text + char
-                if longer in after:
-                    after[longer][1] = combine(after[longer][1], reached)
-                elif longer in before:
-                    after[longer] = [0.0, reached, before[longer][2]]
-                elif can_begin is None or can_begin(longer):
-                    after[longer] = [0.0, reached, rewards + reward(longer) if reward else 0.0]
+                if longer in before:
+                    entry = after.setdefault(longer, [0.0, 0.0, before[longer][2]])
+                    entry[1] = combine(entry[1], reached)
+                else:
+                    fresh.append((reached, longer, rewards))
+        # Without rewards the likeliest rank first, so the rest need not be checked.
+        room = len(fresh) if reward else self._width
+        for reached, text, rewards in sorted(fresh, reverse=True):
+            if can_begin is None or can_begin(text):
+                after[text] = [0.0, reached, rewards + reward(text) if reward else 0.0]
+                if not (room := room - 1):
+                    break
         if len(after) > self._width:
             after = dict(sorted(after.items(), key=self._rank)[: self._width])
         self._texts = after

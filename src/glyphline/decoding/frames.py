@@ -1,7 +1,7 @@
 """A recogniser's output for a stretch of a line, and how well a given text fits it."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
@@ -80,11 +80,22 @@ class Frames:
         start = max((frame + 1 for frame in spaced if frame < inked[0]), default=0)
         return self.part(start, min((frame for frame in spaced if frame > inked[-1]), default=len(self)))
 
-    def candidates(self, reach: float, caseless: bool = False) -> list[Candidates]:
-        """For each frame, the characters within `reach` nats of its best."""
-        near = np.flatnonzero(self.scores >= (self.best_scores - reach)[:, None])
-        frames, classes = np.divmod(near, self.scores.shape[1])
-        values = self.scores[frames, classes]
+    def candidates(self, reach: float, caseless: Collection[str] | None = None) -> list[Candidates]:
+        """For each frame, the characters within `reach` nats of its best.
+
+        Given `caseless`, only those characters, each with its cases taken together.
+        """
+        scores, columns = self.scores, None
+        if caseless:
+            columns = np.sort(
+                [0, *(index for char in caseless for index in self.symbols.caseless.get(char, []))]
+            )
+            scores = scores[:, columns]
+        near = np.flatnonzero(scores >= (self.best_scores - reach)[:, None])
+        frames, classes = np.divmod(near, scores.shape[1])
+        values = scores[frames, classes]
+        if columns is not None:
+            classes = columns[classes]
         order = np.lexsort((-values, frames))
         order = order[np.arange(len(order)) - frames.searchsorted(frames) < _MOST_CANDIDATES]
         found: list[dict[str, float]] = [{} for _ in range(len(self))]

@@ -15,7 +15,7 @@ from glyphline.decoding.spelling import without_case
 from glyphline.decoding.tokens import tokens
 
 _SPARE_REACH = 2.0  # Alignments that are each too unlikely can add up to a text that is not.
-_LEXICON_REACH = 12.0
+_SMALL_LEXICON_REACH = 12.0
 _DOUBT_A_CHARACTER = 0.25
 _LONG_ENTRY = 10
 _SMALL_LEXICON = 50
@@ -32,19 +32,23 @@ class Found:
 
 
 class Search:
-    """For one line. `members` are its frames from each recogniser."""
+    """For one line. `members` are its frames from each recogniser, and `leniency` scales the tolerance."""
 
-    def __init__(self, decoding: Decoding, members: Sequence[Frames]) -> None:
-        self._decoding, self._members = decoding, members
+    def __init__(self, decoding: Decoding, members: Sequence[Frames], leniency: float = 1.0) -> None:
+        self._decoding, self._members, self._leniency = decoding, members, leniency
         self._constraint = Constraint(decoding)
         self._caseless = decoding.lexicon is not None
         self._summed = decoding.search == "prefix"
         self._has_rewards = bool(decoding.language_model or decoding.length_penalty)
-        self._reach = max(decoding.tolerance + _SPARE_REACH, _LEXICON_REACH if decoding.lexicon else 0)
-        self._leniency = 0.0
+        self._width = max(decoding.beam_width, decoding.n_best)
+        self._reach = decoding.tolerance + _SPARE_REACH
+        self._characters, self._benefit = None, 0.0
         if decoding.lexicon:
+            self._characters = decoding.lexicon.characters
             crowding = math.log(max(len(decoding.lexicon), _SMALL_LEXICON), _SMALL_LEXICON)
-            self._leniency = _DOUBT_A_CHARACTER / crowding
+            self._benefit = _DOUBT_A_CHARACTER / crowding
+            if crowding < 2:  # Most beginnings lead nowhere, and would push out the one that does.
+                self._width, self._reach = 4 * self._width, max(self._reach, _SMALL_LEXICON_REACH)
 
     def whole(self) -> Found | None:
         """None if the image supports no legal reading of the whole line."""
@@ -55,7 +59,7 @@ class Search:
         """The legal stretches, leftmost and longest first, with the greedy characters that they replace."""
         line = self._members[0]
         words = tokens(line.greedy.characters)
-        candidates = line.candidates(self._reach, self._caseless)
+        candidates = line.candidates(self._reach, self._characters)
         # A stretch takes the blank frames on either side, where a character may have been missed.
         runs = np.flatnonzero(np.diff(line.best, prepend=0, append=0)).tolist()
         starts = [0, *(frame for frame in runs if frame and line.best[frame - 1])]
@@ -84,7 +88,7 @@ class Search:
 
     def _proposals(self, frames: Frames) -> dict[str, float]:
         costs = -np.concatenate([[0], frames.best_scores.cumsum()])
-        beams = self._beams(frames.candidates(self._reach, self._caseless), costs, 0, iter([len(frames)]))
+        beams = self._beams(frames.candidates(self._reach, self._characters), costs, 0, iter([len(frames)]))
         return next(beams, (0, {}))[1]
 
     def _beams(
@@ -94,10 +98,8 @@ class Search:
 
         `costs` is minus the log-probability of the greedy path up to each frame.
         """
-        decoding = self._decoding
         reward = self._reward if self._has_rewards and not self._caseless else None
-        width = max(decoding.beam_width, decoding.n_best)
-        beam = Beam(width, self._summed, self._constraint.can_begin, reward)
+        beam = Beam(self._width, self._summed, self._constraint.can_begin, reward)
         frame = start
         for stop in stops:
             slack = self._allowance(costs[stop] - costs[start], _LONG_ENTRY) + _SPARE_REACH
@@ -120,7 +122,7 @@ class Search:
         """
         if not self._decoding.is_constrained:
             return math.inf
-        return self._decoding.tolerance + self._leniency * min(length, _LONG_ENTRY) * doubt
+        return self._leniency * (self._decoding.tolerance + self._benefit * min(length, _LONG_ENTRY) * doubt)
 
     def _reward(self, text: str) -> float:
         """For the text's last character."""
@@ -160,8 +162,8 @@ class Search:
         supported = {}
         for key, score in proposals.items():
             allowance = self._allowance(max(0.0, -free), len(key))
-            if not self._decoding.lexicon and len(key) not in map(len, keys):
-                allowance /= 2  # A point, a sign or a space is faint, yet a number changes without it.
+            if not self._decoding.lexicon and _outline(key) not in map(_outline, keys):
+                allowance /= 2  # A point, a sign or a space is faint, yet a number changes with it.
             if score >= max(least, free - allowance):
                 supported[key] = score
         return supported
@@ -176,3 +178,8 @@ class Search:
         text, score = reading
         ends = range(1, len(text) + 1) if self._has_rewards else ()
         return -score - sum(self._reward(text[:end]) for end in ends)
+
+
+def _outline(text: str) -> str:
+    """The same for 1O.5 and 10.5, but not for 105 or 10:5."""
+    return "".join("x" if char.isalnum() else char for char in text)

@@ -25,9 +25,9 @@ def page_object(page: Page) -> dict[str, Any]:
         "dpi": page.dpi,
         "notes": list(page.notes),
         "text": page.text,
-        "lines": [_line_object(line) for line in page.lines],
         "no_match": page.no_match,
         "unmatched": [_line_object(line) for line in page.unmatched],
+        "lines": [_line_object(line) for line in page.lines],
     }
 
 
@@ -37,8 +37,8 @@ def _line_object(line: Line) -> dict[str, Any]:
         "row": line.row,
         "paragraph": line.paragraph,
         "embedded": line.embedded,
-        "words": [{**_shared_fields(word), "cuts": list(word.cuts)} for word in line.words],
         "alternatives": [{"text": one.text, "probability": one.probability} for one in line.alternatives],
+        "words": [{**_shared_fields(word), "cuts": list(word.cuts)} for word in line.words],
     }
 
 

@@ -26,7 +26,6 @@ class Reading:
     decoded: Decoded
     frame_width: float  # As a fraction of the quad's width.
     crop: np.ndarray | None = None  # What was read, for a search to read again.
-    frames: "Frames | None" = None  # If they were asked for at once.
 
     @cached_property
     def text(self) -> str:
@@ -65,14 +64,10 @@ class Recognizer:
         decoded = decode_greedy(classes[0], probabilities[0], self.spec.alphabet)
         return Reading(quad, decoded, line.shape[-1] / width / classes.shape[1], crop)
 
-    def read_whole(self, image: np.ndarray, with_frames: bool = False) -> Reading:
+    def read_whole(self, image: np.ndarray) -> Reading:
         """Read an image that is one line, less any wide blank margins."""
         left, top, right, bottom = _without_margins(image)
-        crop, quad = image[top:bottom, left:right], geometry.rectangle(left, top, right, bottom)
-        if not with_frames:
-            return self.read(crop, quad)
-        frames = self.frames(crop)
-        return Reading(quad, frames.greedy, frames.width, crop, frames)
+        return self.read(image[top:bottom, left:right], geometry.rectangle(left, top, right, bottom))
 
     @cached_property
     def symbols(self) -> "Symbols":

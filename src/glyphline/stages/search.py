@@ -19,6 +19,9 @@ from glyphline.stages.recognize import Reading, Recognizer
 from glyphline.stages.words import build_line, cut_up
 
 Piece = tuple[Line, bool]  # With whether it is a result, as against text that matched nothing.
+_PAGE_LENIENCY = (
+    0.5  # Most of a page is not what is sought, so there a correction is less likely to be right.
+)
 
 
 class Searcher:
@@ -30,6 +33,8 @@ class Searcher:
 
     def whole(self, reading: Reading, page_shape: tuple[int, ...]) -> list[Piece]:
         """The line as one value."""
+        if entry := self._sure_entry(reading):
+            return [(build_line(replace(reading, decoded=entry), page_shape), True)]
         found = Search(self.decoding, self._frames(reading)).whole()
         if found is None:
             return [(build_line(reading, page_shape), not self.decoding.is_constrained)]
@@ -43,7 +48,7 @@ class Searcher:
         free = members[0].greedy
         parts: list[tuple[Decoded, Found | None]] = []
         done = 0
-        for replaced, found in Search(self.decoding, members).stretches():
+        for replaced, found in Search(self.decoding, members, _PAGE_LENIENCY).stretches():
             parts += [(_between(free, done, replaced.start), None), (found.decoded, found)]
             done = replaced.stop
         if not parts:
@@ -69,6 +74,20 @@ class Searcher:
         pieces.append((_part(line, done, len(line.text)), False))
         return [piece for piece in pieces if piece[0].words]
 
+    def _sure_entry(self, reading: Reading) -> Decoded | None:
+        """A sure greedy reading that is in the lexicon needs no search, nor the frames, which cost more."""
+        decoding, decoded = self.decoding, reading.decoded
+        has_other_aims = decoding.language_model or decoding.length_penalty or decoding.n_best > 1
+        if not decoding.lexicon or has_other_aims or self._recognizers[1:]:
+            return None
+        constraint = Constraint(decoding)
+        legal = list(filter(constraint.is_valid, constraint.spellings(without_case(reading.text))))
+        if not legal or math.prod(decoded.probabilities) < 0.5 or len(legal[0]) != len(decoded.characters):
+            return None
+        if reading.text in legal:
+            return decoded
+        return None if legal[1:] else replace(decoded, characters=list(legal[0]))
+
     def _exact_matches(self, text: str) -> Iterator[tuple[int, int, str]]:
         constraint, words, done = Constraint(self.decoding), tokens(text), 0
         for number, first in enumerate(words):
@@ -88,8 +107,7 @@ class Searcher:
 
     def _frames(self, reading: Reading) -> list[Frames]:
         assert reading.crop is not None
-        own = reading.frames or self._recognizers[0].frames(reading.crop)
-        return [own, *(recognizer.frames(reading.crop) for recognizer in self._recognizers[1:])]
+        return [recognizer.frames(reading.crop) for recognizer in self._recognizers]
 
     def _line(self, reading: Reading, found: Found | None, page_shape: tuple[int, ...]) -> Line:
         line = build_line(reading, page_shape)
