@@ -24,9 +24,9 @@ def page_object(page: Page) -> dict[str, Any]:
         "angle": page.angle,
         "dpi": page.dpi,
         "notes": list(page.notes),
-        "text": page.text,
         "no_match": page.no_match,
         "unmatched": [_line_object(line) for line in page.unmatched],
+        "text": page.text,
         "lines": [_line_object(line) for line in page.lines],
     }
 
