@@ -18,6 +18,7 @@ from lxml import etree, html
 from PIL import Image
 
 from glyphline import DataError, Document, GlyphlineError, InputError, Line, Page, Word
+from glyphline.document import Alternative
 from glyphline.inputs.origin import Origin
 from glyphline.labels import read_labels
 from glyphline.outputs import Format, write, write_stream
@@ -165,8 +166,8 @@ def test_jsonl_keeps_the_promised_keys():
 
 def test_jsonl_carries_every_field_and_loads_back(tmp_path):
     word = Word("中\u2028", 0.25, box(1.5, 2, 30, 20), (0, 0.4, 1))
-    line = Line("中\u2028", 0.5, box(1, 2, 31, 20), (word,), 3, 2, True)
-    page = Page("é\udcff.pdf", 7, 100, 50, (line,), -7.5, 300.0, ("a note",), Origin.of(b""))
+    line = Line("中\u2028", 0.5, box(1, 2, 31, 20), (word,), 3, 2, True, (Alternative("中", 0.5),))
+    page = Page("é\udcff.pdf", 7, 100, 50, (line,), -7.5, 300.0, ("a note",), Origin.of(b""), (line,))
     for part in (word, line, page):  # A field added to the tree must be added here, and so to the format.
         assert all(getattr(part, field.name) != field.default for field in dataclasses.fields(part))
     document = Document((page, RECEIPT, BLANK, NASTY))

@@ -38,6 +38,7 @@ _CHINESE_WRAPPERS = [
     "☑%s",
     "%s/",
 ]
+_HAN_BESIDE_LATIN = re.compile(r"(?<=[\u4e00-\u9fff])(?=[A-Za-z0-9])|(?<=[A-Za-z0-9])(?=[\u4e00-\u9fff])")
 _SPACE_BY_WIDE = re.compile(r"(?<=[\u3000-\uffef]) +| +(?=[\u3000-\uffef])")
 
 
@@ -80,6 +81,8 @@ class TextMaker:
             text = self._prose(rng, OWN_LANGUAGE, length)
         elif chinese and self._han:
             text = _SPACE_BY_WIDE.sub("", self._chinese(rng, max(1, length // 2)))
+            if rng.random() < 0.35:  # Many writers set Latin words and numbers off with spaces.
+                text = _HAN_BESIDE_LATIN.sub(" ", text)
         else:
             text = self._latin(rng, length)
         return " ".join("".join(char for char in text if char in self.alphabet).split())
@@ -168,8 +171,8 @@ class TextMaker:
             return rng.choice(figures.CHINESE_CAPTIONS) + rng.choice(["：", "：", ":", ""])
         if kind < 0.13:
             return rng.choice(alphabets.CHINESE_PUNCTUATION + "—…·×¥")
-        if kind < 0.15:
-            return self._words(rng, "en", rng.randint(3, 10))
+        if kind < 0.17:
+            return self._words(rng, "en", rng.randint(3, 12))
         word = self.corpus.words[language].draw(rng)
         if kind < 0.21:
             return rng.choice(_CHINESE_WRAPPERS) % word

@@ -33,9 +33,7 @@ class DetectorTask(Task):
             crops = list(islice(stream, self.recipe.batch_size))
             yield {
                 "images": stacked([tensor(crop.image, _SPEC.pixels) for crop in crops]),
-                "maps": stacked(
-                    [db.targets(crop.quads, crop.ignored, CROP_SIDE, _SPEC.unclip_ratio) for crop in crops]
-                ),
+                "maps": stacked([db.targets(crop.quads, crop.ignored, CROP_SIDE) for crop in crops]),
             }
 
     def loss(self, network: Detector, batch: Batch) -> Tensor:
