@@ -19,7 +19,7 @@ ENGINES = ["glyphline", "faster-paddle:tiny", "faster-paddle:small", "rapidocr",
 
 
 def measure(engine: str, pages: PageSet, peers_python: str) -> dict[str, Any]:
-    if engine == "tesseract" and sum(map(is_han, "".join(pages.rows))) > 10 * len(pages.rows):
+    if engine == "tesseract" and sum(map(is_han, "".join(pages.texts))) > 10 * len(pages.rows):
         engine = "tesseract:chi_sim"
     python = sys.executable if engine.startswith("glyphline") else peers_python
     with tempfile.TemporaryDirectory() as folder:

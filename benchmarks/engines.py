@@ -1,6 +1,8 @@
 """Times one engine in a process of its own: engines.py ENGINE RESULTS.json WARM_UP_IMAGE IMAGE...
 
-Every engine has its default settings, starts from files, and may use all cores.
+Every engine has its default settings, starts from files, and may use all cores. Tesseract uses them by
+reading a page on each, so its latency is that of one thread, and its memory is its largest process times
+the cores.
 """
 
 import csv
@@ -39,7 +41,7 @@ def glyphline(model: str) -> Engine:
 def faster_paddle(size: str) -> Engine:
     from faster_paddle import OcrEngine
 
-    engine = OcrEngine(model_size=size)
+    engine = OcrEngine(model_size=size, threads=CORES)  # Its own default leaves out hyper-threads.
 
     def read(images: list[str]) -> list[Lines]:
         contents = [Path(image).read_bytes() for image in images]

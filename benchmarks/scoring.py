@@ -29,17 +29,19 @@ class PageSet:
     def images(self) -> list[str]:
         return [str(self.folder / row.split("\t")[0]) for row in self.rows]
 
+    @property
+    def texts(self) -> list[str]:
+        labels = (json.loads(row.split("\t", 1)[1]) for row in self.rows)
+        return [it if isinstance(it, str) else " ".join(box["transcription"] for box in it) for it in labels]
+
     def score(self, pages: list[list[dict[str, Any]]], scorer: Path | None) -> float:
         return self._external_score(pages, scorer) if scorer else self._word_f_score(pages)
 
     def _word_f_score(self, pages: list[list[dict[str, Any]]]) -> float:
         """Without case or place, since engines and sets differ in what they put in one box."""
         hits = total = 0
-        for row, lines in zip(self.rows, pages, strict=True):
-            label = json.loads(row.split("\t", 1)[1])
-            truth = _words(
-                label if isinstance(label, str) else " ".join(box["transcription"] for box in label)
-            )
+        for text, lines in zip(self.texts, pages, strict=True):
+            truth = _words(text)
             read = _words(" ".join(line["text"] for line in lines))
             hits += (truth & read).total()
             total += truth.total() + read.total()

@@ -55,7 +55,7 @@ def direction_cost(images: list[str]) -> float:
         return time.process_time() - started
 
     def as_found(self: Orienter, image: np.ndarray, quads: list[np.ndarray]) -> list[Any]:
-        return [self._read(image, quad) for quad in quads]
+        return [[self._read(image, quad)] for quad in quads]
 
     seconds(images[0])
     full = bare = 0.0

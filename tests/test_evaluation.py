@@ -41,6 +41,7 @@ def test_labels_as_editors_save_them(labels):
     ("first", "second", "cause"),
     [
         ("text", "images/a b.png text", "no tab"),
+        ("text", 'images/a b.png\t"5"" nails"', "doubled quotes"),
         ("text", "images/none.png\ttext", "no image"),
         ("text", "images/a b.png\ttext\t0.9", "columns"),
         (f"[{BOX}]", f"images/a b.png\t[{BOX}", "not valid JSON"),

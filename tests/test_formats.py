@@ -166,7 +166,7 @@ def test_jsonl_keeps_the_promised_keys():
 
 def test_jsonl_carries_every_field_and_loads_back(tmp_path):
     word = Word("中\u2028", 0.25, box(1.5, 2, 30, 20), (0, 0.4, 1))
-    line = Line("中\u2028", 0.5, box(1, 2, 31, 20), (word,), 3, 2, True, (Alternative("中", 0.5),))
+    line = Line("中\u2028", 0.5, box(1, 2, 31, 20), (word,), 3, 2, True, True, (Alternative("中", 0.5),))
     page = Page("é\udcff.pdf", 7, 100, 50, (line,), -7.5, 300.0, ("a note",), Origin.of(b""), (line,))
     for part in (word, line, page):  # A field added to the tree must be added here, and so to the format.
         assert all(getattr(part, field.name) != field.default for field in dataclasses.fields(part))

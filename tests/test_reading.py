@@ -9,6 +9,7 @@ from drawing import draw_at, draw_page, font
 from PIL import Image, ImageDraw, ImageFilter, ImageOps
 
 from glyphline import Reader
+from glyphline.evaluation.evaluate import evaluate
 
 LETTER = [
     "Dear customer, thank you for your order.",
@@ -63,6 +64,21 @@ def test_numbers_keep_every_digit_sign_and_separator(reader):
             (20 + 200 * x, 30 + 50 * y, 220 + 200 * x, 80 + 50 * y), outline="black"
         )
     assert lines_of(reader, image) == [" ".join(row) for row in rows]
+
+
+@pytest.mark.parametrize("size", [14, 18, 26])
+def test_a_close_column_of_digits_stays_in_its_rows(reader, size):
+    rows = list(
+        zip(
+            ["Milk", "Bread", "Eggs", "Butter", "Cheese", "Rice"], "351084", ["3.50", "5.25"] * 3, strict=True
+        )
+    )
+    placed = [
+        (size * (1 + 7 * x), size * (1 + 1.25 * y), cell)
+        for y, row in enumerate(rows)
+        for x, cell in enumerate(row)
+    ]
+    assert lines_of(reader, draw_at((20 * size, 10 * size), placed, size)) == [" ".join(row) for row in rows]
 
 
 def test_european_letters_and_signs_are_read_as_printed(reader):
@@ -126,6 +142,17 @@ def test_a_large_drawing_with_small_labels_and_a_huge_title(reader):
     ]
 
 
+def test_small_print_under_a_large_title_on_a_large_page(reader):
+    image = draw_at((3840, 2160), [(200, 600 + 60 * n, line) for n, line in enumerate(LETTER[1:3])], 14)
+    ImageDraw.Draw(image).text((200, 200), "Annual Report", font=font(80), fill="black")
+    assert lines_of(reader, image) == ["Annual Report", *LETTER[1:3]]
+
+
+def test_a_foreign_name_in_a_readable_line_is_marked_and_noted(reader):
+    page = reader.read(draw_page([LETTER[1], "Customer: Людмила Жданова"], 28)).pages[0]
+    assert page.lines[1].text.startswith("Customer: \ufffd") and page.notes
+
+
 def test_tiny_and_huge_letters(reader):
     large = draw_page(LETTER[:3], 36)
     assert (
@@ -152,12 +179,17 @@ def test_one_line_turned_on_an_upright_page(reader):
     assert texts == {*LETTER, "Printed in the margin", "Answers are upside down"}
 
 
-def test_vertical_chinese_is_read_downwards_from_the_right(reader):
+def test_vertical_chinese_is_read_downwards_from_the_right(reader, tmp_path):
     columns = ["春天来了我们去公园", "那里有很多花和大树", "大家都非常高兴"]
     placed = [
         (220 - 70 * x, 30 + 35 * y, char) for x, column in enumerate(columns) for y, char in enumerate(column)
     ]
-    assert lines_of(reader, draw_at((320, 400), placed, 32)) == columns
+    document = reader.read(draw_at((320, 400), placed, 32))
+    assert [(line.text, line.vertical) for line in document.pages[0].lines] == [
+        (text, True) for text in columns
+    ]
+    document.save_labels(tmp_path / "labels")
+    assert evaluate(reader, tmp_path / "labels" / "lines.txt")["line_accuracy"] == 100
 
 
 @pytest.mark.parametrize(
@@ -242,6 +274,10 @@ def pictures_without_text():
     rng = np.random.default_rng(1)
     yield Image.new("L", (900, 1200), 255)
     yield Image.new("L", (1, 1), 0)
+    yield Image.new("L", (24, 33000), 255)
+    ruled = Image.new("L", (800, 600), 255)
+    ImageDraw.Draw(ruled).line([(50, 300), (750, 300), (400, 300), (400, 40), (400, 560)], 0, 2)
+    yield ruled
     yield Image.fromarray(rng.normal(235, 6, (800, 600)).clip(0, 255).astype(np.uint8))
     yield (
         Image.fromarray(rng.integers(0, 255, (40, 60), np.uint8))
@@ -257,7 +293,7 @@ def pictures_without_text():
 
 def test_blank_pages_textures_and_barcodes_give_no_text(reader):
     pages = list(reader.read_pages(pictures_without_text()))
-    assert [(page.text, page.notes) for page in pages] == [("", ())] * 6
+    assert [(page.text, page.notes) for page in pages] == [("", ())] * 8
 
 
 def test_results_do_not_depend_on_threads_neighbours_or_other_calls(reader):

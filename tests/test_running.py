@@ -9,6 +9,7 @@ import pytest
 from drawing import draw_page
 
 from glyphline import ModelError, Reader
+from glyphline.files import write_text
 from glyphline.parallel import Workers, allowed_cores
 
 
@@ -26,14 +27,15 @@ def python(code, **options):
         ({"cpu.max": "max 100000\n"}, 64),
         ({"cpu/cpu.cfs_quota_us": "200000\n", "cpu/cpu.cfs_period_us": "100000\n"}, 2),
         ({"cpu/cpu.cfs_quota_us": "-1\n", "cpu/cpu.cfs_period_us": "100000\n"}, 64),
+        ({"jobs/cpu.max": "400000 100000\n", "jobs/ocr/cpu.max": "max 100000\n"}, 4),
         ({}, 64),
     ],
 )
 def test_threads_follow_the_container_quota(tmp_path, monkeypatch, files, limit):
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: set(range(64)))
-    (tmp_path / "cpu").mkdir()
+    write_text(tmp_path / "proc/self/cgroup", "3:cpu,cpuacct:/docker/abc\n0::/jobs/ocr\n")
     for name, content in files.items():
-        (tmp_path / name).write_text(content)
+        write_text(tmp_path / "sys/fs/cgroup" / name, content)
     assert allowed_cores(tmp_path) == limit
 
 
@@ -79,6 +81,22 @@ print(peak_after(100), peak_after(300))
 """
     early, late = map(int, python(code, cwd=Path(__file__).parent).split())
     assert late - early < 20
+
+
+def test_a_reader_still_works_after_a_fork():
+    code = """
+import os, signal
+from drawing import draw_page
+from glyphline import Reader
+reader, page = Reader(threads=2), draw_page(["Forked"], 32)
+reader.read(page)
+if os.fork() == 0:
+    signal.alarm(60)
+    print(reader.read(page).text, flush=True)
+    os._exit(0)
+os.wait()
+"""
+    assert python(code, cwd=Path(__file__).parent) == "Forked\n"
 
 
 def test_an_error_in_one_item_reaches_the_caller_and_the_pool_lives_on():

@@ -92,3 +92,20 @@ def test_right_to_left_text_is_put_in_logical_order():
     words = [logical_order(word) for word in seen]
     assert [words[index] for index in logical_word_order(words)] == ["עולם", "שלום", "2024", "New", "York"]
     assert logical_order("12.5ב") == "ב12.5"
+
+
+def test_running_heads_and_margin_notes_stay_out_of_the_columns():
+    columns = [
+        line("words of some running prose", 60 + 330 * x, 80 + 26 * y, 300)
+        for x in range(2)
+        for y in range(5)
+    ]
+    heads = [line("Chapter One", 60, 10, 120), line("Printed 2024", 560, 10, 130)]
+    lines = [*heads, *columns, line("Page 12", 60, 260, 70), line("Draft copy 17", 10, 70, 20, 140)]
+    assert [found.quad for found in ordered(lines)] == [wanted.quad for wanted in lines]
+
+
+def test_a_table_with_two_wordy_columns_stays_in_rows():
+    cells = (("Acme Trading Company Ltd", 20), ("Paid in full by cheque", 330))
+    lines = [line(text, x, 20 + 26 * y, 280) for y in range(5) for text, x in cells]
+    assert [found.quad for found in ordered(lines)] == [wanted.quad for wanted in lines]

@@ -152,3 +152,9 @@ def test_the_command_writes_a_labelled_set_from_own_fonts_and_text(glyphline, tm
     )
     assert len(labels) == 4 and texts and all(text in PROSE or len(text) == 1 for text in texts)
     assert "already exists" in glyphline(*arguments).stderr
+
+
+def test_text_outside_the_alphabet_is_an_error_not_an_empty_line(tmp_path):
+    (tmp_path / "text.txt").write_text("Война 1812 года, том 2.", "utf-8")
+    with pytest.raises(DataError, match='alphabet = "data"'):
+        Material.from_files([LATIN_FONT], tmp_path / "text.txt", alphabets.named("latin"))

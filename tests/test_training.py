@@ -274,3 +274,10 @@ def test_the_embedded_recipes_and_weights_load(request, task):
     assert {tensor.dtype for tensor in read_tensors(path)[0].values() if tensor.is_floating_point()} == {
         torch.float16
     }
+
+
+def test_every_damaged_image_is_listed_with_its_row_before_training(tmp_path):
+    (tmp_path / "empty.png").touch()
+    (tmp_path / "lines.txt").write_text("empty.png\tone\nempty.png\ttwo\n")
+    with pytest.raises(DataError, match=r"lines.txt:1: .*empty\n.*lines.txt:2: "):
+        train(load_recipe(write_recipe(tmp_path, "classifier", "steps = 1")), tmp_path / "run")

@@ -58,6 +58,7 @@ class Line:
     row: int = 0  # Lines that stand side by side, such as the cells of a table row, share this number.
     paragraph: int = 0
     embedded: bool = False  # Taken from a PDF's own text, not recognised.
+    vertical: bool = False  # Upright characters, one below another.
     alternatives: tuple[Alternative, ...] = ()  # The n best readings, if asked for. `text` is the first.
 
 

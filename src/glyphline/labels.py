@@ -15,6 +15,7 @@ from glyphline.files import read_text
 
 UNREADABLE = "###"
 _LISTED_PROBLEMS = 20
+_CSV_QUOTED = re.compile(r'"[^"]*(""[^"]*)+"')
 _BOX_LIST = re.compile(r"\s*\[\s*\{\s*[\"']")
 
 
@@ -43,6 +44,8 @@ class Label:
 
 def read_labels(path: Path) -> list[Label]:
     """All rows of a label file, with image paths relative to it. Any bad row is an error."""
+    if path.is_dir():
+        raise DataError(f"{path}: a folder; name the label file in it, such as lines.txt or pages.txt")
     rows = [(number, row) for number, row in enumerate(read_text(path).split("\n"), 1) if row.strip()]
     if not rows:
         raise DataError(f"{path}: the file has no labels")
@@ -54,11 +57,14 @@ def read_labels(path: Path) -> list[Label]:
             labels.append(_parse(row, path.parent, f"{path}:{number}", pages=2 * page_rows >= len(rows)))
         except ValueError as error:
             problems.append(f"{path}:{number}: {error}")
-    if len(problems) > _LISTED_PROBLEMS:
-        problems[_LISTED_PROBLEMS:] = [f"{path}: and {len(problems) - _LISTED_PROBLEMS} more bad rows"]
-    if problems:
-        raise DataError("\n".join(problems))
+    refuse_bad_rows(problems)
     return labels
+
+
+def refuse_bad_rows(problems: list[str]) -> None:
+    more = len(problems) - _LISTED_PROBLEMS
+    if problems:
+        raise DataError("\n".join(problems[:_LISTED_PROBLEMS] + [f"and {more} more bad rows"] * (more > 0)))
 
 
 def format_row(image: str, label: str | list[Box]) -> str:
@@ -77,6 +83,10 @@ def _parse(row: str, folder: Path, place: str, pages: bool) -> Label:
     image = folder / name.strip().replace("\\", "/")
     if not image.is_file():
         raise ValueError(f"no image at {image}")
+    if _CSV_QUOTED.fullmatch(value.strip()):
+        raise ValueError(
+            "the label has a spreadsheet's doubled quotes; save it as plain text, without quoting"
+        )
     if pages:
         return Label(image, place, boxes=_parse_boxes(value))
     if _BOX_LIST.match(value) and "transcription" in value:

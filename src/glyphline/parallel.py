@@ -12,15 +12,27 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
-def allowed_cores(cgroup: Path = Path("/sys/fs/cgroup")) -> int:
-    """The affinity mask, cut to a container's CPU quota (cgroup version 2, or 1)."""
+def allowed_cores(root: Path = Path("/")) -> int:
+    """The affinity mask, cut to the CPU quota of our control group or of any above it."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    for names in (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"]):
-        if all((cgroup / name).is_file() for name in names):
-            quota, period = " ".join((cgroup / name).read_text() for name in names).split()
-            if quota.isdigit():
-                return max(1, min(cores, math.ceil(int(quota) / int(period))))
+    membership, mount = root / "proc/self/cgroup", root / "sys/fs/cgroup"
+    for row in membership.read_text().splitlines() if membership.exists() else ():
+        _, controllers, name = row.split(":", 2)
+        group = Path(name.lstrip("/"))
+        for folder in (group, *group.parents):
+            if not controllers:  # Version 2.
+                cores = _within_quota(cores, [mount / folder / "cpu.max"])
+            elif "cpu" in controllers.split(","):
+                files = [mount / "cpu" / folder / f"cpu.cfs_{kind}_us" for kind in ("quota", "period")]
+                cores = _within_quota(cores, files)
     return cores
+
+
+def _within_quota(cores: int, files: list[Path]) -> int:
+    if not all(os.access(file, os.R_OK) for file in files):
+        return cores
+    quota, period = " ".join(file.read_text() for file in files).split()
+    return max(1, min(cores, math.ceil(int(quota) / int(period)))) if quota.isdigit() else cores
 
 
 class Workers:
@@ -28,7 +40,14 @@ class Workers:
 
     def __init__(self, threads: int) -> None:
         self.threads = threads
-        self._pool = ThreadPoolExecutor(threads, thread_name_prefix="glyphline")
+        self._pools: dict[int, ThreadPoolExecutor] = {}
+
+    @property
+    def _pool(self) -> ThreadPoolExecutor:
+        """One for each process: after a fork, a pool would wait for threads that are gone."""
+        if (process := os.getpid()) not in self._pools:
+            self._pools.setdefault(process, ThreadPoolExecutor(self.threads, thread_name_prefix="glyphline"))
+        return self._pools[process]
 
     def in_order(self, jobs: Iterable[Callable[[], Result]]) -> Iterator[Future[Result]]:
         """Run the jobs, only a few ahead of the consumer so that memory stays flat."""

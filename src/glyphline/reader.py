@@ -145,9 +145,11 @@ class Reader:
             kept = [reading for reading in readings if reading.text and not scripts.is_foreign(reading)]
         else:
             detection = self._detector.detect(erased(image, loaded.embedded), options.detector_threads)
-            readings = self._orienter.read(image, [*detection.quads, *detection.headlines])
+            by_box = self._orienter.read(image, [*detection.quads, *detection.headlines])
             count = len(detection.quads)
-            kept = select(readings[:count], readings[count:], self._recognizer.spec.least_confidence)
+            ordinary, headlines = list(chain(*by_box[:count])), list(chain(*by_box[count:]))
+            readings = ordinary + headlines
+            kept = select(ordinary, headlines, self._recognizer.spec.least_confidence)
         if options.debug:
             name = f"{Path(origin.name).name}-page{pending.number}"
             save_stages(options.debug, name, image, detection, readings, kept)

@@ -49,7 +49,7 @@ class Report:
     def progress(self) -> str:
         if self._started is None:
             return f"looking for files: {self.due:,} to read, {self.up_to_date:,} up to date"
-        line = f"{self.due:,} files to go; {self._counts()}"
+        line = f"Files to go: {self.due:,}; {self._counts()}"
         if not self.bytes_read:
             return line
         seconds = (time.monotonic() - self._started) * max(0, self.bytes_left) / self.bytes_read

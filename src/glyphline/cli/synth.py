@@ -57,6 +57,8 @@ def synth(
         raise typer.BadParameter("give a folder to write to", param_hint="-o")
     if bool(fonts) != bool(text):
         raise typer.BadParameter("give both --fonts and --text, or neither")
+    if fonts and held_out:
+        raise typer.BadParameter("--held-out chooses among the fetched fonts, not your own")
     if fonts and text:
         material = Material.from_files(fonts, text)
     else:

@@ -37,6 +37,7 @@ def _line_object(line: Line) -> dict[str, Any]:
         "row": line.row,
         "paragraph": line.paragraph,
         "embedded": line.embedded,
+        "vertical": line.vertical,
         "alternatives": [{"text": one.text, "probability": one.probability} for one in line.alternatives],
         "words": [{**_shared_fields(word), "cuts": list(word.cuts)} for word in line.words],
     }

@@ -11,7 +11,7 @@ from glyphline.labels import Box, format_row
 from glyphline.outputs.folders import page_name
 from glyphline.outputs.pixels import with_pixels
 from glyphline.outputs.text import one_line
-from glyphline.stages.rectify import rectify
+from glyphline.stages.rectify import column_as_row, rectify
 
 
 def write_labels(pages: Iterable[Page], folder: Path) -> None:
@@ -26,9 +26,11 @@ def write_labels(pages: Iterable[Page], folder: Path) -> None:
             name = page_name(count, page)
             boxes = [Box(one_line(line.text), np.array(line.quad, np.float32)) for line in page.lines]
             page_rows.write(format_row(_save(pixels, folder, f"pages/{name}.png"), boxes))
-            for number, box in enumerate(boxes, 1):
-                crop = _save(rectify(pixels, box.points), folder, f"lines/{name}-{number:03}.png")
-                line_rows.write(format_row(crop, box.text))
+            for number, (line, box) in enumerate(zip(page.lines, boxes, strict=True), 1):
+                crop = rectify(pixels, box.points)
+                if line.vertical:  # As the recogniser saw it.
+                    crop = column_as_row(np.ascontiguousarray(np.rot90(crop, -1)))
+                line_rows.write(format_row(_save(crop, folder, f"lines/{name}-{number:03}.png"), box.text))
 
 
 def _save(pixels: np.ndarray, folder: Path, name: str) -> str:

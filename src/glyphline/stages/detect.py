@@ -1,6 +1,7 @@
 """Finding the lines of text on a page, at scales that suit them."""
 
 import math
+import os
 from dataclasses import dataclass, replace
 
 import cv2
@@ -11,6 +12,7 @@ from glyphline.models.manifest import Model
 from glyphline.models.runtime import Network
 from glyphline.stages.boxes import find_boxes, text_levels
 from glyphline.stages.prepare import border_shade, page_input, resized
+from glyphline.stages.traces import is_full_of_ink, small_print_spots
 
 _TILE, _TILE_MARGIN = 1280, 96  # Both multiples of the detector's stride.
 _LARGE_FORMAT = 16_000_000  # A page with more pixels may be a drawing with small print, not a sharp photo.
@@ -18,6 +20,8 @@ _MOST_PIXELS = 64_000_000
 _MOST_ENLARGEMENT = 2.0
 _LARGEST_TEXT = 72  # Higher text is also sought in ever smaller copies of the page.
 _SHRINK = 4
+_WORTH_A_LOOK = 1.15  # The least gain in scale.
+_PROBES, _PROBE_WIDTH, _PROBE_HEIGHT = 4, 192, 64
 _TIGHT_CROP, _ADDED_MARGIN = 128, 16
 
 
@@ -33,29 +37,50 @@ class Detector:
     def __init__(self, model: Model) -> None:
         self.spec = model.manifest.detector
         self._path = model.folder / self.spec.file
-        self._networks = {1: Network(self._path)}  # By their number of threads.
+        self._networks: dict[tuple[int, int] | None, Network] = {None: Network(self._path)}
 
     def detect(self, image: np.ndarray, threads: int = 1) -> Detection:
         """The first look measures the text; only a page with small print needs a second."""
-        if threads not in self._networks:
-            self._networks[threads] = Network(self._path, threads)
-        network = self._networks[threads]
-        scale = self._first_scale(*image.shape[:2])
+        network = self._network(threads)
+        height, width = image.shape[:2]
+        scale = self._first_scale(height, width)
         found = self._look(network, image, scale, image.shape)
-        closer = min(
-            self._closer_scale(found.quads, scale), math.sqrt(_MOST_PIXELS / math.prod(image.shape[:2]))
-        )
-        if closer > 1.15 * scale:
+        closer = self._closer_scale(found.quads, scale)
+        if closer * _WORTH_A_LOOK < 1 and closer < scale * _WORTH_A_LOOK:
+            closer = max(closer, self._probe(image, found, scale))
+        closer = min(closer, math.sqrt(_MOST_PIXELS / (height * width)))
+        if closer > scale * _WORTH_A_LOOK:
             found = self._look(network, image, closer, image.shape)
         headlines = self._headlines(network, found.image, image.shape)
-        height, width = image.shape[:2]
-        is_tight = min(height, width) < _TIGHT_CROP
-        if (
-            len(found.quads) <= is_tight and height * width < self.spec.page_pixels
-        ):  # Perhaps it is all one word.
-            margin = 0.15 * height
+        may_be_one_word = not found.quads or (len(found.quads) == 1 and min(height, width) < _TIGHT_CROP)
+        if may_be_one_word and height * width < self.spec.page_pixels and is_full_of_ink(image):
+            margin = 0.15 * min(height, width)
             headlines += (geometry.rectangle(-margin, -margin, width + margin, height + margin),)
         return replace(found, headlines=headlines)
+
+    def _network(self, threads: int) -> Network:
+        key = (os.getpid(), threads) if threads > 1 else None  # A session's threads do not survive a fork.
+        if key not in self._networks:
+            self._networks[key] = Network(self._path, threads)
+        return self._networks[key]
+
+    def _probe(self, image: np.ndarray, found: Detection, scale: float) -> float:
+        """The scale for print too small to be seen at all, from full-size samples of where it may be."""
+        for x, y in small_print_spots(found.image, [quad * scale for quad in found.quads], _PROBES):
+            left, top = (
+                max(0, round(x / scale) - _PROBE_WIDTH // 2),
+                max(0, round(y / scale) - _PROBE_HEIGHT // 2),
+            )
+            sample = image[top : top + _PROBE_HEIGHT, left : left + _PROBE_WIDTH]
+            for quad in self._look(self._network(1), sample, 1, sample.shape).quads:
+                length, height = geometry.size(quad)
+                is_at_spot = abs(top + quad[:, 1].mean() - y / scale) < height
+                if is_at_spot and length > 3 * height and height * scale < self.spec.smallest_text:
+                    return self._scale_for(height)
+        return scale
+
+    def _scale_for(self, text_height: float) -> float:
+        return min(_MOST_ENLARGEMENT, 1.4 * self.spec.smallest_text / text_height)
 
     def _first_scale(self, height: int, width: int) -> float:
         if height * width > _LARGE_FORMAT:
@@ -69,10 +94,8 @@ class Detector:
         sizes = sorted(sorted(geometry.size(quad)) for quad in quads)
         # Specks are small too, so it takes a quarter of the boxes, or three long ones.
         long = [height for height, length in sizes if length > 5 * height]
-        small = scale * min([sizes[len(sizes) // 4][0], *long[2:3]])
-        if small >= self.spec.smallest_text:
-            return scale
-        return min(_MOST_ENLARGEMENT, scale * 1.4 * self.spec.smallest_text / small)
+        small = min([sizes[len(sizes) // 4][0], *long[2:3]])
+        return scale if small * scale >= self.spec.smallest_text else self._scale_for(small)
 
     def _headlines(
         self, network: Network, seen: np.ndarray, shape: tuple[int, ...]

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +11,8 @@ import numpy as np
 from glyphline.alphabets import is_wide
 from glyphline.document import Line
 
-_LEAST_COLUMN_LINES = 3
+_LEAST_COLUMN_LINES = 2  # The last column of an article may be this short,
+_LEAST_LINES = 6  # if both together have this many.
 
 
 class _Item(NamedTuple):
@@ -37,13 +38,14 @@ def in_reading_order(lines: Sequence[Line]) -> tuple[tuple[Line, ...], float]:
     angle = _direction(corners[:, 1] - corners[:, 0])
     ordered: list[Line] = []
     row_number = paragraph_number = -1
-    for block in _blocks(_levelled(lines, corners * np.exp(-1j * angle))):
+    body, margin = _without_margin_notes(_levelled(lines, corners * np.exp(-1j * angle)))
+    for block in (*_blocks(body), *([note] for note in margin)):
         rows = _rows(block)
         for row, starts_paragraph in zip(rows, _paragraph_starts(rows), strict=True):
             row_number += 1
             paragraph_number += starts_paragraph
             ordered += [replace(item.line, row=row_number, paragraph=paragraph_number) for item in row]
-    return tuple(ordered), 180 - (180 - round(math.degrees(angle), 1)) % 360
+    return tuple(ordered), round(180 - (180 - round(math.degrees(angle), 1)) % 360, 1)
 
 
 def _direction(runs: np.ndarray) -> float:
@@ -71,6 +73,14 @@ def _is_prose(text: str) -> bool:
     return (len(text) >= 18 and text.count(" ") >= 2) or sum(map(is_wide, text)) >= 10
 
 
+def _without_margin_notes(items: list[_Item]) -> tuple[list[_Item], list[_Item]]:
+    """Lines that run up or down beside all the others, such as stamps, belong to no sentence."""
+    level = [item for item in items if item.bottom - item.top < 3 * (item.right - item.left)] or items
+    left, right = min(item.left for item in level), max(item.right for item in level)
+    beside = [item.right < left or item.left > right for item in items]
+    return [item for item, out in zip(items, beside, strict=True) if not out], list(compress(items, beside))
+
+
 def _blocks(items: list[_Item]) -> Iterator[list[_Item]]:
     waiting = [items]
     while waiting:
@@ -84,7 +94,7 @@ def _blocks(items: list[_Item]) -> Iterator[list[_Item]]:
 def _split_at_gutter(items: list[_Item]) -> list[list[_Item]]:
     """What is above, left of, right of and below the best gutter between two columns of prose, if any."""
     prose = [item for item in items if item.is_prose]
-    if len(prose) < 2 * _LEAST_COLUMN_LINES:
+    if len(prose) < _LEAST_LINES:
         return []
     height = float(np.median([item.bottom - item.top for item in prose]))
     items = sorted(items, key=lambda item: item.middle)
@@ -92,13 +102,27 @@ def _split_at_gutter(items: list[_Item]) -> list[list[_Item]]:
     for gutter in sorted({(item.left // (height / 2)) * (height / 2) for item in prose})[1:]:
         crossing = [-1, *(n for n, item in enumerate(items) if item.left < gutter < item.right), len(items)]
         for start, end in pairwise(crossing):
-            if end - start <= 2 * _LEAST_COLUMN_LINES:
+            if end - start <= _LEAST_LINES:
                 continue
-            left = [item for item in items[start + 1 : end] if item.left < gutter]
-            right = [item for item in items[start + 1 : end] if item.left >= gutter]
+            start, end = _without_running_heads(items, start + 1, end, height)
+            left = [item for item in items[start:end] if item.left < gutter]
+            right = [item for item in items[start:end] if item.left >= gutter]
             if (support := _column_support(left, right, gutter, height)) > best:
-                best, parts = support, [items[: start + 1], left, right, items[end:]]
+                best, parts = support, [items[:start], left, right, items[end:]]
     return parts
+
+
+def _without_running_heads(items: list[_Item], start: int, end: int, height: float) -> tuple[int, int]:
+    """Narrow a stretch of lines by a first or last row or two that stand well apart from the rest."""
+    top, bottom = items[start].middle, items[end - 1].middle
+    for index in range(start + 1, end):
+        above, below = items[index - 1], items[index]
+        if below.top - above.bottom > 1.3 * height:
+            if above.middle - top < 2 * height:
+                start = index
+            elif bottom - below.middle < 2 * height:
+                return start, index
+    return start, end
 
 
 def _column_support(left: list[_Item], right: list[_Item], gutter: float, height: float) -> int:
@@ -112,7 +136,10 @@ def _column_support(left: list[_Item], right: list[_Item], gutter: float, height
         if close < _LEAST_COLUMN_LINES or sum(item.is_prose for item in side) < 0.55 * len(side):
             return 0
         counts.append(close)
-    return min(counts)
+    # Running text breaks in mid-sentence, whereas each cell of a table starts afresh.
+    openings = [item.line.text[0] for item in (*ending, *starting)]
+    running = sum(char.isalpha() and not char.isupper() for char in openings)
+    return min(counts) if sum(counts) >= _LEAST_LINES and running >= 0.25 * len(openings) else 0
 
 
 def _rows(items: list[_Item]) -> list[list[_Item]]:

@@ -5,6 +5,7 @@ clearly better in another, so "6099" and "SOS" on an upright page are never flip
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -16,6 +17,7 @@ from glyphline.parallel import Workers
 from glyphline.stages.prepare import direction_input
 from glyphline.stages.recognize import Reading, Recognizer
 from glyphline.stages.rectify import column_as_row, rectify
+from glyphline.stages.refit import around_marks
 
 _VOTERS = 9
 _JUDGES = 4  # Lines read both ways before a whole page is flipped.
@@ -30,13 +32,13 @@ class Orienter:
         self._classifier = Network(model.folder / self._spec.file) if self._spec else None
         self._recognizer, self._workers = recognizer, workers
 
-    def read(self, image: np.ndarray, quads: list[np.ndarray]) -> list[Reading]:
-        """A reading for each quad, in the same order."""
+    def read(self, image: np.ndarray, quads: list[np.ndarray]) -> list[list[Reading]]:
+        """For each quad, in the same order, its reading; several if it was a stack of table cells."""
         # Long lines first: they vote best, and the threads finish together.
         order = sorted(range(len(quads)), key=lambda index: -max(geometry.size(quads[index])))
         by_length = [quads[index] for index in order]
         turns = self._page_turns(image, by_length) if quads else 0
-        readings = self._workers.map(partial(self._best_reading, image, turns), by_length)
+        readings = self._workers.map(partial(self._read_box, image, turns), by_length)
         return [readings[place] for place in np.argsort(order)]
 
     def _page_turns(self, image: np.ndarray, quads: list[np.ndarray]) -> int:
@@ -52,18 +54,25 @@ class Orienter:
         )
         return sideways + 2 * bool(flipped > as_is + _CLEARLY_BETTER / 2)
 
-    def _best_reading(self, image: np.ndarray, page_turns: int, quad: np.ndarray) -> Reading:
+    def _read_box(self, image: np.ndarray, page_turns: int, quad: np.ndarray) -> list[Reading]:
         best = self._read(image, geometry.turned(quad, page_turns))
         width, height = geometry.size(best.quad)
         # A word on its side, squeezed into a frame or two, can pass for one sure character.
+        doubtful = best.confidence < _SURE or height > 2.5 * width
+        if doubtful and width < 2 * height:
+            marks = [self._read(image, mark) for mark in around_marks(image, best.quad)]
+            if len(marks) == 1 and marks[0].confidence > best.confidence:
+                best = marks[0]
+            elif _are_cells(marks):
+                return marks
+        if not doubtful:
+            return [best]
         bar = best.confidence + _CLEARLY_BETTER if height < 2.5 * width else min(best.confidence, 0.8)
-        if bar >= _SURE + _CLEARLY_BETTER:
-            return best
-        for reading in self._other_readings(image, quad, best.quad):
+        for reading in self._other_readings(image, quad, geometry.turned(quad, page_turns)):
             # One sure character proves little, unless it stands as the image holds it.
             if (len(reading.text) > 1 or reading.quad is quad) and reading.confidence > bar:
                 best, bar = reading, reading.confidence
-        return best
+        return [best]
 
     def _other_readings(self, image: np.ndarray, level: np.ndarray, tried: np.ndarray) -> Iterator[Reading]:
         """`level` is the box as the image holds it, and `tried` the same box turned with the page."""
@@ -74,7 +83,8 @@ class Orienter:
             yield self._read(image, geometry.turned(tried, 2))
         width, height = geometry.size(level)
         if height > _TALL * width:
-            yield self._recognizer.read(column_as_row(rectify(image, level)), geometry.turned(level, 1))
+            column = self._recognizer.read(column_as_row(rectify(image, level)), geometry.turned(level, 1))
+            yield replace(column, vertical=True)
         elif width < _TALL * height and (level[0] != tried[0]).any():  # A lone character among columns.
             yield self._read(image, level)
 
@@ -87,3 +97,9 @@ class Orienter:
             return np.zeros(len(quads))
         crops = [direction_input(rectify(image, quad), self._spec) for quad in quads]
         return self._classifier.run(np.stack(crops))[0][:, 1]
+
+
+def _are_cells(marks: list[Reading]) -> bool:
+    """Lone digits one below another are rows of a table, not one number written downwards."""
+    sure = [mark for mark in marks if mark.confidence > 0.8 and (mark.text.isdecimal() or mark.text in "-–—")]
+    return len(marks) > 1 and len(sure) >= 0.7 * len(marks) and any(mark.text.isdecimal() for mark in sure)

@@ -26,6 +26,7 @@ class Reading:
     decoded: Decoded
     frame_width: float  # As a fraction of the quad's width.
     crop: np.ndarray | None = None  # What was read, for a search to read again.
+    vertical: bool = False
 
     @cached_property
     def text(self) -> str:

@@ -1,5 +1,6 @@
 """Noticing text in a script that the model lacks, which would otherwise come out as nonsense."""
 
+import re
 from collections.abc import Sequence
 
 from glyphline import geometry
@@ -7,33 +8,41 @@ from glyphline.alphabets import UNKNOWN
 from glyphline.stages.recognize import Reading
 
 NOTE = (
-    "some text is in a script that this model lacks, or is illegible, and was left out. Try a PP-OCR model "
-    "for its language (--model ppocr-v5-cyrillic, -korean, -arabic or -devanagari), or train one "
-    "with `glyphline train`"
+    "some text is illegible or in a script that this model lacks; it is left out, or marked U+FFFD. Try a "
+    "PP-OCR model with --model (ppocr-v5-cyrillic, ppocr-v5-korean, ppocr-v5-arabic, ppocr-v5-devanagari, or "
+    "ppocr-v6-small for Japanese), or train one with `glyphline train`"
 )
-_FOREIGN_SHARE = 0.25
 _LEAST_ASPECT = 4  # Shorter boxes are too often not text at all.
-_LEAST_FOREIGN_LINE = 8
+_LEAST_SURE_LETTERS = 4
+_SURE = 0.9
+# Cyrillic and Greek words can be all look-alikes, but then they have none of these.
+_PLAIN = re.compile("[dfgilmstDFGL124578]")
 
 
 def is_foreign(reading: Reading) -> bool:
-    """Our recognisers read the letters of other scripts as U+FFFD."""
-    return reading.text.count(UNKNOWN) > _FOREIGN_SHARE * len(reading.text.replace(" ", ""))
+    """Our recognisers read the letters of other scripts as U+FFFD, but for those that look Latin."""
+    if UNKNOWN not in reading.text:
+        return False
+    legible = sum(len(word) for word in reading.text.split() if UNKNOWN not in word and _PLAIN.search(word))
+    letters = len(reading.text.replace(" ", ""))
+    return reading.text.count(UNKNOWN) > 0.25 * letters and legible < 0.25 * letters
 
 
 def lacks_script(readings: Sequence[Reading], kept: Sequence[Reading]) -> bool:
-    """A long line was surely foreign or, for models that cannot tell, most long lines were unreadable."""
-    foreign = [reading for reading in readings if is_foreign(reading) and reading.confidence > 0.7]
-    if any(reading.text.count(UNKNOWN) >= _LEAST_FOREIGN_LINE for reading in foreign):
+    """A line had surely foreign letters or, for models that cannot tell, most long lines were unreadable."""
+    foreign = [reading for reading in readings if UNKNOWN in reading.text]
+    if any(_sure_unknowns(reading) >= (_LEAST_SURE_LETTERS if kept else 1) for reading in foreign):
         return True
-    if foreign and _length(foreign) > _length(kept):
-        return True
-    long, long_kept = (
-        [reading for reading in group if _length([reading]) > _LEAST_ASPECT] for group in (readings, kept)
-    )
-    return len(long) >= 3 and _length(long_kept) < 0.4 * _length(long)
+    long_lines = _long_lengths(readings)
+    return len(long_lines) >= 3 and sum(_long_lengths(kept)) < 0.4 * sum(long_lines)
 
 
-def _length(readings: Sequence[Reading]) -> float:
+def _sure_unknowns(reading: Reading) -> int:
+    pairs = zip(reading.decoded.characters, reading.decoded.probabilities, strict=True)
+    return sum(char == UNKNOWN and probability > _SURE for char, probability in pairs)
+
+
+def _long_lengths(readings: Sequence[Reading]) -> list[float]:
     """In line heights."""
-    return sum(width / height for width, height in (geometry.size(reading.quad) for reading in readings))
+    sizes = (geometry.size(reading.quad) for reading in readings)
+    return [width / height for width, height in sizes if width > _LEAST_ASPECT * height]

@@ -36,7 +36,13 @@ def build_line(reading: Reading, page_shape: tuple[int, ...]) -> Line:
         confidence = round(math.prod(probabilities[index] for index in group), 4)
         words.append(Word(text, confidence, quad, tuple(fractions if text == seen else fractions[::-1])))
     words = [words[index] for index in logical_word_order([word.text for word in words])]
-    return Line(" ".join(word.text for word in words), round(reading.confidence, 4), line_quad, tuple(words))
+    return Line(
+        " ".join(word.text for word in words),
+        round(reading.confidence, 4),
+        line_quad,
+        tuple(words),
+        vertical=reading.vertical,
+    )
 
 
 def cut_up(reading: Reading, parts: list[Decoded]) -> list[Reading]:
@@ -50,7 +56,7 @@ def cut_up(reading: Reading, parts: list[Decoded]) -> list[Reading]:
         left, right = cuts[0], max(cuts[-1], cuts[0] + reading.frame_width)
         moved = replace(part, centres=[centre - left / reading.frame_width for centre in part.centres])
         quad = geometry.part(reading.quad, left, 0, right, 1)
-        readings.append(Reading(quad, moved, reading.frame_width / (right - left)))
+        readings.append(Reading(quad, moved, reading.frame_width / (right - left), vertical=reading.vertical))
     return readings
 
 

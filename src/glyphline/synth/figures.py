@@ -92,6 +92,13 @@ def code(rng: random.Random) -> str:
     return "".join(digits(rng, 1) if c == "9" else rng.choice(letters) if c == "A" else c for c in shape)
 
 
+def lone_mark(rng: random.Random) -> str:
+    """What may stand alone in a table cell."""
+    return rng.choice(
+        "11110002345678923456789-----–—" if rng.random() < 0.8 else string.ascii_letters + "$%*+=}#&?"
+    )
+
+
 def figure(rng: random.Random) -> str:
     kind = rng.random()
     if kind < 0.015:

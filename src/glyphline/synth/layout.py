@@ -4,8 +4,9 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import cv2
+import numpy as np
 
-from glyphline.synth import clutter
+from glyphline.synth import clutter, figures
 from glyphline.synth.noise import log_uniform
 from glyphline.synth.sheet import Pen, Sheet
 
@@ -25,8 +26,8 @@ def fill_document(sheet: Sheet, size: float, chinese: bool) -> None:
     if width > 30 * size and rng.random() < 0.3:
         middle, gutter = round(width * rng.uniform(0.35, 0.65)), round(size * rng.uniform(0.7, 2))
         columns = [(left, middle - gutter), (middle + gutter, right)]
-    blocks = [_prose, _table, _form, _receipt, _heading, _figure, _vertical]
-    shares = [4, 5 if chinese else 3.5, 3, 2, 2, 1.5, 3 if chinese else 0]
+    blocks = [_prose, _table, _form, _receipt, _ledger, _contents, _heading, _figure, _vertical]
+    shares = [4, 5 if chinese else 3.5, 3, 2, 3, 0.8, 2, 1.5, 3 if chinese else 0]
     for left, right in columns:
         top = rng.randint(0, height // 12)
         while top < height - 2 * size:
@@ -93,7 +94,7 @@ def _table(sheet: Sheet, pen: Pen, area: Area) -> int:
                 baseline = top + height / 2 + pen.size * (0.33 + 1.2 * (row - (count - 1) / 2))
                 place = (left + inset, baseline, right - left - 2 * inset)
                 if rng.random() < 0.2:  # Cells that are easy to miss.
-                    sheet.write_text(writer, rng.choice("-----111$0234567"), *place, align)
+                    sheet.write_text(writer, figures.lone_mark(rng), *place, align)
                 else:
                     sheet.write(writer, *place, rng.uniform(0.1, 1.2), align)
             if ruled and upright:
@@ -146,6 +147,43 @@ def _receipt(sheet: Sheet, pen: Pen, area: Area) -> int:
                 pen, area.left + width * 0.5 + pen.size, baseline, width * 0.2 - pen.size, rng.random() ** 2
             )
         sheet.write(pen, area.left + width * 0.7 + 2 * pen.size, baseline, width * 0.3 - 2 * pen.size, 0.6, 1)
+    return round(baselines[-1] + 0.3 * pen.size)
+
+
+def _ledger(sheet: Sheet, pen: Pen, area: Area) -> int:
+    """Close rows with whole columns of lone digits and dashes, which must not be taken for vertical text."""
+    rng = sheet.rng
+    leading = rng.uniform(1.1, 2.0)
+    baselines, ruled = _baselines(pen, area, leading), rng.random() < 0.4
+    x = float(area.left)
+    while area.right - x > 3 * pen.size:
+        is_lone, align = rng.random() < 0.55, rng.choice([0, 0.5, 1])
+        room = min(
+            area.right - x - pen.size, pen.size * (rng.uniform(1.3, 4) if is_lone else rng.uniform(3, 9))
+        )
+        for baseline in baselines:
+            if is_lone:
+                sheet.write_text(pen, figures.lone_mark(rng), x, baseline, room, align)
+            else:
+                sheet.write(pen, x, baseline, room, rng.uniform(0.4, 1), align)
+            if ruled:
+                top = baseline - pen.size * (0.33 + leading / 2)
+                corner = (round(x + room + 0.8 * pen.size), round(top + leading * pen.size))
+                cv2.rectangle(sheet.ink, (round(x - 0.8 * pen.size), round(top)), corner, 200)
+        x += room + 1.6 * pen.size
+    return round(baselines[-1] + leading / 2 * pen.size)
+
+
+def _contents(sheet: Sheet, pen: Pen, area: Area) -> int:
+    """Entries, dot leaders, and page numbers."""
+    rng = sheet.rng
+    baselines, pitch = _baselines(pen, area, rng.uniform(1.15, 1.8)), pen.size * rng.uniform(0.27, 0.6)
+    numbers, dot = area.right - 2 * pen.size, max(1, round(pen.size / 10))
+    for baseline in baselines:
+        end = sheet.write(pen, area.left, baseline, 0.7 * (numbers - area.left), rng.uniform(0.2, 1))
+        for x in np.arange(numbers - pitch - dot, end + pitch, -pitch).round().astype(int):
+            sheet.ink[round(baseline) - dot : round(baseline), x : x + dot] = 230
+        sheet.write_text(pen, str(int(log_uniform(rng, 1, 200))), numbers, baseline, 2 * pen.size, 0)
     return round(baselines[-1] + 0.3 * pen.size)
 
 

@@ -1,7 +1,9 @@
 """What the synthesiser draws with: fonts, text and background photos."""
 
 import json
+import logging
 import random
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,11 +14,13 @@ import numpy as np
 from glyphline import alphabets
 from glyphline.errors import DataError
 from glyphline.synth import foreign
-from glyphline.synth.corpus import Corpus
+from glyphline.synth.corpus import OWN_LANGUAGE, Corpus
 from glyphline.synth.fonts import FONT_SUFFIXES, Face, FontBook, faces_in
 from glyphline.synth.text import TextMaker
 
 ASSETS_VERSION = 1
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass
@@ -65,13 +69,19 @@ class Material:
     def from_files(cls, fonts: Sequence[Path], text: Path, alphabet: str | None = None) -> "Material":
         """A user's own font files or folders, and a text file. The alphabet defaults to what both have."""
         files = [file for path in fonts for file in (_fonts_below(path) if path.is_dir() else [path])]
-        faces = [face for file in files for face in faces_in(file) if face.draws_true_lower_case()]
+        faces = []
+        for file in files:
+            usable = [face for face in faces_in(file) if face.draws_true_lower_case()]
+            if not usable:
+                logger.warning("%s: left out, as it has symbols or capitals only", file)
+            faces += usable
         if not faces:
             raise DataError(f"no text font with true lower case in {', '.join(map(str, fonts))}")
         corpus = Corpus.from_file(text)
         drawable = corpus.characters() & set().union(*(face.characters for face in faces))
-        if not (drawable & set(alphabet or drawable)) - {" "}:
-            raise DataError(f"{text}: the fonts and the alphabet have none of its characters")
+        _check_covered(text, corpus, drawable, "the fonts lack")
+        if alphabet:
+            _check_covered(text, corpus, set(alphabet), 'set alphabet = "data": the recipe\'s alphabet lacks')
         book = FontBook(faces)
         return cls(book, book, TextMaker(corpus, alphabet or "".join(sorted(drawable | {" "}))))
 
@@ -86,3 +96,12 @@ class Material:
 
 def _fonts_below(folder: Path) -> list[Path]:
     return sorted(path for path in folder.rglob("*") if path.suffix.lower() in FONT_SUFFIXES)
+
+
+def _check_covered(path: Path, corpus: Corpus, covered: set[str], problem: str) -> None:
+    """A stray symbol is left out of image and label alike; more would gut the text."""
+    letters = corpus.prose[OWN_LANGUAGE].replace(" ", "")
+    missing = Counter(char for char in letters if char not in covered)
+    if missing.total() > 0.02 * len(letters):
+        examples = " ".join(char for char, _ in missing.most_common(8))
+        raise DataError(f"{path}: {problem} {missing.total() / len(letters):.0%} of its text ({examples})")

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
+from glyphline.alphabets import is_wide
 from glyphline.geometry import rectangle
 from glyphline.labels import Box
 from glyphline.synth.fonts import EM
@@ -62,7 +63,7 @@ class Sheet:
 
     def write_column(self, pen: Pen, x: float, top: float, room: float) -> None:
         """Write Chinese from top to bottom."""
-        text = "".join(filter(str.isalpha, self.material.text.line(self.rng, int(2 * room / pen.size), True)))
+        text = "".join(filter(is_wide, self.material.text.line(self.rng, int(2 * room / pen.size), True)))
         first, pitch = len(self.boxes), pen.size * self.rng.uniform(1.0, 1.2)
         for row, char in enumerate(text[: int(room / pitch)]):
             if setting := typeset(self.rng, char, pen.style):

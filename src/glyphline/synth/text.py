@@ -90,6 +90,8 @@ class TextMaker:
     def _latin(self, rng: random.Random, length: int) -> str:
         language = rng.choices(self._languages, self._shares)[0]
         kind = rng.random()
+        if length <= 2 and kind < 0.8:
+            return figures.lone_mark(rng)
         if kind < 0.04:
             pool = self._narrow if rng.random() < 0.5 else string.printable[:95]
             return "".join(rng.choice(pool) if rng.random() < 0.85 else " " for _ in range(length))

@@ -70,8 +70,11 @@ def load_lines(labels: Sequence[Label]) -> list[RealLine]:
             ]
         for quad, text in regions:
             width, height = geometry.size(quad)
-            if min(width, height) < 2 or len(text) > _MOST_CHARACTERS_A_HEIGHT * width / height:
-                logger.warning("%s: left out %r: its image is too narrow for it", label.place, text)
+            is_column = len(text) > 1 and height > 1.5 * width
+            if is_column or min(width, height) < 2 or len(text) > _MOST_CHARACTERS_A_HEIGHT * width / height:
+                logger.warning(
+                    "%s: left out %r: its box is vertical, or too narrow for it", label.place, text
+                )
                 continue
             side = _MARGIN * height / width
             crop = rectify(image, geometry.part(quad, -side, -_MARGIN, 1 + side, 1 + _MARGIN))

@@ -1,6 +1,7 @@
 """The one training loop."""
 
 import copy
+import logging
 import random
 import time
 from collections.abc import Callable, Iterator
@@ -16,6 +17,7 @@ from torch.utils.data import DataLoader, IterableDataset, get_worker_info
 from torch.utils.tensorboard import SummaryWriter
 
 from glyphline.errors import DataError
+from glyphline.parallel import allowed_cores
 from glyphline.training.checkpoint import RunState
 from glyphline.training.optimizer import build_optimizers, learning_rate
 from glyphline.training.recipe import Recipe
@@ -33,6 +35,8 @@ TASKS: dict[str, type[Task]] = {
     "classifier": ClassifierTask,
     "recognizer": RecognizerTask,
 }
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -70,6 +74,7 @@ def train(recipe: Recipe, folder: Path, report: Callable[[Report], None] = lambd
     if weights.exists() and not checkpoint.exists():
         raise DataError(f"{weights} exists and no run made it here; choose a new folder")
     accelerator = Accelerator(cpu=not torch.cuda.is_available(), mixed_precision=_precision(recipe))
+    torch.set_num_threads(min(torch.get_num_threads(), allowed_cores()))
     torch.manual_seed(recipe.seed)
     torch.set_flush_denormal(True)  # A confident softmax is full of denormals, which CPUs crawl through.
     task = TASKS[recipe.task](recipe)
@@ -80,6 +85,12 @@ def train(recipe: Recipe, folder: Path, report: Callable[[Report], None] = lambd
     )
     if checkpoint.exists():
         state.restore(checkpoint)
+        if recipe.budget.spent(state.step, state.seconds) >= 1:
+            logger.warning(
+                "%s: this run has already spent its budget; raise it, or choose a new folder", folder
+            )
+        else:
+            logger.warning("%s: resuming from step %d", folder, state.step)
     loss_of = accelerator.prepare(_Loss(task, network.train()))
     # Seeded by the step too, so that a resumed run does not see its first batches again.
     stream = _Batches(task, f"{recipe.seed}/{state.step}/{accelerator.process_index}")
@@ -90,13 +101,13 @@ def train(recipe: Recipe, folder: Path, report: Callable[[Report], None] = lambd
         else None
     )
 
-    if log is not None and not (folder / SAMPLES_NAME).exists():
+    spent = recipe.budget.spent(state.step, state.seconds)
+    if log is not None and spent < 1:
         samples = islice(task.batches(random.Random("samples")), _SAMPLE_BATCHES)
         write_tensors(
             folder / SAMPLES_NAME, {str(n): batch["images"].half() for n, batch in enumerate(samples)}, {}
         )
 
-    spent = recipe.budget.spent(state.step, state.seconds)
     while spent < 1:
         started = time.monotonic()
         batch = {name: value.to(accelerator.device) for name, value in next(batches).items()}

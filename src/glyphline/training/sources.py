@@ -1,13 +1,19 @@
 """What a recipe's data sections name: synthesis material, and labels split for validation."""
 
+import logging
 import random
 from typing import NamedTuple
 
 from glyphline import alphabets
-from glyphline.labels import Label, read_labels
+from glyphline.errors import InputError
+from glyphline.inputs.opening import load_image
+from glyphline.labels import Label, read_labels, refuse_bad_rows
+from glyphline.progress import track
 from glyphline.synth.corpus import Corpus
 from glyphline.synth.material import Material
 from glyphline.training.recipe import Real, Recipe, Synthetic
+
+logger = logging.getLogger(__name__)
 
 
 class Split(NamedTuple):
@@ -17,13 +23,32 @@ class Split(NamedTuple):
     validation: list[Label]
 
 
-def split_labels(settings: Real) -> Split:
+def split_labels(recipe: Recipe) -> list[Split]:
     """Whole rows are held back, the same ones every time, so no page is on both sides."""
-    labels = read_labels(settings.labels)
-    random.Random(0).shuffle(labels)
-    held = int(len(labels) * settings.hold_back)
-    name = f"{settings.labels.absolute().parent.name}-{settings.labels.stem}"
-    return Split(name, settings, labels[held:], labels[:held])
+    splits: list[Split] = []
+    for settings in recipe.real:
+        labels = read_labels(settings.labels)
+        _check_images(labels)
+        random.Random(0).shuffle(labels)
+        held = int(len(labels) * settings.hold_back)
+        if settings.hold_back and not held:
+            logger.warning("%s: too few rows to hold any back for validation", settings.labels)
+        name = f"{settings.labels.absolute().parent.name}-{settings.labels.stem}"
+        if any(split.name == name for split in splits):
+            name += f"-{len(splits) + 1}"
+        splits.append(Split(name, settings, labels[held:], labels[:held]))
+    return splits
+
+
+def _check_images(labels: list[Label]) -> None:
+    """Now, and all of them: the detector would meet a damaged page at some random step."""
+    problems = []
+    for label in track(labels, "Checking images"):
+        try:
+            load_image(label.image)
+        except InputError as error:
+            problems.append(f"{label.place}: {error}")
+    refuse_bad_rows(problems)
 
 
 def drawn_alphabet(recipe: Recipe) -> str:

@@ -22,9 +22,7 @@ from glyphline.training.tasks.base import Batch, Task, device_of, stacked
 class ClassifierTask(Task):
     def __init__(self, recipe: Recipe) -> None:
         super().__init__(recipe)
-        self._data = LineData(
-            recipe, [split_labels(settings) for settings in recipe.real], drawn_alphabet(recipe)
-        )
+        self._data = LineData(recipe, split_labels(recipe), drawn_alphabet(recipe))
 
     def batches(self, rng: random.Random) -> Iterator[Batch]:
         samples = self._data.samples(rng)

@@ -25,7 +25,7 @@ _SPEC = DetectorSpec()
 class DetectorTask(Task):
     def __init__(self, recipe: Recipe) -> None:
         super().__init__(recipe)
-        self._data = PageData(recipe, [split_labels(settings) for settings in recipe.real])
+        self._data = PageData(recipe, split_labels(recipe))
 
     def batches(self, rng: random.Random) -> Iterator[Batch]:
         stream = self._data.crops(rng)

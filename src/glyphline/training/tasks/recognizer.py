@@ -26,13 +26,14 @@ _SPEC = RecognizerSpec()
 _TYPICAL_WIDTH = (
     192  # `batch_size` counts lines this wide; a batch holds more short lines, or fewer long ones.
 )
+_NARROW_WIDTH = 56
 _BUCKET_RATIO = 1.16
 
 
 class RecognizerTask(Task):
     def __init__(self, recipe: Recipe) -> None:
         super().__init__(recipe)
-        splits = [split_labels(settings) for settings in recipe.real]
+        splits = split_labels(recipe)
         self.alphabet = self.arguments["alphabet"] = head_order(self._alphabet(splits))
         self._classes = {char: index for index, char in enumerate(self.alphabet, 1)}
         self._data = LineData(recipe, splits, self.alphabet)
@@ -78,6 +79,8 @@ class RecognizerTask(Task):
                 yield batch
 
     def loss(self, network: Recognizer, batch: Batch) -> Tensor:
+        # A batch of lone characters has statistics of its own, which reading does not use.
+        network.body.train(batch["images"].shape[-1] >= _NARROW_WIDTH)
         features = network.frames(batch["images"])
         # For each 16 pixels, about a character, so that every batch weighs the same.
         return ctc.ctc_loss(network, features, batch).mean() / (features.shape[1] / 4)

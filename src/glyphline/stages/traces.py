@@ -1,0 +1,38 @@
+"""Traces in a page's pixels of text that the detector did not box."""
+
+import cv2
+import numpy as np
+
+from glyphline.stages.prepare import border_shade
+
+_LEAST_EDGE = 12  # Grey levels between neighbours.
+_LEAST_RUN = 14
+_LEAST_INK = 0.05
+
+
+def small_print_spots(image: np.ndarray, quads: list[np.ndarray], most: int) -> list[tuple[float, float]]:
+    """The middles of the longest unboxed streaks of fine detail: shrunken small print looks so."""
+    grey = _grey(image)
+    if min(grey.shape) < _LEAST_RUN:
+        return []
+    _, edges = cv2.threshold(cv2.absdiff(grey[:, 1:], grey[:, :-1]), _LEAST_EDGE, 1, cv2.THRESH_BINARY)
+    for quad in quads:
+        cv2.fillConvexPoly(edges, quad.round().astype(np.int32), 0)
+    # Letters close up into streaks. Level rules have no such edges, and upright ones stay narrow.
+    streaks = cv2.erode(cv2.dilate(edges, np.ones((1, 4), np.uint8)), np.ones((2, _LEAST_RUN), np.uint8))
+    contours, _ = cv2.findContours(streaks, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    low = [box for box in map(cv2.boundingRect, contours) if box[3] < _LEAST_RUN]
+    return [
+        (x + width / 2, y + height / 2) for x, y, width, height in sorted(low, key=lambda box: -box[2])[:most]
+    ]
+
+
+def is_full_of_ink(image: np.ndarray) -> bool:
+    """As a tight crop of one word is, and a blank or ruled page is not."""
+    grey = _grey(image)
+    contrast = cv2.absdiff(grey, np.full_like(grey, border_shade(grey)[0]))
+    return bool((contrast > max(_LEAST_EDGE, contrast.max() // 2)).mean() > _LEAST_INK)
+
+
+def _grey(image: np.ndarray) -> np.ndarray:
+    return image if image.ndim == 2 else cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)
