@@ -30,7 +30,6 @@ class DetectorSpec(_Spec):
     smallest_text: float = Field(default=11.0, gt=0)  # Boxes lower than this call for a closer look.
     threshold: float = Field(default=0.58, gt=0, lt=1)
     box_threshold: float = Field(default=0.68, ge=0, lt=1)
-    end_margin: float = Field(default=0.0, ge=0)  # Heights added to a line's length, for a faint full stop.
     mean_thickness: bool = True  # Grow a line from its mean thickness, not from its enclosing rectangle.
     unclip_ratio: float = Field(default=1.35, ge=0)  # A little more than training shrinks by: a margin.
 

@@ -43,10 +43,7 @@ def find_boxes(levels: np.ndarray, spec: DetectorSpec) -> list[np.ndarray]:
         kernel = kernel if kernel.is_long else _aligned(kernel, skew)
         x, y, width, height, degrees, _ = _without_bumps(kernel) if spec.mean_thickness else kernel
         growth = width * height * spec.unclip_ratio / (width + height)
-        thickness, length = sorted((width + growth, height + growth))
-        ends = spec.end_margin * thickness if length > 2 * thickness else 0
-        width, height = width + growth + ends * (width > height), height + growth + ends * (height > width)
-        quads.append(geometry.rotated_rectangle(x + 0.5, y + 0.5, width, height, degrees))
+        quads.append(geometry.rotated_rectangle(x + 0.5, y + 0.5, width + growth, height + growth, degrees))
     return joined(quads, skew)
 
 
