@@ -28,10 +28,10 @@ class DetectorSpec(_Spec):
     pixels: Pixels = Pixels(mean=(0.5,), std=(0.5,))
     page_pixels: int = Field(default=1_000_000, gt=0)  # Larger pages are first looked at in this many pixels.
     smallest_text: float = Field(default=11.0, gt=0)  # Boxes lower than this call for a closer look.
-    threshold: float = Field(default=0.58, gt=0, lt=1)
-    box_threshold: float = Field(default=0.68, ge=0, lt=1)
+    threshold: float = Field(default=0.5, gt=0, lt=1)
+    box_threshold: float = Field(default=0.66, ge=0, lt=1)
     mean_thickness: bool = True  # Grow a line from its mean thickness, not from its enclosing rectangle.
-    unclip_ratio: float = Field(default=1.35, ge=0)  # A little more than training shrinks by: a margin.
+    unclip_ratio: float = Field(default=1.25, ge=0)  # A little more than training shrinks by: a margin.
 
 
 class ClassifierSpec(_Spec):
@@ -49,7 +49,7 @@ class RecognizerSpec(_Spec):
     width_step: int = Field(default=8, gt=0)
     padded_width: int = Field(default=0, ge=0)  # Narrower lines are padded to this width.
     output: Literal["best", "softmax"] = "best"
-    least_confidence: float = Field(default=0.55, ge=0, le=1)  # Lines below it are taken for false boxes.
+    least_confidence: float = Field(default=0.6, ge=0, le=1)  # Lines below it are taken for false boxes.
     alphabet: str | tuple[str, ...] = ""  # Class 0 is the blank; class n is alphabet[n - 1].
 
 

@@ -36,15 +36,35 @@ def text_levels(probability: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
 
 def find_boxes(levels: np.ndarray, spec: DetectorSpec) -> list[np.ndarray]:
     kernels = _kernels(levels, spec)
-    skews = sorted((kernel.degrees + 45) % 90 - 45 for kernel in kernels if kernel.is_long)
-    skew = skews[len(skews) // 2] if skews else 0.0
+    skew = _page_skew([kernel for kernel in kernels if kernel.is_long])
     quads = []
     for kernel in kernels:
         kernel = kernel if kernel.is_long else _aligned(kernel, skew)
-        x, y, width, height, degrees, _ = _without_bumps(kernel) if spec.mean_thickness else kernel
+        kernel = _without_bumps(kernel) if spec.mean_thickness else kernel
+        x, y, width, height, degrees, _ = kernel
+        degrees -= _tilt(kernel, skew) if _could_lie_at(kernel, skew) else 0
         growth = width * height * spec.unclip_ratio / (width + height)
         quads.append(geometry.rotated_rectangle(x + 0.5, y + 0.5, width + growth, height + growth, degrees))
     return joined(quads, skew)
+
+
+def _page_skew(long: list[_Kernel]) -> float:
+    """In degrees, by the longest kernels. Less than they can measure counts as none."""
+    longest = sorted(long, key=lambda kernel: -max(kernel.width, kernel.height))[:9]
+    if not longest:
+        return 0.0
+    middle = sorted(map(_without_bumps, longest), key=lambda kernel: _tilt(kernel, 0))[len(longest) // 2]
+    return 0.0 if _could_lie_at(middle, 0) else _tilt(middle, 0)
+
+
+def _tilt(kernel: _Kernel, skew: float) -> float:
+    return (kernel.degrees - skew + 45) % 90 - 45
+
+
+def _could_lie_at(kernel: _Kernel, skew: float) -> bool:
+    """Capitals at one end and descenders at the other tilt a short word's kernel by this much."""
+    thickness, length = sorted((kernel.width, kernel.height))
+    return abs(math.radians(_tilt(kernel, skew))) * length < 0.3 * thickness
 
 
 def _kernels(levels: np.ndarray, spec: DetectorSpec) -> list[_Kernel]:

@@ -51,7 +51,7 @@ class Detector:
         closer = min(closer, math.sqrt(_MOST_PIXELS / (height * width)))
         if closer > scale * _WORTH_A_LOOK:
             found = self._look(network, image, closer, image.shape)
-        headlines = self._headlines(network, found.image, image.shape)
+        headlines = _apart_from_lines(self._headlines(network, found.image, image.shape), found.quads)
         may_be_one_word = not found.quads or (len(found.quads) == 1 and min(height, width) < _TIGHT_CROP)
         if may_be_one_word and height * width < self.spec.page_pixels and is_full_of_ink(image):
             margin = 0.15 * min(height, width)
@@ -137,6 +137,18 @@ class Detector:
         padded = page_input(image, self.spec)
         levels = text_levels(network.run(padded[None])[0][0, 0], padded.shape[1:])
         return levels[: image.shape[0], : image.shape[1]]
+
+
+def _apart_from_lines(headlines: tuple[np.ndarray, ...], quads: list[np.ndarray]) -> tuple[np.ndarray, ...]:
+    """From afar a paragraph looks like a word. Pieces of real large letters are never long lines."""
+    if not headlines:
+        return ()
+    middles = [quad.mean(0).tolist() for quad in quads if max(size := geometry.size(quad)) > 4 * min(size)]
+    return tuple(
+        headline
+        for headline in headlines
+        if sum(cv2.pointPolygonTest(headline, middle, False) > 0 for middle in middles) < 2
+    )
 
 
 def _with_margin(image: np.ndarray, margin: int) -> np.ndarray:

@@ -136,10 +136,11 @@ def _column_support(left: list[_Item], right: list[_Item], gutter: float, height
         if close < _LEAST_COLUMN_LINES or sum(item.is_prose for item in side) < 0.55 * len(side):
             return 0
         counts.append(close)
-    # Running text breaks in mid-sentence, whereas each cell of a table starts afresh.
-    openings = [item.line.text[0] for item in (*ending, *starting)]
-    running = sum(char.isalpha() and not char.isupper() for char in openings)
-    return min(counts) if sum(counts) >= _LEAST_LINES and running >= 0.25 * len(openings) else 0
+    # Running text breaks in mid-sentence, whereas a table's cells start afresh and hold few words.
+    texts = [item.line.text for item in (*ending, *starting)]
+    running = sum(text[0].isalpha() and not text[0].isupper() for text in texts) >= 0.25 * len(texts)
+    wordy = sum(len(text.split()) >= 5 for text in texts) >= 0.6 * len(texts)
+    return min(counts) if sum(counts) >= _LEAST_LINES and (running or wordy) else 0
 
 
 def _rows(items: list[_Item]) -> list[list[_Item]]:

@@ -11,19 +11,22 @@ from functools import partial
 import numpy as np
 
 from glyphline import geometry
+from glyphline.alphabets import is_han
 from glyphline.models.manifest import Model
 from glyphline.models.runtime import Network
 from glyphline.parallel import Workers
+from glyphline.stages.columns import column_as_row, whole_column
 from glyphline.stages.prepare import direction_input
 from glyphline.stages.recognize import Reading, Recognizer
-from glyphline.stages.rectify import column_as_row, rectify
-from glyphline.stages.refit import around_marks
+from glyphline.stages.rectify import rectify
+from glyphline.stages.refit import around_marks, with_whole_ends
 
 _VOTERS = 9
 _JUDGES = 4  # Lines read both ways before a whole page is flipped.
 _SURE = 0.9
 _CLEARLY_BETTER = 0.08
 _TALL = 1.5
+_LARGEST_MARK = 200  # Pixels.
 
 
 class Orienter:
@@ -33,7 +36,7 @@ class Orienter:
         self._recognizer, self._workers = recognizer, workers
 
     def read(self, image: np.ndarray, quads: list[np.ndarray]) -> list[list[Reading]]:
-        """For each quad, in the same order, its reading; several if it was a stack of table cells."""
+        """For each quad, in the same order, its reading; several for stacked table cells or a column."""
         # Long lines first: they vote best, and the threads finish together.
         order = sorted(range(len(quads)), key=lambda index: -max(geometry.size(quads[index])))
         by_length = [quads[index] for index in order]
@@ -55,12 +58,16 @@ class Orienter:
         return sideways + 2 * bool(flipped > as_is + _CLEARLY_BETTER / 2)
 
     def _read_box(self, image: np.ndarray, page_turns: int, quad: np.ndarray) -> list[Reading]:
-        best = self._read(image, geometry.turned(quad, page_turns))
-        width, height = geometry.size(best.quad)
+        upright = geometry.turned(quad, page_turns)
+        width, height = geometry.size(upright)
+        if width > height:
+            best = self._recognizer.read(*with_whole_ends(image, upright, self._recognizer.spec.height))
+        else:
+            best = self._read(image, upright)
         # A word on its side, squeezed into a frame or two, can pass for one sure character.
         doubtful = best.confidence < _SURE or height > 2.5 * width
-        if doubtful and width < 2 * height:
-            marks = [self._read(image, mark) for mark in around_marks(image, best.quad)]
+        if doubtful and width < min(2 * height, _LARGEST_MARK):
+            marks = [self._read(image, mark) for mark in around_marks(image, upright)]
             if len(marks) == 1 and marks[0].confidence > best.confidence:
                 best = marks[0]
             elif _are_cells(marks):
@@ -68,10 +75,12 @@ class Orienter:
         if not doubtful:
             return [best]
         bar = best.confidence + _CLEARLY_BETTER if height < 2.5 * width else min(best.confidence, 0.8)
-        for reading in self._other_readings(image, quad, geometry.turned(quad, page_turns)):
+        for reading in self._other_readings(image, quad, upright):
             # One sure character proves little, unless it stands as the image holds it.
             if (len(reading.text) > 1 or reading.quad is quad) and reading.confidence > bar:
                 best, bar = reading, reading.confidence
+        if best.vertical and any(map(is_han, best.text)):
+            return [best, self._read_column(image, whole_column(image, quad))]
         return [best]
 
     def _other_readings(self, image: np.ndarray, level: np.ndarray, tried: np.ndarray) -> Iterator[Reading]:
@@ -83,13 +92,16 @@ class Orienter:
             yield self._read(image, geometry.turned(tried, 2))
         width, height = geometry.size(level)
         if height > _TALL * width:
-            column = self._recognizer.read(column_as_row(rectify(image, level)), geometry.turned(level, 1))
-            yield replace(column, vertical=True)
+            yield self._read_column(image, level)
         elif width < _TALL * height and (level[0] != tried[0]).any():  # A lone character among columns.
             yield self._read(image, level)
 
     def _read(self, image: np.ndarray, quad: np.ndarray) -> Reading:
         return self._recognizer.read(rectify(image, quad, self._recognizer.spec.height), quad)
+
+    def _read_column(self, image: np.ndarray, quad: np.ndarray) -> Reading:
+        reading = self._recognizer.read(column_as_row(rectify(image, quad)), geometry.turned(quad, 1))
+        return replace(reading, vertical=True)
 
     def _upside_down(self, image: np.ndarray, quads: list[np.ndarray]) -> np.ndarray:
         """Each line's probability of being upside down. Without a classifier, none is."""

@@ -38,6 +38,11 @@ class Reading:
         inked = [probability for char, probability in pairs if not char.isspace()]
         return sum(inked) / len(inked) if inked else 0.0
 
+    def overlaps(self, other: "Reading") -> bool:
+        """By more than half of the smaller."""
+        smaller = min(geometry.area(self.quad), geometry.area(other.quad))
+        return geometry.overlap(self.quad, other.quad) > smaller / 2
+
 
 class Recognizer:
     """Reads one line a call, unpadded, so a result cannot depend on what else is being read."""

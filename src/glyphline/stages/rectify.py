@@ -23,24 +23,3 @@ def rectify(image: np.ndarray, quad: np.ndarray, least_height: int = 0) -> np.nd
     paper = border_shade(surroundings) if leaves_page else [0.0]
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     return cv2.warpPerspective(surroundings, warp, (width, height), flags=flags, borderValue=paper)
-
-
-def column_as_row(column: np.ndarray) -> np.ndarray:
-    """Lay upright characters that stand one below another side by side, as the recogniser knows them."""
-    grey = column if column.ndim == 2 else cv2.cvtColor(column, cv2.COLOR_RGB2GRAY)
-    side = column.shape[1]
-    middle = grey[:, side // 8 : side - side // 8]  # Table borders run along the edges.
-    ink = np.abs(middle - np.median(grey)).sum(axis=1)
-    inked = np.flatnonzero(ink > ink.min() + 0.06 * np.ptp(ink))
-    cells = []
-    while inked.size:
-        # A character is about as high as the column's ink is wide: cut at the faintest row near there.
-        top = int(inked[0])
-        near = slice(top + max(1, round(0.68 * side)), top + side + 1)
-        bottom = near.start + int(ink[near].argmin()) if near.start < len(ink) else len(ink)
-        bottom = int(inked[inked < bottom][-1]) + 1
-        spare = side - (bottom - top)
-        cells.append(np.full((side, *column.shape[1:]), np.median(grey), np.uint8))
-        cells[-1][spare // 2 : spare // 2 + bottom - top] = column[top:bottom]
-        inked = inked[inked >= bottom]
-    return np.hstack(cells) if cells else column

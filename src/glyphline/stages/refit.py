@@ -1,4 +1,4 @@
-"""Boxes drawn from the ink itself, for lone characters, whose size the detector judges poorly."""
+"""Mending boxes by the ink itself, where the detector judges poorly: lone characters, and line ends."""
 
 import cv2
 import numpy as np
@@ -8,6 +8,7 @@ from glyphline.stages.rectify import rectify
 
 _PADDING = 0.2  # Of a character's height.
 _LEAST_CONTRAST = 20
+_END_REACH = 0.5  # In line heights.
 
 
 def around_marks(image: np.ndarray, quad: np.ndarray) -> list[np.ndarray]:
@@ -44,7 +45,40 @@ def around_marks(image: np.ndarray, quad: np.ndarray) -> list[np.ndarray]:
 
 def _blobs(crop: np.ndarray) -> list[tuple[int, int, int, int]]:
     grey = crop if crop.ndim == 2 else cv2.cvtColor(crop, cv2.COLOR_RGB2GRAY)
-    contrast = cv2.absdiff(grey, np.full_like(grey, np.median(grey)))
+    contrast = cv2.absdiff(grey, np.full_like(grey, np.median(grey[::3, ::3])))
     ink = (contrast > max(_LEAST_CONTRAST, 0.35 * contrast.max())).astype(np.uint8)
     _, _, stats, _ = cv2.connectedComponentsWithStats(ink)
     return [(x, y, x + width, y + height) for x, y, width, height, area in stats[1:].tolist() if area > 2]
+
+
+def with_whole_ends(image: np.ndarray, quad: np.ndarray, least_height: int) -> tuple[np.ndarray, np.ndarray]:
+    """A line's crop and quad, lengthened where the box ends in a letter or just short of a full stop."""
+    width, height = geometry.size(quad)
+    reach = _END_REACH * height / width
+    wide = geometry.part(quad, -reach, 0, 1 + reach, 1)
+    crop = rectify(image, wide, least_height)
+    rows, columns = crop.shape[:2]
+    spare = round(columns * reach / (1 + 2 * reach))
+    grey = crop if crop.ndim == 2 else crop[..., 1]
+    darkest, lightest, _, _ = cv2.minMaxLoc(grey)
+    is_dark_ink = cv2.mean(grey)[0] > (darkest + lightest) / 2
+    middle = darkest + (lightest - darkest) * (0.6 if is_dark_ink else 0.4)
+    seen = spare + rows // 10
+    ends = (grey[:, :seen], grey[:, : -seen - 1 : -1])
+    left, right = (_blank_beyond(end < middle if is_dark_ink else end > middle, spare) for end in ends)
+    return crop[:, left : columns - right], geometry.part(wide, left / columns, 0, 1 - right / columns, 1)
+
+
+def _blank_beyond(ink: np.ndarray, spare: int) -> int:
+    """How many of the `spare` columns to leave out at an end. Column 0 of `ink` is the outermost."""
+    rows = len(ink)
+    is_rule = ink[0] & ink[-1]
+    marked = np.flatnonzero(ink[rows // 6 : -rows // 6].any(axis=0) & ~is_rule).tolist()
+    edge = ink.shape[1] - 1
+    reached = edge
+    for column in reversed(marked):
+        if reached - column > rows // 4:
+            break
+        reached = column
+    # Ink that runs on to the very end is a neighbour or an underline.
+    return spare if reached == 0 or reached == edge else max(0, min(spare, reached - rows // 8))

@@ -29,6 +29,13 @@ def is_foreign(reading: Reading) -> bool:
 
 
 def lacks_script(readings: Sequence[Reading], kept: Sequence[Reading]) -> bool:
+    """A piece that failed does not count where the whole was read. That is slow, so it is checked last."""
+    return _seems_foreign(readings, kept) and _seems_foreign(
+        [one for one in readings if one in kept or not any(one.overlaps(other) for other in kept)], kept
+    )
+
+
+def _seems_foreign(readings: Sequence[Reading], kept: Sequence[Reading]) -> bool:
     """A line had surely foreign letters or, for models that cannot tell, most long lines were unreadable."""
     foreign = [reading for reading in readings if UNKNOWN in reading.text]
     if any(_sure_unknowns(reading) >= (_LEAST_SURE_LETTERS if kept else 1) for reading in foreign):

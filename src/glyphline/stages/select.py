@@ -13,13 +13,15 @@ _CLEAR_GAIN = 0.03
 def select(
     readings: Sequence[Reading], headlines: Sequence[Reading], least_confidence: float
 ) -> list[Reading]:
-    """Drop false boxes, and keep either a headline or the pieces found within it, whichever reads as more."""
-    kept = [reading for reading in readings if _is_text(reading, least_confidence)]
-    for headline in sorted(headlines, key=lambda reading: geometry.area(reading.quad)):
-        if _is_text(headline, _SURE_HEADLINE):
-            within = [reading for reading in kept if _overlap(reading, headline)]
-            if _sure_characters(headline) > sum(map(_sure_characters, within)) + _CLEAR_GAIN:
-                kept = [reading for reading in kept if reading not in within] + [headline]
+    """Drop false boxes. Keep a headline or column, or else the pieces within it: whichever reads as more."""
+    texts = [reading for reading in readings if _is_text(reading, least_confidence)]
+    kept = [reading for reading in texts if not reading.vertical]
+    wholes = [reading for reading in texts if reading.vertical]
+    wholes += [reading for reading in headlines if _is_text(reading, _SURE_HEADLINE)]
+    for whole in sorted(wholes, key=lambda reading: geometry.area(reading.quad)):
+        within = [reading for reading in kept if reading.overlaps(whole)]
+        if _sure_characters(whole) > sum(map(_sure_characters, within)) + _CLEAR_GAIN:
+            kept = [reading for reading in kept if reading not in within] + [whole]
     return kept
 
 
@@ -31,7 +33,3 @@ def _is_text(reading: Reading, least_confidence: float) -> bool:
 
 def _sure_characters(reading: Reading) -> float:
     return len(reading.text.replace(" ", "")) * reading.confidence
-
-
-def _overlap(a: Reading, b: Reading) -> bool:
-    return geometry.overlap(a.quad, b.quad) > min(geometry.area(a.quad), geometry.area(b.quad)) / 2

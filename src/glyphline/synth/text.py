@@ -122,11 +122,11 @@ class TextMaker:
             if rng.random() < capitals:
                 word = word.capitalize()
             mark = rng.random()
-            if mark < 0.16:
+            if mark < 0.2:
                 word += rng.choice(",,,,,.....;;::!?-")
-            elif mark < 0.24:
+            elif mark < 0.28:
                 word = rng.choice(_WRAPPERS) % word
-            text += word + (" " if rng.random() < 0.95 or mark < 0.24 else rng.choice("--/—"))
+            text += word + (" " if rng.random() < 0.95 or mark < 0.28 else rng.choice("--/—"))
         return text[:-1]
 
     def _accented_words(self, rng: random.Random, length: int) -> str:

@@ -11,6 +11,8 @@ from glyphline.synth.fonts import EM, Face, Glyph
 
 _BASELINE, _HEIGHT, _MARGIN = round(1.45 * EM), round(2.2 * EM), round(0.7 * EM)
 _LIGATURES = {"ffi": "ﬃ", "ff": "ﬀ", "fi": "ﬁ", "fl": "ﬂ"}
+# Cached glyphs have no kerning tables, so the pairs that nearly every face kerns stand in for them.
+_KERNED = re.compile("[rvwyFPTVWY][.,]|[TVWY][aeoruA]|[AL][TVWY]|[FP]A")
 _CLUSTERS = re.compile("|".join([*_LIGATURES, "."]))
 
 
@@ -21,6 +23,7 @@ class Style:
     word_space: float = 1.0  # A multiple of the face's own.
     wobble: float = 0.0
     ligatures: bool = False
+    kerning: float = 0.0
 
     @classmethod
     def random(cls, rng: random.Random, faces: list[Face], chinese: bool) -> "Style":
@@ -29,7 +32,8 @@ class Style:
             tracking = rng.uniform(0.03, 0.6 if chinese else 0.2)
         word_space = rng.uniform(0.85, 1.25) if rng.random() < 0.7 else rng.uniform(1.2, 2.4)
         wobble = rng.uniform(0.005, 0.025) if rng.random() < 0.15 else 0.0
-        return cls(faces, tracking, word_space, wobble, tracking < 0.02 and rng.random() < 0.5)
+        kerning = rng.uniform(0.03, 0.11) if rng.random() < 0.5 else 0.0
+        return cls(faces, tracking, word_space, wobble, tracking < 0.02 and rng.random() < 0.5, kerning)
 
 
 @dataclass
@@ -76,7 +80,11 @@ def typeset(rng: random.Random, text: str, style: Style) -> Setting | None:
     placed: list[tuple[int, int, np.ndarray]] = []
     spans: list[tuple[float, float]] = []
     pen = float(_MARGIN)
+    previous = " "
     for cluster, glyph in clusters:
+        if _KERNED.fullmatch(previous[-1] + cluster[0]):
+            pen -= style.kerning * EM
+        previous = cluster
         if cluster == " ":
             advance = max(glyph.advance, 0.24 * EM) * style.word_space * rng.uniform(0.92, 1.1)
             advance = min(advance, 1.25 * EM) + max(0, 1.5 * style.tracking * EM)
