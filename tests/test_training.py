@@ -1,5 +1,6 @@
 """The training loop, its three tasks, and export."""
 
+import copy
 import itertools
 import json
 import math
@@ -149,7 +150,7 @@ def test_training_resumes_after_a_kill(folder, tmp_path):
 def test_a_checkpoint_restores_the_optimisers_exactly(tmp_path):
     def new_state():
         network = Recognizer("ab中", (4, 4, 4, 4), 4, 4).to(memory_format=torch.channels_last)
-        return RunState({}, network, network, build_optimizers(network, Optimizer()))
+        return RunState({}, network, copy.deepcopy(network), build_optimizers(network, Optimizer()))
 
     def step(state):
         state.network(torch.arange(2048.0).sin().reshape(2, 1, 32, 32), torch.tensor(1))[

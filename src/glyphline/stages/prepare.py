@@ -71,3 +71,15 @@ def border_shade(image: np.ndarray) -> list[float]:
     """The usual value of each channel along the image's edges, which is most likely the paper's."""
     edges = np.concatenate([image[0], image[-1], image[:, 0], image[:, -1]])
     return [float(value) for value in np.atleast_1d(np.median(edges, axis=0))]
+
+
+def without_margins(image: np.ndarray) -> tuple[int, int, int, int]:
+    """Left, top, right and bottom of the ink of an image that is one line, with a little room."""
+    grey = image if image.ndim == 2 else cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)
+    contrast = cv2.absdiff(grey, np.full_like(grey, border_shade(grey)[0]))
+    left, top, width, height = cv2.boundingRect((contrast > contrast.max() // 4).astype(np.uint8))
+    if not height:
+        return 0, 0, grey.shape[1], grey.shape[0]
+    margin = max(height // 5, 2)
+    right, bottom = min(grey.shape[1], left + width + margin), min(len(grey), top + height + margin)
+    return max(0, left - margin), max(0, top - margin), right, bottom

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-import cv2
 import numpy as np
 
 from glyphline import geometry
@@ -12,7 +11,7 @@ from glyphline.decoding.greedy import Decoded, decode_greedy
 from glyphline.errors import ModelError
 from glyphline.models.manifest import Model
 from glyphline.models.runtime import Network
-from glyphline.stages.prepare import border_shade, line_input, line_width
+from glyphline.stages.prepare import line_input, line_width, without_margins
 
 if TYPE_CHECKING:
     from glyphline.decoding.frames import Frames, Symbols
@@ -72,7 +71,7 @@ class Recognizer:
 
     def read_whole(self, image: np.ndarray) -> Reading:
         """Read an image that is one line, less any wide blank margins."""
-        left, top, right, bottom = _without_margins(image)
+        left, top, right, bottom = without_margins(image)
         return self.read(image[top:bottom, left:right], geometry.rectangle(left, top, right, bottom))
 
     @cached_property
@@ -93,14 +92,3 @@ class Recognizer:
         if self.spec.output == "best":
             return self._network.run(line, ["log_probabilities"], detail=_DETAILED)[0]
         return np.log(np.maximum(self._network.run(line)[0][0], 1e-30))
-
-
-def _without_margins(image: np.ndarray) -> tuple[int, int, int, int]:
-    grey = image if image.ndim == 2 else cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)
-    contrast = cv2.absdiff(grey, np.full_like(grey, border_shade(grey)[0]))
-    left, top, width, height = cv2.boundingRect((contrast > contrast.max() // 4).astype(np.uint8))
-    if not height:
-        return 0, 0, grey.shape[1], grey.shape[0]
-    margin = max(height // 5, 2)
-    right, bottom = min(grey.shape[1], left + width + margin), min(len(grey), top + height + margin)
-    return max(0, left - margin), max(0, top - margin), right, bottom

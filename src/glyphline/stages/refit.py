@@ -32,7 +32,7 @@ def around_marks(image: np.ndarray, quad: np.ndarray) -> list[np.ndarray]:
         else:
             marks.append([left, top, right, bottom])
     # A dash is given the height of the digits around it or, alone, the detector's.
-    usual = max((bottom - top for _, top, _, bottom in marks), default=0)
+    usual: float = max((bottom - top for _, top, _, bottom in marks), default=0)
     usual = usual if usual > 0.3 * min(width, height) else height / (1 + 2 * _PADDING)
     quads = []
     for left, top, right, bottom in marks:

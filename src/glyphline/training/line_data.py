@@ -14,7 +14,7 @@ from glyphline.errors import DataError
 from glyphline.inputs.opening import load_image
 from glyphline.labels import Label
 from glyphline.progress import track
-from glyphline.stages.prepare import resized
+from glyphline.stages.prepare import resized, without_margins
 from glyphline.stages.rectify import rectify
 from glyphline.synth.capture import captured
 from glyphline.synth.lines import LineMix, LineSample, draw_line
@@ -61,7 +61,7 @@ def load_lines(labels: Sequence[Label]) -> list[RealLine]:
     for label in track(labels, "Loading lines"):
         image = load_image(label.image)
         if label.boxes is None:
-            regions = [(geometry.rectangle(0, 0, image.shape[1], image.shape[0]), label.text)]
+            regions = [(geometry.rectangle(*without_margins(image)), label.text)]
         else:
             regions = [
                 (geometry.as_quad(box.points), box.text)
