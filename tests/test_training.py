@@ -32,7 +32,7 @@ from glyphline.training.weights import load_weights, read_tensors
 WORDS = ["apple", "Total 42", "中文字", "book 77"]
 PLACED = [(20, 30, "Apple pie"), (60, 110, "Total 42.50"), (24, 190, "Thank you")]
 SMALL = {
-    "recognizer": "alphabet = 'data'\nbatch_size = 4\n"
+    "recognizer": "alphabet = 'data'\nbatch_size = 2\n"
     "network = {channels = [8, 16, 32, 48], hidden = 16, features = 32}",
     "classifier": "batch_size = 16\nnetwork.channels = [8, 16, 16, 16]",
     "detector": "batch_size = 2\nnetwork.channels = [8, 16, 16, 16]",
@@ -64,7 +64,7 @@ def write_recipe(folder, task, budget, settings=None):
     path.write_text(
         f"task = '{task}'\n{settings or SMALL[task]}\nsave_every = 10\nbudget = {{{budget}}}\n"
         "optimizer = {learning_rate = 0.02, warmup_steps = 5}\n"
-        f"[[real]]\nlabels = '{labels}'\naugment = false\nhold_back = 0.25\n"
+        f"[[real]]\nlabels = '{labels}'\naugment = {str(task == 'recognizer').lower()}\nhold_back = 0.25\n"
     )
     return path
 
@@ -73,7 +73,7 @@ def write_recipe(folder, task, budget, settings=None):
 def runs(folder):
     """The last report of a short run of each task."""
     reports = {}
-    for task, steps in (("recognizer", 300), ("classifier", 60), ("detector", 150)):
+    for task, steps in (("recognizer", 600), ("classifier", 60), ("detector", 150)):
         train(
             load_recipe(write_recipe(folder, task, f"steps = {steps}")),
             folder / task,

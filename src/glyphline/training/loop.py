@@ -30,6 +30,7 @@ from glyphline.training.weights import Trained, save_weights, write_tensors
 CHECKPOINT_NAME = "checkpoint.safetensors"
 SAMPLES_NAME = "samples.safetensors"  # Inputs on which export calibrates INT8 and checks its result.
 _SAMPLE_BATCHES = 12
+_SETTLING = 0.8  # The part of the budget after which batch statistics are frozen.
 TASKS: dict[str, type[Task]] = {
     "detector": DetectorTask,
     "classifier": ClassifierTask,
@@ -112,6 +113,7 @@ def train(recipe: Recipe, folder: Path, report: Callable[[Report], None] = lambd
         started = time.monotonic()
         batch = {name: value.to(accelerator.device) for name, value in next(batches).items()}
         rate = learning_rate(recipe.optimizer, state.step, spent)
+        _freeze_statistics(network, spent > _SETTLING or task.is_untypical(batch))
         loss = _step(accelerator, state, loss_of(batch), rate)
         # Summed over the processes, so that all of them agree on when to stop.
         used = torch.tensor([time.monotonic() - started, len(batch["images"])], device=accelerator.device)
@@ -155,6 +157,13 @@ def _step(accelerator: Accelerator, state: RunState, loss: torch.Tensor, rate: f
             if kept.is_floating_point():
                 kept.lerp_(new, pull)
     return loss.item()
+
+
+def _freeze_statistics(network: nn.Module, frozen: bool) -> None:
+    """Normalise as reading does. Lines are batched by width, so a batch's own statistics hint at its text."""
+    for layer in network.modules():
+        if isinstance(layer, nn.BatchNorm2d):
+            layer.train(not frozen)
 
 
 def _precision(recipe: Recipe) -> str:

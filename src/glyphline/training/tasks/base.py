@@ -37,6 +37,10 @@ class Task(ABC):
     def batches(self, rng: random.Random) -> Iterator[Batch]:
         """Training batches, without end."""
 
+    def is_untypical(self, batch: Batch) -> bool:
+        """Whether the batch is too unlike the others to be normalised by its own statistics."""
+        return False
+
     @abstractmethod
     def loss(self, network: Any, batch: Batch) -> Tensor: ...
 

@@ -67,7 +67,7 @@ class RecognizerTask(Task):
         drill_log_odds = torch.tensor(self._data.drill_log_odds)
         buckets: dict[int, list[LineSample]] = defaultdict(list)
         for sample in self._data.samples(rng):
-            width = _bucket_width(sample)
+            width = _bucket_width(rng, sample)
             buckets[width].append(sample)
             if len(buckets[width]) >= max(2, self.recipe.batch_size * _TYPICAL_WIDTH // width):
                 samples = buckets.pop(width)
@@ -78,9 +78,10 @@ class RecognizerTask(Task):
                     batch |= {"drills": torch.tensor(drills).float(), "rare_offsets": drill_log_odds}
                 yield batch
 
+    def is_untypical(self, batch: Batch) -> bool:
+        return batch["images"].shape[-1] < _NARROW_WIDTH  # Lone characters.
+
     def loss(self, network: Recognizer, batch: Batch) -> Tensor:
-        # A batch of lone characters has statistics of its own, which reading does not use.
-        network.body.train(batch["images"].shape[-1] >= _NARROW_WIDTH)
         features = network.frames(batch["images"])
         # For each 16 pixels, about a character, so that every batch weighs the same.
         return ctc.ctc_loss(network, features, batch).mean() / (features.shape[1] / 4)
@@ -106,9 +107,10 @@ class RecognizerTask(Task):
         return scores
 
 
-def _bucket_width(sample: LineSample) -> int:
+def _bucket_width(rng: random.Random, sample: LineSample) -> int:
+    """The bucket just below or just above the width at which the line will be read."""
     step = _SPEC.width_step
-    bucket = round(math.log(line_width(sample.image, _SPEC) / step, _BUCKET_RATIO))
+    bucket = int(math.log(line_width(sample.image, _SPEC) / step, _BUCKET_RATIO) + rng.random())
     while (width := round(_BUCKET_RATIO**bucket) * step) < ctc.frames_needed(sample.text) * FRAME_WIDTH:
         bucket += 1
     return width
