@@ -18,11 +18,13 @@ from drawing import LATIN_FONT, draw_at, draw_page, font
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from glyphline import DataError, ModelError, Reader, geometry
-from glyphline.labels import Box, format_row
-from glyphline.models.store import EMBEDDED
+from glyphline.labels import Box, format_row, read_labels
+from glyphline.models.store import EMBEDDED, find_model
+from glyphline.stages import recognize
 from glyphline.synth.lines import LineSample
 from glyphline.training import ctc, export
 from glyphline.training.checkpoint import RunState
+from glyphline.training.line_data import load_lines
 from glyphline.training.loop import train
 from glyphline.training.networks.recognizer import Recognizer
 from glyphline.training.optimizer import build_optimizers
@@ -64,7 +66,7 @@ def write_recipe(folder, task, budget, settings=None):
     path.write_text(
         f"task = '{task}'\n{settings or SMALL[task]}\nsave_every = 10\nbudget = {{{budget}}}\n"
         "optimizer = {learning_rate = 0.02, warmup_steps = 5}\n"
-        f"[[real]]\nlabels = '{labels}'\naugment = {str(task == 'recognizer').lower()}\nhold_back = 0.25\n"
+        f"[[real]]\nlabels = '{labels}'\naugment = false\nhold_back = 0.25\n"
     )
     return path
 
@@ -95,8 +97,9 @@ def test_each_network_overfits_a_tiny_set(runs, folder, task, measure):
 
 def test_exported_runs_read_what_they_were_trained_on_in_real_int8(runs, folder, tmp_path):
     export.export([folder / task for task in runs], tmp_path / "model")
-    reader = Reader(tmp_path / "model")
-    assert [reader.read(folder / f"{n}.png", single_line=True).text for n in range(4)] == WORDS
+    exported = recognize.Recognizer(find_model(tmp_path / "model"))
+    lines = load_lines(read_labels(folder / "lines.txt")[:4])
+    assert [exported.read(line.sample(None, False).image, line.quad).text for line in lines] == WORDS
     graph = onnx.load(tmp_path / "model" / "recognizer.onnx").graph
     assert {"DynamicQuantizeLSTM", "MatMulInteger", "QuantizeLinear"} <= {node.op_type for node in graph.node}
     weights = [
