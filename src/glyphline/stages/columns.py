@@ -14,13 +14,16 @@ def column_as_row(column: np.ndarray) -> np.ndarray:
     ink, side = _ink(column), column.shape[1]
     profile = ink[:, side // 8 : side - side // 8].sum(axis=1)  # Table borders run along the edges.
     inked = np.flatnonzero(profile)
+    inked_columns = np.flatnonzero(ink.any(axis=0) & ~ink.all(axis=0))
+    ink_width = int(np.ptp(inked_columns)) + 1 if inked_columns.size else side
+    highest = max(2, min(side, round(1.08 * max(ink_width, 0.6 * side))))
     paper = np.median(column, axis=(0, 1))
     cells = []
     while inked.size:
-        # A character is no higher than the column is wide. It ends at the last gap before that or,
+        # A character is about as high as the ink is wide. It ends at the last gap before that or,
         # where characters touch, at the faintest row.
         top = int(inked[0])
-        rows = np.append(profile, 0)[top : top + max(2, round(0.97 * side))]
+        rows = np.append(profile, 0)[top : top + highest]
         gaps, least = np.flatnonzero(rows == 0), len(rows) * 2 // 3
         bottom = top + max(1, int(gaps[-1] if gaps.size else least + rows[least:].argmin()))
         bottom = int(inked[inked < bottom][-1]) + 1
