@@ -54,14 +54,15 @@ def direction_cost(images: list[str]) -> float:
         reader.read(image)
         return time.process_time() - started
 
-    def as_found(self: Orienter, image: np.ndarray, quads: list[np.ndarray]) -> list[Any]:
-        return [[self._read(image, quad)] for quad in quads]
-
     seconds(images[0])
     full = bare = 0.0
     for image in images:
         full += seconds(image)
-        with patch.object(Orienter, "read", as_found):
+        with (
+            patch.object(Orienter, "_page_turns", lambda *_: 0),
+            patch.object(Orienter, "_other_readings", lambda *_: ()),
+            patch("glyphline.stages.detect.tilt_of", lambda _: 0),
+        ):
             bare += seconds(image)
     return 100 * (1 - bare / full)
 

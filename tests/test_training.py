@@ -20,7 +20,9 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 from glyphline import DataError, ModelError, Reader, geometry
 from glyphline.evaluation.metrics import line_scores
 from glyphline.labels import Box, format_row
+from glyphline.models.manifest import RecognizerSpec
 from glyphline.models.store import EMBEDDED
+from glyphline.stages.prepare import line_input
 from glyphline.synth.lines import LineSample
 from glyphline.training import ctc, export
 from glyphline.training.checkpoint import RunState
@@ -94,19 +96,28 @@ def test_each_network_overfits_a_tiny_set(runs, folder, task, measure):
     assert log.Scalars("train/loss")[-1].value < log.Scalars("train/loss")[0].value / 3
 
 
-def test_exported_runs_read_what_they_were_trained_on_in_real_int8(runs, folder, tmp_path):
-    export.export([folder / task for task in runs], tmp_path / "model")
+def test_exported_runs_read_what_they_were_trained_on(runs, folder, tmp_path):
+    export.export([folder / task for task in runs], tmp_path / "model", int8=False)
     reader = Reader(tmp_path / "model")
     pairs = [(word, reader.read(folder / f"{n}.png", single_line=True).text) for n, word in enumerate(WORDS)]
     assert line_scores(pairs)["character_accuracy"] > 90
-    graph = onnx.load(tmp_path / "model" / "recognizer.onnx").graph
+    with pytest.raises(ModelError, match="already exists"):
+        export.export([folder / "detector"], tmp_path / "model")
+
+
+def test_the_shipped_weights_export_to_real_int8(tmp_path):
+    crops = [np.asarray(draw_page([word], 26).convert("L"))[24:62, 21:-21] for word in WORDS * 2]
+    samples = [
+        torch.from_numpy(line_input(crop, RecognizerSpec(), 96 + 8 * n))[None] for n, crop in enumerate(crops)
+    ]
+    trained = load_weights(EMBEDDED["default"] / "recognizer.safetensors")
+    assert export.export_network(trained, samples, tmp_path / "recognizer.onnx", int8=True) == 100
+    graph = onnx.load(tmp_path / "recognizer.onnx").graph
     assert {"DynamicQuantizeLSTM", "MatMulInteger", "QuantizeLinear"} <= {node.op_type for node in graph.node}
     weights = [
         onnx.numpy_helper.to_array(t) for t in graph.initializer if t.data_type == onnx.TensorProto.INT8
     ]
     assert max(np.abs(array).max() for array in weights) <= 64  # Cannot saturate without VNNI.
-    with pytest.raises(ModelError, match="already exists"):
-        export.export([folder / "detector"], tmp_path / "model")
 
 
 def test_export_takes_the_other_networks_from_the_base_model(runs, folder, glyphline, tmp_path):

@@ -11,6 +11,7 @@ from glyphline import geometry
 from glyphline.models.manifest import Model
 from glyphline.models.runtime import Network
 from glyphline.stages.boxes import find_boxes, text_levels
+from glyphline.stages.levelling import levelled, mapped_back, tilt_of
 from glyphline.stages.prepare import border_shade, page_input, resized
 from glyphline.stages.traces import is_full_of_ink, small_print_spots
 
@@ -40,7 +41,7 @@ class Detector:
         self._networks: dict[tuple[int, int] | None, Network] = {None: Network(self._path)}
 
     def detect(self, image: np.ndarray, threads: int = 1) -> Detection:
-        """The first look measures the text; only a page with small print needs a second."""
+        """The first look measures the text; only small print or a tilt calls for another."""
         network = self._network(threads)
         height, width = image.shape[:2]
         scale = self._first_scale(height, width)
@@ -52,6 +53,9 @@ class Detector:
         if closer > scale * _WORTH_A_LOOK:
             found = self._look(network, image, closer, image.shape)
         headlines = _apart_from_lines(self._headlines(network, found.image, image.shape), found.quads)
+        # A slanted strip would become a huge square.
+        if (tilt := tilt_of(found.quads)) and (tilt == 90 or max(height, width) < 8 * min(height, width)):
+            found = self._look_level(network, found.image, tilt, image.shape)
         may_be_one_word = not found.quads or (len(found.quads) == 1 and min(height, width) < _TIGHT_CROP)
         if may_be_one_word and height * width < self.spec.page_pixels and is_full_of_ink(image):
             margin = 0.15 * min(height, width)
@@ -118,6 +122,14 @@ class Detector:
         return Detection(
             [(quad - margin) * stretch for quad in find_boxes(levels, self.spec)], scaled, levels
         )
+
+    def _look_level(
+        self, network: Network, seen: np.ndarray, tilt: float, shape: tuple[int, ...]
+    ) -> Detection:
+        level, back = levelled(seen, tilt)
+        found = self._look(network, level, 1, level.shape)
+        back *= [[shape[1] / seen.shape[1]], [shape[0] / seen.shape[0]]]
+        return replace(found, quads=[mapped_back(quad, back) for quad in found.quads])
 
     def _text_map(self, network: Network, image: np.ndarray) -> np.ndarray:
         """Tiles are joined as maps, before there are boxes, so no line is lost or doubled at a seam."""

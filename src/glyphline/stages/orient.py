@@ -20,6 +20,7 @@ from glyphline.stages.prepare import direction_input
 from glyphline.stages.recognize import Reading, Recognizer
 from glyphline.stages.rectify import rectify
 from glyphline.stages.refit import around_marks, with_whole_ends
+from glyphline.stages.scripts import is_foreign
 
 _VOTERS = 9
 _JUDGES = 4  # Lines read both ways before a whole page is flipped.
@@ -52,10 +53,12 @@ class Orienter:
         if not voters or self._upside_down(image, voters).mean() <= 0.5:
             return sideways
         as_is, flipped = (
-            np.mean([self._read(image, geometry.turned(quad, turns)).confidence for quad in voters[:_JUDGES]])
+            np.mean(
+                [_legibility(self._read(image, geometry.turned(quad, turns))) for quad in voters[:_JUDGES]]
+            )
             for turns in (0, 2)
         )
-        return sideways + 2 * bool(flipped > as_is + _CLEARLY_BETTER / 2)
+        return sideways + 2 * bool(flipped > max(as_is + _CLEARLY_BETTER / 2, 0.6))
 
     def _read_box(self, image: np.ndarray, page_turns: int, quad: np.ndarray) -> list[Reading]:
         upright = geometry.turned(quad, page_turns)
@@ -64,20 +67,23 @@ class Orienter:
             best = self._recognizer.read(*with_whole_ends(image, upright, self._recognizer.spec.height))
         else:
             best = self._read(image, upright)
-        # A word on its side, squeezed into a frame or two, can pass for one sure character.
-        doubtful = best.confidence < _SURE or height > 2.5 * width
+        # A word on its side, squeezed into a frame or two, can pass for one sure character,
+        # and one upside down for a foreign script.
+        is_suspect = height > 2.5 * width or is_foreign(best)
+        doubtful = best.confidence < _SURE or is_suspect
         if doubtful and width < min(2 * height, _LARGEST_MARK):
             marks = [self._read(image, mark) for mark in around_marks(image, upright)]
-            if len(marks) == 1 and marks[0].confidence > best.confidence:
+            if len(marks) == 1 and _legibility(marks[0]) > best.confidence:
                 best = marks[0]
+                doubtful = best.confidence < _SURE
             elif _are_cells(marks):
                 return marks
         if not doubtful:
             return [best]
-        bar = best.confidence + _CLEARLY_BETTER if height < 2.5 * width else min(best.confidence, 0.8)
+        bar = min(best.confidence, 0.8) if is_suspect else best.confidence + _CLEARLY_BETTER
         for reading in self._other_readings(image, quad, upright):
             # One sure character proves little, unless it stands as the image holds it.
-            if (len(reading.text) > 1 or reading.quad is quad) and reading.confidence > bar:
+            if (len(reading.text) > 1 or reading.quad is quad) and _legibility(reading) > bar:
                 best, bar = reading, reading.confidence
         if best.vertical and any(map(is_han, best.text)):
             return [best, self._read_column(image, whole_column(image, quad))]
@@ -109,6 +115,10 @@ class Orienter:
             return np.zeros(len(quads))
         crops = [direction_input(rectify(image, quad), self._spec) for quad in quads]
         return self._classifier.run(np.stack(crops))[0][:, 1]
+
+
+def _legibility(reading: Reading) -> float:
+    return 0.0 if is_foreign(reading) else reading.confidence
 
 
 def _are_cells(marks: list[Reading]) -> bool:

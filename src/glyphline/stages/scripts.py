@@ -45,8 +45,10 @@ def _seems_foreign(readings: Sequence[Reading], kept: Sequence[Reading]) -> bool
 
 
 def _sure_unknowns(reading: Reading) -> int:
+    """None, if many are unsure: that is how a scrawl reads, and not foreign print."""
     pairs = zip(reading.decoded.characters, reading.decoded.probabilities, strict=True)
-    return sum(char == UNKNOWN and probability > _SURE for char, probability in pairs)
+    sure = sum(char == UNKNOWN and probability > _SURE for char, probability in pairs)
+    return sure if sure > 0.6 * reading.text.count(UNKNOWN) else 0
 
 
 def _long_lengths(readings: Sequence[Reading]) -> list[float]:

@@ -1,0 +1,39 @@
+"""Whole commands: `batch` against `read`, on the given images and on ten times as many."""
+
+import argparse
+import os
+import shutil
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+
+def measure(*arguments: str | Path) -> tuple[float, float]:
+    """Seconds, and the peak megabytes of the command's largest process."""
+    started = time.perf_counter()
+    command = [sys.executable, "-m", "glyphline", *map(str, arguments)]
+    _, status, usage = os.wait4(os.posix_spawn(sys.executable, command, os.environ), 0)
+    if status:
+        sys.exit(f"glyphline {arguments[0]} failed")
+    return time.perf_counter() - started, usage.ru_maxrss * 1024 / 1e6
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("images", nargs="+", type=Path)
+    images = parser.parse_args().images
+    print("| Command | Pages | Seconds | Pages a second | Largest process, MB |\n" + "|---" * 5 + "|")
+    for command, copies in (("batch", 1), ("batch", 10), ("read", 10)):
+        with tempfile.TemporaryDirectory() as folder:
+            inputs = Path(folder, "in")
+            inputs.mkdir()
+            for number, image in enumerate(images * copies):
+                shutil.copyfile(image, inputs / f"{number}{image.suffix}")
+            seconds, memory = measure(command, inputs, "-o", Path(folder, "out"))
+        pages = len(images) * copies
+        print(f"| {command} | {pages} | {seconds:.1f} | {pages / seconds:.2f} | {memory:.0f} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
