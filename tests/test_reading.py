@@ -317,3 +317,19 @@ def test_debug_saves_each_stage_and_never_overwrites(reader, tmp_path):
     assert [path.name[0] for path in sorted(first.iterdir())] == list("123456")
     assert len(list((first / "5-crops").iterdir())) >= len(LETTER)
     assert LETTER[0] in (first / "6-readings.txt").read_text("utf-8")
+
+
+def test_a_confidence_of_nine_tenths_is_right_about_that_often(reader):
+    rng, noise = random.Random(0), np.random.default_rng(0)
+    words = [rng.choice(" ".join(LETTER).split()) for _ in range(800)]
+
+    def degraded(word):
+        image = draw_page([word], 20, mode="L").filter(ImageFilter.GaussianBlur(rng.uniform(1, 2.2)))
+        pixels = np.asarray(image)[18:48, 16:-16]
+        return (0.8 * pixels + noise.normal(20, 8, pixels.shape)).clip(0, 255).astype(np.uint8)
+
+    pages = reader.read_pages(map(degraded, words), single_line=True)
+    read = [(page.lines[0].words, word) for page, word in zip(pages, words, strict=True) if page.lines]
+    right = [found[0].text == word for found, word in read if 0.83 <= found[0].confidence <= 0.97]
+    assert len(right) > 50
+    assert np.mean(right) == pytest.approx(0.9, abs=0.1)
