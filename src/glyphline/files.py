@@ -31,6 +31,11 @@ def atomic_path(path: Path) -> Iterator[Path]:
             temporary.unlink(missing_ok=True)
 
 
+def is_taken(folder: Path) -> bool:
+    """Whether a new folder here would replace something. An empty folder does not count."""
+    return folder.exists() and (not folder.is_dir() or any(folder.iterdir()))
+
+
 def write_text(path: Path, text: str) -> None:
     with atomic_path(path) as temporary:
         temporary.write_text(text, "utf-8")

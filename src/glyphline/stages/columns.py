@@ -1,9 +1,9 @@
 """Vertical Chinese: upright characters that stand one below another."""
 
-import cv2
 import numpy as np
 
 from glyphline import geometry
+from glyphline.stages.prepare import as_grey, contrast_with_median
 from glyphline.stages.rectify import rectify
 
 _REACH = 30  # In characters.
@@ -53,6 +53,5 @@ def whole_column(image: np.ndarray, quad: np.ndarray) -> np.ndarray:
 
 
 def _ink(crop: np.ndarray) -> np.ndarray:
-    grey = crop if crop.ndim == 2 else cv2.cvtColor(crop, cv2.COLOR_RGB2GRAY)
-    contrast = cv2.absdiff(grey, np.full_like(grey, np.median(grey[::3, ::3])))
+    contrast = contrast_with_median(as_grey(crop))
     return np.asarray(contrast > 0.3 * contrast.max())

@@ -11,6 +11,10 @@ _PAGE_STEP = 32
 _LEAST_DEVIATION = 4.0  # Keeps the noise of a blank crop from being blown up into strokes.
 
 
+def as_grey(image: np.ndarray) -> np.ndarray:
+    return image if image.ndim == 2 else cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)
+
+
 def resized(image: np.ndarray, width: int, height: int) -> np.ndarray:
     """Bilinear, after halving while that alone would skip pixels. OpenCV's area filter is far slower."""
     while image.shape[1] >= 2 * width and image.shape[0] >= 2 * height:
@@ -21,7 +25,7 @@ def resized(image: np.ndarray, width: int, height: int) -> np.ndarray:
 def tensor(image: np.ndarray, pixels: Pixels) -> np.ndarray:
     """A grey or RGB uint8 image as float32, channels first."""
     if pixels.channels == "grey":
-        image = image if image.ndim == 2 else cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)
+        image = as_grey(image)
         planes = image[None]
     else:
         image = image if image.ndim == 3 else cv2.cvtColor(image, cv2.COLOR_GRAY2RGB)
@@ -73,10 +77,20 @@ def border_shade(image: np.ndarray) -> list[float]:
     return [float(value) for value in np.atleast_1d(np.median(edges, axis=0))]
 
 
+def contrast_with_border(grey: np.ndarray) -> np.ndarray:
+    """How far each pixel is from the paper, where ink may cover most of the image."""
+    return cv2.absdiff(grey, np.full_like(grey, border_shade(grey)[0]))
+
+
+def contrast_with_median(grey: np.ndarray) -> np.ndarray:
+    """How far each pixel is from the paper, where rules may run along the edges."""
+    return cv2.absdiff(grey, np.full_like(grey, np.median(grey[::3, ::3])))
+
+
 def without_margins(image: np.ndarray) -> tuple[int, int, int, int]:
     """Left, top, right and bottom of the ink of an image that is one line, with a little room."""
-    grey = image if image.ndim == 2 else cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)
-    contrast = cv2.absdiff(grey, np.full_like(grey, border_shade(grey)[0]))
+    grey = as_grey(image)
+    contrast = contrast_with_border(grey)
     left, top, width, height = cv2.boundingRect((contrast > contrast.max() // 4).astype(np.uint8))
     if not height:
         return 0, 0, grey.shape[1], grey.shape[0]

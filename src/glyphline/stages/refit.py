@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from glyphline import geometry
+from glyphline.stages.prepare import as_grey, contrast_with_median
 from glyphline.stages.rectify import rectify
 
 _PADDING = 0.2  # Of a character's height.
@@ -44,8 +45,7 @@ def around_marks(image: np.ndarray, quad: np.ndarray) -> list[np.ndarray]:
 
 
 def _blobs(crop: np.ndarray) -> list[tuple[int, int, int, int]]:
-    grey = crop if crop.ndim == 2 else cv2.cvtColor(crop, cv2.COLOR_RGB2GRAY)
-    contrast = cv2.absdiff(grey, np.full_like(grey, np.median(grey[::3, ::3])))
+    contrast = contrast_with_median(as_grey(crop))
     ink = (contrast > max(_LEAST_CONTRAST, 0.35 * contrast.max())).astype(np.uint8)
     _, _, stats, _ = cv2.connectedComponentsWithStats(ink)
     return [(x, y, x + width, y + height) for x, y, width, height, area in stats[1:].tolist() if area > 2]

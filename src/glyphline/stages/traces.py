@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from glyphline.stages.prepare import border_shade
+from glyphline.stages.prepare import as_grey, contrast_with_border
 
 _LEAST_EDGE = 12  # Grey levels between neighbours.
 _LEAST_RUN = 14
@@ -12,7 +12,7 @@ _LEAST_INK = 0.05
 
 def small_print_spots(image: np.ndarray, quads: list[np.ndarray], most: int) -> list[tuple[float, float]]:
     """The middles of the longest unboxed streaks of fine detail: shrunken small print looks so."""
-    grey = _grey(image)
+    grey = as_grey(image)
     if min(grey.shape) < _LEAST_RUN:
         return []
     _, edges = cv2.threshold(cv2.absdiff(grey[:, 1:], grey[:, :-1]), _LEAST_EDGE, 1, cv2.THRESH_BINARY)
@@ -29,10 +29,5 @@ def small_print_spots(image: np.ndarray, quads: list[np.ndarray], most: int) -> 
 
 def is_full_of_ink(image: np.ndarray) -> bool:
     """As a tight crop of one word is, and a blank or ruled page is not."""
-    grey = _grey(image)
-    contrast = cv2.absdiff(grey, np.full_like(grey, border_shade(grey)[0]))
+    contrast = contrast_with_border(as_grey(image))
     return bool((contrast > max(_LEAST_EDGE, contrast.max() // 2)).mean() > _LEAST_INK)
-
-
-def _grey(image: np.ndarray) -> np.ndarray:
-    return image if image.ndim == 2 else cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)

@@ -6,7 +6,7 @@ from pathlib import Path
 from PIL import Image
 
 from glyphline.errors import DataError
-from glyphline.files import atomic_path
+from glyphline.files import atomic_path, is_taken
 from glyphline.labels import format_row
 from glyphline.progress import track
 from glyphline.synth.lines import LineMix, draw_line
@@ -15,7 +15,7 @@ from glyphline.synth.pages import PageMix, draw_page
 
 
 def write_dataset(folder: Path, material: Material, mix: LineMix | PageMix, count: int, seed: int) -> None:
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+    if is_taken(folder):
         raise DataError(f"{folder} already exists; synth writes a new folder")
     rng = random.Random(seed)
     with atomic_path(folder) as temporary:

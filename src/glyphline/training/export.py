@@ -14,7 +14,7 @@ import torch
 from glyphline.decoding.greedy import decode_greedy
 from glyphline.errors import ModelError
 from glyphline.evaluation.metrics import line_scores
-from glyphline.files import atomic_path
+from glyphline.files import atomic_path, is_taken
 from glyphline.models.manifest import MANIFEST_NAME, ClassifierSpec, DetectorSpec, Manifest, RecognizerSpec
 from glyphline.models.runtime import Network
 from glyphline.models.store import find_model
@@ -42,7 +42,7 @@ _AXES = {
 
 def export(runs: Sequence[Path], folder: Path, base: str = "default", int8: bool = True) -> Manifest:
     """Write a new model folder. Networks that no run supplies are copied from the `base` model."""
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+    if is_taken(folder):
         raise ModelError(f"{folder} already exists; export writes a new folder")
     run_of = _runs_by_task(runs)
     parts: dict[str, Any] = {}

@@ -86,12 +86,11 @@ def train(recipe: Recipe, folder: Path, report: Callable[[Report], None] = lambd
     )
     if checkpoint.exists():
         state.restore(checkpoint)
-        if recipe.budget.spent(state.step, state.seconds) >= 1:
-            logger.warning(
-                "%s: this run has already spent its budget; raise it, or choose a new folder", folder
-            )
-        else:
-            logger.warning("%s: resuming from step %d", folder, state.step)
+    spent = recipe.budget.spent(state.step, state.seconds)
+    if spent >= 1:
+        logger.warning("%s: this run has already spent its budget; raise it, or choose a new folder", folder)
+    elif state.step:
+        logger.warning("%s: resuming from step %d", folder, state.step)
     loss_of = accelerator.prepare(_Loss(task, network.train()))
     # Seeded by the step too, so that a resumed run does not see its first batches again.
     stream = _Batches(task, f"{recipe.seed}/{state.step}/{accelerator.process_index}")
@@ -102,7 +101,6 @@ def train(recipe: Recipe, folder: Path, report: Callable[[Report], None] = lambd
         else None
     )
 
-    spent = recipe.budget.spent(state.step, state.seconds)
     if log is not None and spent < 1:
         samples = islice(task.batches(random.Random("samples")), _SAMPLE_BATCHES)
         write_tensors(
