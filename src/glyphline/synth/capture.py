@@ -9,6 +9,12 @@ import numpy as np
 from glyphline.synth.noise import clouds, grain, log_uniform
 
 
+def sampled(ink: np.ndarray, height: int) -> np.ndarray:
+    """Halving at most, bilinear sampling aliases about as much as a real scanner."""
+    width = max(4, round(ink.shape[1] * height / ink.shape[0]))
+    return cv2.resize(ink, (width, height), interpolation=cv2.INTER_AREA if height < 26 else cv2.INTER_LINEAR)
+
+
 def on_paper(rng: random.Random, ink: np.ndarray, text_height: float) -> np.ndarray:
     paper = 255.0 if rng.random() < 0.4 else rng.uniform(150, 255)
     dark = rng.uniform(0, 60) if rng.random() < 0.7 else rng.uniform(40, paper - 55)
@@ -41,12 +47,29 @@ def on_sign(rng: random.Random, ink: np.ndarray, behind: np.ndarray) -> np.ndarr
     low = rng.uniform(0, 255 - contrast)
     surface, letters = (low, low + contrast) if rng.random() < 0.55 else (low + contrast, low)
     mean, spread = (float(value[0, 0]) for value in cv2.meanStdDev(behind))
-    image = surface + (behind - mean) * min(1.0, contrast * rng.uniform(0, 0.22) / (spread + 1))
-    if rng.random() < 0.2:  # A drop shadow or an outline.
-        shifted = np.roll(ink, (rng.randint(0, 2), rng.randint(-2, 2)), (0, 1))
-        rim = shifted if rng.random() < 0.5 else cv2.dilate(ink, np.ones((3, 3), np.uint8))
-        image += rim * ((0 if letters > surface else 255) - image)
+    image = surface + (behind - mean) * min(2.0, contrast * 0.4 * rng.random() ** 1.5 / (spread + 1))
+    if rng.random() < 0.4:
+        # With a rim to set them off, letters may be nearly as light as the surface.
+        letters = letters if rng.random() < 0.7 else letters + (surface - letters) * rng.uniform(0.3, 0.9)
+        shade = letters + (
+            rng.choice([-1, -1, 1]) if 70 < letters < 185 else np.sign(128 - letters)
+        ) * rng.uniform(60, 180)
+        image += _rim(rng, ink) * (min(max(shade, 0), 255) - image)
+    if rng.random() < 0.3:  # Uneven light or paint.
+        return image + ink * (letters + clouds(rng, ink.shape, rng.uniform(3, 40)) * contrast * 0.17 - image)
     return image + ink * (letters - image)
+
+
+def _rim(rng: random.Random, ink: np.ndarray) -> np.ndarray:
+    """An outline, a shadow, or the sides of raised letters."""
+    kind = rng.random()
+    if kind < 0.3:
+        return cv2.dilate(ink, np.ones((3, 3), np.uint8))
+    sweep = np.zeros((9, 9), np.uint8)
+    reach = min(4, 1 + len(ink) // 12)
+    cv2.line(sweep, (4, 4), (4 + rng.randint(-reach, reach), 4 + rng.randint(-reach, 1)), 1)
+    sides = cv2.dilate(ink, sweep)
+    return sides if kind < 0.7 else cv2.blur(sides, (3, 3)) * rng.uniform(0.4, 1)
 
 
 def captured(rng: random.Random, image: np.ndarray, blur_limit: float, camera: bool) -> np.ndarray:

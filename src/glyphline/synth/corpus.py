@@ -24,6 +24,11 @@ class WordList:
     def draw(self, rng: random.Random) -> str:
         return rng.choices(self._words, cum_weights=self._cumulative)[0]
 
+    def draw_long(self, rng: random.Random) -> str:
+        """Mostly a noun or a name: signs have few of the little words that fill running text."""
+        word = self.draw(rng)
+        return word if len(word) > 3 else self.draw(rng)
+
     def common(self, count: int) -> list[str]:
         return self._words[:count]
 

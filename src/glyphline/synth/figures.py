@@ -88,8 +88,28 @@ def code(rng: random.Random) -> str:
     if rng.random() < 0.5:
         shape = "".join(rng.choice("999AA") * rng.randint(1, 4) + rng.choice("___-/. ") for _ in range(3))
         shape = shape[: rng.randint(1, 14)].replace("_", "").strip("-/. ")
+    return _filled(rng, shape)
+
+
+def _filled(rng: random.Random, shape: str) -> str:
     letters = string.ascii_uppercase
     return "".join(digits(rng, 1) if c == "9" else rng.choice(letters) if c == "A" else c for c in shape)
+
+
+def plate(rng: random.Random) -> str:
+    """A number plate, or the serial number on a nameplate or a ticket."""
+    groups = [rng.choice(["A", "9", "9", "A9"]) for _ in range(rng.randint(2, 3))]
+    shape = rng.choice([" ", " ", "-", "-", ""]).join(
+        "".join(rng.choices(kinds, k=rng.randint(1, 4))) for kinds in groups
+    )
+    return _filled(rng, shape)
+
+
+def meter_reading(rng: random.Random) -> str:
+    whole = digits(rng, rng.randint(1, 6))
+    decimal = f"{whole}.{digits(rng, rng.randint(1, 3))}"
+    clock = f"{rng.randrange(24):02}:{rng.randrange(60):02}"
+    return rng.choice([whole, whole, decimal, decimal, decimal, f"-{decimal}", clock])
 
 
 def lone_mark(rng: random.Random) -> str:

@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
@@ -66,6 +66,23 @@ class Face:
         """Capitals-only and small-capitals faces would teach the wrong case."""
         b, n = self.glyph("b"), self.glyph("n")
         return b is None or n is None or -b.top > -n.top * 1.1
+
+    @cached_property
+    def is_proportional(self) -> bool:
+        i, m = self.glyph("i"), self.glyph("m")
+        return bool(i and m and i.advance < m.advance)
+
+    @cached_property
+    def is_bookish(self) -> bool:
+        """Proportional, with serifs: the foot of its r is far wider than the stem."""
+        r = self.glyph("r")
+        if not (r and self.is_proportional and len(r.ink) > 8):
+            return False
+        return bool(r.ink[-2:].max(0).sum() > 1.6 * r.ink[len(r.ink) * 2 // 3].sum())
+
+    @property
+    def is_heavy(self) -> bool:
+        return bool(re.search("bold|black|heavy", self.style, re.IGNORECASE))
 
     @property
     def frequency(self) -> float:

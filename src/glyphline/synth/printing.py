@@ -13,14 +13,14 @@ def printed(rng: random.Random, ink: np.ndarray, delicate: bool) -> np.ndarray:
     kind = rng.random()
     if kind < 0.4:
         result = ink
-    elif kind < 0.5 and not delicate:
+    elif kind < 0.52 and not delicate:
         result = _without_hairlines(rng, ink)
     elif kind < 0.82:
         result = _spread(rng, ink, 0.6 if delicate else 1.0)
     elif kind < 0.95 or delicate:
         result = _pixels(rng, ink, rng.uniform(1.2, 1.7) if delicate else rng.uniform(1.4, 2.8))
     else:
-        result = _dots(rng, ink)
+        result = dotted(rng, ink)
     if rng.random() < 0.2:
         result = _faded(rng, result)
     # Hairline faces can vanish altogether, which would leave a label without its text.
@@ -50,7 +50,7 @@ def _pixels(rng: random.Random, ink: np.ndarray, pitch: float) -> np.ndarray:
     return cv2.resize(cells.astype(np.float32), (width, height), interpolation=cv2.INTER_NEAREST)
 
 
-def _dots(rng: random.Random, ink: np.ndarray) -> np.ndarray:
+def dotted(rng: random.Random, ink: np.ndarray) -> np.ndarray:
     """A dot-matrix head: separate round dots."""
     height, width = ink.shape
     across, down = rng.choice([2, 3, 3]), rng.choice([3, 3, 4])

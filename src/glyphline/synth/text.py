@@ -85,6 +85,17 @@ class TextMaker:
                 text = _HAN_BESIDE_LATIN.sub(" ", text)
         else:
             text = self._latin(rng, length)
+        return self.within_alphabet(text)
+
+    def sign(self, rng: random.Random) -> str:
+        """A word or two, as on a shop front or a label. It may be empty."""
+        if not self._languages:
+            return self.line(rng, rng.randint(3, 11))
+        words = self.corpus.words["en" if rng.random() < 0.85 else rng.choice(self._languages)]
+        text = " ".join(words.draw_long(rng) for _ in range(1 if rng.random() < 0.85 else 2))
+        return self.within_alphabet(rng.choices([text.upper(), string.capwords(text), text], [11, 6, 3])[0])
+
+    def within_alphabet(self, text: str) -> str:
         return " ".join("".join(char for char in text if char in self.alphabet).split())
 
     def _latin(self, rng: random.Random, length: int) -> str:

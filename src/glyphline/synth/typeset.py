@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from glyphline.alphabets import is_wide
+from glyphline.synth import glyph_forms
 from glyphline.synth.fonts import EM, Face, Glyph
 
 _BASELINE, _HEIGHT, _MARGIN = round(1.45 * EM), round(2.2 * EM), round(0.7 * EM)
@@ -24,16 +25,22 @@ class Style:
     wobble: float = 0.0
     ligatures: bool = False
     kerning: float = 0.0
+    small_capitals: bool = False
+    old_style_figures: bool = False
+    most_tracking: float = 0.2  # Between narrow characters; more would read as spaces.
 
     @classmethod
     def random(cls, rng: random.Random, faces: list[Face], chinese: bool) -> "Style":
         tracking = rng.gauss(0, 0.018)
         if rng.random() < 0.1:
             tracking = rng.uniform(0.03, 0.6 if chinese else 0.2)
-        word_space = rng.uniform(0.85, 1.25) if rng.random() < 0.7 else rng.uniform(1.2, 2.4)
+        word_space = rng.uniform(0.72, 1.25) if rng.random() < 0.7 else rng.uniform(1.2, 2.4)
         wobble = rng.uniform(0.005, 0.025) if rng.random() < 0.15 else 0.0
         kerning = rng.uniform(0.03, 0.11) if rng.random() < 0.5 else 0.0
-        return cls(faces, tracking, word_space, wobble, tracking < 0.02 and rng.random() < 0.5, kerning)
+        ligatures = tracking < 0.02 and rng.random() < 0.5
+        bookish = not chinese and faces[0].is_bookish
+        small_capitals, old_style_figures = (bookish and rng.random() < share for share in (0.07, 0.2))
+        return cls(faces, tracking, word_space, wobble, ligatures, kerning, small_capitals, old_style_figures)
 
 
 @dataclass
@@ -54,22 +61,32 @@ class Setting:
 def _clusters(text: str, style: Style) -> list[tuple[str, Glyph]]:
     """The drawable characters and ligatures, with single spaces between them only."""
     drawn: list[tuple[str, Glyph]] = []
-    first = style.faces[0]
-    proportional = (i := first.glyph("i")) and (m := first.glyph("m")) and i.advance < m.advance
+    # Only beside a full capital can small ones be told for what they are.
+    small_capitals = style.small_capitals and text[:1].isupper()
     for cluster in _CLUSTERS.findall(text):
-        if (
-            len(cluster) > 1
-            and style.ligatures
-            and proportional
-            and (joined := first.glyph(_LIGATURES[cluster]))
-        ):
+        if len(cluster) > 1 and not small_capitals and (joined := _ligature(cluster, style)):
             drawn.append((cluster, joined))
             continue
         for char in cluster:
-            glyph = next(filter(None, (face.glyph(char) for face in style.faces)), None)
+            glyph = _glyph(char, style, small_capitals)
             if glyph and (char != " " or (drawn and drawn[-1][0] != " ")):
                 drawn.append((char, glyph))
     return drawn[:-1] if drawn and drawn[-1][0] == " " else drawn
+
+
+def _ligature(letters: str, style: Style) -> Glyph | None:
+    face = style.faces[0]
+    if not (style.ligatures and face.is_proportional):
+        return None
+    return face.glyph(_LIGATURES[letters]) or (glyph_forms.joined_fi(face) if letters == "fi" else None)
+
+
+def _glyph(char: str, style: Style, small_capitals: bool) -> Glyph | None:
+    if small_capitals and char.islower():
+        return glyph_forms.small_capital(style.faces[0], char)
+    if style.old_style_figures and char in "0123456789":
+        return glyph_forms.old_style_figure(style.faces[0], char)
+    return next(filter(None, (face.glyph(char) for face in style.faces)), None)
 
 
 def typeset(rng: random.Random, text: str, style: Style) -> Setting | None:
@@ -98,7 +115,7 @@ def typeset(rng: random.Random, text: str, style: Style) -> Setting | None:
         placed.append((x, min(max(y, 0), max(0, _HEIGHT - height)), glyph.ink[:_HEIGHT]))
         step = width / len(cluster)
         spans += [(x + step * n, x + step * (n + 1)) for n in range(len(cluster))]
-        tracking = style.tracking if is_wide(cluster[0]) else min(style.tracking, 0.2)
+        tracking = style.tracking if is_wide(cluster[0]) else min(style.tracking, style.most_tracking)
         pen += glyph.advance + tracking * EM
     left, right = min(x for x, _, _ in placed), max(x + ink.shape[1] for x, _, ink in placed)
     top, bottom = min(y for _, y, _ in placed), max(y + ink.shape[0] for _, y, ink in placed)

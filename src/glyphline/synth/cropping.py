@@ -1,0 +1,64 @@
+"""Cutting a line out of its surroundings, as imperfectly as a detector or a person does."""
+
+import random
+
+import cv2
+import numpy as np
+
+from glyphline.synth import clutter
+from glyphline.synth.fonts import EM
+from glyphline.synth.typeset import Setting
+
+
+def add_surroundings(rng: random.Random, setting: Setting) -> None:
+    """The tips of neighbouring lines, underlines and table borders."""
+    ink = setting.ink
+    left, top, right, bottom = setting.body
+    body = ink[top:bottom].copy()
+    if rng.random() < 0.3 and (edge := top - rng.randint(1, 10)) > 0:
+        rows = min(edge, len(body))
+        ink[edge - rows : edge] = np.roll(body[-rows:, ::-1], rng.randrange(ink.shape[1]), axis=1)
+    if rng.random() < 0.3 and (edge := bottom + rng.randint(1, 10)) < len(ink):
+        rows = min(len(ink) - edge, len(body))
+        ink[edge : edge + rows] = np.roll(body[:rows], rng.randrange(ink.shape[1]), axis=1)
+    if rng.random() < 0.14 and "_" not in setting.text:
+        start = rng.choice([0, 0, left, rng.randint(0, right)])
+        y = rng.choice([setting.baseline + rng.randint(0, 7), bottom + rng.randint(0, 6)])
+        clutter.rule(rng, ink, start, rng.choice([right, ink.shape[1]]), y, rng.randint(1, 4))
+    if rng.random() < 0.05:
+        clutter.rule(rng, ink, 0, ink.shape[1], top - rng.randint(3, 9), rng.randint(1, 3))
+    if rng.random() < 0.05:
+        x = rng.choice([max(0, left - rng.randint(5, 14)), right + rng.randint(3, 12)])
+        ink[:, x : x + rng.randint(1, 3)] = 255
+    if rng.random() < 0.02:
+        clutter.scribble(rng, ink, rng.randint(1, 2))
+
+
+def cut_out(
+    rng: random.Random, ink: np.ndarray, setting: Setting, stretch: float, camera: bool
+) -> tuple[np.ndarray, np.ndarray]:
+    """Crop by an imperfect quadrilateral. Returns the crop and the characters' spans within it."""
+    left, top, right, bottom = setting.body
+    loose = 0.42 if rng.random() < 0.25 else 0.24
+    above, below = (EM * rng.triangular(-0.05, loose, 0.11) for _ in range(2))
+    before, after = (EM * rng.triangular(-0.03, 0.55, 0.12) for _ in range(2))
+    if camera and setting.text.isalnum() and rng.random() < 0.6:  # A word that someone cropped closely.
+        left, top, right, bottom = setting.box
+        above, below, before, after = (EM * rng.triangular(-0.04, 0.22, 0.02) for _ in range(4))
+    left_x, right_x, top_y, bottom_y = left - before, right + after, top - above, bottom + below
+    quad = np.array([[left_x, top_y], [right_x, top_y], [right_x, bottom_y], [left_x, bottom_y]], np.float32)
+    if rng.random() < (0.6 if camera else 0.4):  # Skew and perspective only ever widen the margins.
+        reach = EM * (0.22 if camera else 0.16)
+        quad[:, 1] += [sign * reach * rng.random() ** 2 for sign in (-1, -1, 1, 1)]
+    if rng.random() < (0.6 if camera else 0.08):
+        slant = (bottom_y - top_y) * rng.gauss(0, 0.09)
+        quad[:, 0] += [slant - abs(slant), slant + abs(slant), abs(slant) - slant, -abs(slant) - slant]
+
+    height = round(float(quad[2:, 1].mean() - quad[:2, 1].mean()))
+    # Never so narrow that CTC has too few frames for the characters.
+    width = max(8, round(max((right_x - left_x) * stretch, len(setting.text) * height * 0.22)))
+    corners = np.array([[0, 0], [width, 0], [width, height], [0, height]], np.float32)
+    warp = cv2.getPerspectiveTransform(quad, corners)
+    edges = np.stack([setting.spans.ravel(), np.full(setting.spans.size, (top + bottom) / 2, np.float32)], 1)
+    spans = cv2.perspectiveTransform(edges[None], warp)[0, :, 0].reshape(-1, 2) / width
+    return cv2.warpPerspective(ink, warp, (width, height)), spans

@@ -1,0 +1,80 @@
+"""Photographed words: shop fronts, labels, number plates and meters."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from glyphline.synth import capture, clutter, figures
+from glyphline.synth.cropping import add_surroundings, cut_out
+from glyphline.synth.fonts import EM, Face
+from glyphline.synth.material import Material
+from glyphline.synth.noise import log_uniform
+from glyphline.synth.printing import dotted
+from glyphline.synth.segments import segment_face
+from glyphline.synth.typeset import Setting, Style, typeset
+
+_SEGMENT_FACES = 200
+
+
+def lettering(rng: random.Random, material: Material, chinese: bool) -> Setting | None:
+    kind, maker = rng.random(), material.text
+    if chinese or kind < 0.12:
+        text = maker.line(rng, rng.randint(3, 11), chinese)
+        return typeset(rng, text, Style.random(rng, material.faces_for(rng, text), chinese))
+    if kind < 0.17:
+        text = maker.within_alphabet(figures.meter_reading(rng))
+        return typeset(rng, text, Style([segment_face(rng.randrange(_SEGMENT_FACES))]))
+    text = maker.within_alphabet(figures.plate(rng)) if kind < 0.3 else maker.sign(rng)
+    style = Style.random(rng, [_sign_face(rng, material, text)], chinese=False)
+    if (spacing := rng.random()) < 0.25:
+        style = replace(style, tracking=rng.uniform(-0.07, 0))
+    elif spacing < 0.35 and text.isalpha():
+        style = replace(style, tracking=log_uniform(rng, 0.1, 0.8), most_tracking=1.0, ligatures=False)
+    return typeset(rng, text, style)
+
+
+def _sign_face(rng: random.Random, material: Material, text: str) -> Face:
+    """Signs are set in heavy and decorative faces far more often than pages are."""
+    faces = [material.fonts.pick(rng, text) for _ in range(4)]
+    joined_up = 0.3 if text.isupper() else 4
+    weights = [{"display": 8, "hand": joined_up}.get(f.group, 3 if f.is_heavy else 1) for f in faces]
+    return rng.choices(faces, weights)[0]
+
+
+def photographed(
+    rng: random.Random, setting: Setting, photos: Sequence[np.ndarray], delicate: bool
+) -> tuple[np.ndarray, str, np.ndarray]:
+    """The image, its text and the characters' spans."""
+    is_dotted = not delicate and rng.random() < 0.05
+    if not delicate and not is_dotted and rng.random() < 0.3:
+        setting.ink = cv2.dilate(setting.ink, np.ones((rng.randint(2, 3), rng.randint(2, 4)), np.uint8))
+    if rng.random() < 0.3:
+        _bend(rng, setting)
+    add_surroundings(rng, setting)
+    ink = setting.ink.astype(np.float32) * (1 / 255)
+    stretch = log_uniform(rng, 0.72, 1.3) if delicate else log_uniform(rng, 0.6, 1.55)
+    ink, spans = cut_out(rng, dotted(rng, ink) if is_dotted else ink, setting, stretch, camera=True)
+    height = round(log_uniform(rng, 17 if delicate else 13, 48))
+    ink = capture.sampled(ink, height)
+    behind = capture.backdrop(rng, ink.shape, photos)
+    if rng.random() < 0.25:  # Bricks, frames and railings.
+        behind = behind * 0.4 + clutter.figure(rng, *ink.shape) * np.float32(0.3)
+    image = capture.on_sign(rng, ink, behind)
+    return capture.captured(rng, image, height / (34 if delicate else 19), camera=True), setting.text, spans
+
+
+def _bend(rng: random.Random, setting: Setting) -> None:
+    """Move each column of ink up or down, along an arc and a slope."""
+    left, top, right, bottom = setting.body
+    height, width = setting.ink.shape
+    along = np.clip((np.arange(width) - (left + right) / 2) / max(1, right - left) * 2, -1.3, 1.3)
+    most = min(0.36 * EM, 0.12 * (right - left))
+    arc, slope = (most * rng.uniform(-1, 1) * rng.randint(0, 1) for _ in range(2))
+    drop = (arc * (along**2 - 0.5) + slope * along * 0.7).astype(np.float32)
+    columns, rows = np.meshgrid(np.arange(width, dtype=np.float32), np.arange(height, dtype=np.float32))
+    setting.ink = cv2.remap(setting.ink, columns, rows - drop, cv2.INTER_LINEAR)
+    within = drop[left:right]
+    setting.box = (left, max(0, top + round(within.min())), right, min(height, bottom + round(within.max())))
