@@ -8,6 +8,7 @@ import numpy as np
 from glyphline.alphabets import UNKNOWN, is_han
 from glyphline.synth import capture, clutter, foreign, signs
 from glyphline.synth.cropping import add_surroundings, cut_out
+from glyphline.synth.handwriting import handwritten
 from glyphline.synth.material import Material
 from glyphline.synth.noise import log_uniform
 from glyphline.synth.printing import printed
@@ -20,6 +21,7 @@ class LineMix:
 
     chinese: float = 0.3
     photographed: float = 0.1
+    handwritten: float = 0.12  # Of the scanned Latin lines, where there are script faces.
     drills: float = 0.5  # Of the Chinese lines: unrelated characters, rare ones included.
     empty: float = 0.01
     foreign: float = 0.02  # In scripts that the alphabet lacks.
@@ -41,25 +43,31 @@ def draw_line(rng: random.Random, material: Material, mix: LineMix) -> LineSampl
     camera = rng.random() < mix.photographed
     chinese = rng.random() < mix.chinese * (0.25 if camera else 1)
     drill = chinese and not camera and material.text.can_drill and rng.random() < mix.drills
+    by_hand = not (camera or chinese) and bool(material.hand_fonts.faces) and rng.random() < mix.handwritten
     setting = _foreign_line(rng, material) if material.foreign_fonts and rng.random() < mix.foreign else None
     while setting is None:
+        length = rng.randint(1, mix.longest) * rng.choice([1] * 29 + [3])
         if camera:
             setting = signs.lettering(rng, material, chinese)
-            continue
-        length = rng.randint(1, mix.longest) * rng.choice([1] * 29 + [3])
-        text = material.text.drill(rng, length) if drill else material.text.line(rng, length, chinese)
-        setting = typeset(rng, text, Style.random(rng, material.faces_for(rng, text), chinese))
-    delicate = any(is_han(char) or char == UNKNOWN for char in setting.text)
+        elif by_hand:
+            setting = handwritten(rng, material, length + 3)
+        else:
+            text = material.text.drill(rng, length) if drill else material.text.line(rng, length, chinese)
+            setting = typeset(rng, text, Style.random(rng, material.faces_for(rng, text), chinese))
+    delicate = by_hand or any(is_han(char) or char == UNKNOWN for char in setting.text)
     if camera:
         return LineSample(*signs.photographed(rng, setting, material.backgrounds, delicate))
-    image, spans = _scanned(rng, setting, delicate)
+    image, spans = _scanned(rng, setting, delicate, by_hand)
     return LineSample(image, setting.text, spans, is_drill=drill)
 
 
-def _scanned(rng: random.Random, setting: Setting, delicate: bool) -> tuple[np.ndarray, np.ndarray]:
+def _scanned(
+    rng: random.Random, setting: Setting, delicate: bool, by_hand: bool
+) -> tuple[np.ndarray, np.ndarray]:
     add_surroundings(rng, setting)
-    ink = printed(rng, setting.ink.astype(np.float32) * (1 / 255), delicate)
-    stretch = log_uniform(rng, 0.72 if delicate else 0.62, 1.2)
+    ink: np.ndarray = setting.ink.astype(np.float32) * (1 / 255)
+    ink = ink if by_hand else printed(rng, ink, delicate)
+    stretch = log_uniform(rng, 0.8, 1.6) if by_hand else log_uniform(rng, 0.72 if delicate else 0.62, 1.2)
     ink, spans = cut_out(rng, ink, setting, stretch, camera=False)
     height = round(log_uniform(rng, 17 if delicate else 10.5, 44))
     ink = capture.sampled(ink, height)

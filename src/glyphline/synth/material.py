@@ -6,6 +6,7 @@ import random
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 import cv2
@@ -30,6 +31,10 @@ class Material:
     text: TextMaker
     backgrounds: list[np.ndarray] = field(default_factory=list)
     foreign_fonts: dict[str, FontBook] = field(default_factory=dict)  # By script.
+
+    @cached_property
+    def hand_fonts(self) -> FontBook:
+        return FontBook(face for face in self.fonts.faces if face.group == "hand")
 
     @classmethod
     def from_assets(cls, folder: Path, alphabet: str, held_out: bool = False) -> "Material":
