@@ -20,6 +20,11 @@ def is_han(char: str) -> bool:
     return "\u3400" <= char <= "\u9fff" or "\U00020000" <= char <= "\U0003ffff"
 
 
+def is_rare(char: str) -> bool:
+    """Whether a character is one of thousands, for the second level of the head: Han or a Hangul syllable."""
+    return is_han(char) or "\uac00" <= char <= "\ud7a3"
+
+
 def is_wide(char: str) -> bool:
     """Whether a character belongs to text that is set without spaces: Han, kana, their punctuation."""
     return is_han(char) or "\u3000" <= char <= "\u30ff" or "\uff01" <= char <= "\uff60"
