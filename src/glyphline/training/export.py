@@ -21,6 +21,7 @@ from glyphline.models.store import find_model
 from glyphline.progress import track
 from glyphline.training.loop import SAMPLES_NAME
 from glyphline.training.quantize import Feed, quantize
+from glyphline.training.rewrite import optimize
 from glyphline.training.weights import NETWORKS, Trained, load_weights, read_tensors, save_weights
 
 # The least agreement with the network, in percent: of text pixels, of directions, of characters.
@@ -99,11 +100,11 @@ def export_network(trained: Trained, samples: Sequence[torch.Tensor], path: Path
     with tempfile.TemporaryDirectory() as folder:
         exact = Path(folder, "float32.onnx") if int8 else path
         _write_onnx(trained, samples[0][:1], exact)
-        agreement = _checked(trained, exact, checking, "float32")
         if int8:
+            _checked(trained, exact, checking, "float32")
             quantize(exact, path, [_feed(trained, part) for batch in calibration for part in batch.split(4)])
-            agreement = _checked(trained, path, checking, "int8")
-    return agreement
+    optimize(path)
+    return _checked(trained, path, checking, "int8" if int8 else "float32")
 
 
 def _feed(trained: Trained, images: torch.Tensor) -> Feed:
