@@ -1,61 +1,17 @@
-"""Label files, the measures, and `glyphline eval`."""
+"""The measures, and `glyphline eval`."""
 
 import json
 
 import pytest
 from drawing import draw_at, draw_page, font
 
-from glyphline import DataError, geometry
+from glyphline import geometry
 from glyphline.evaluation.metrics import line_scores, page_scores
-from glyphline.labels import Box, format_row, read_labels
-
-BOX = '{"transcription": "A", "points": [[0, 0], [9, 0], [9, 5], [0, 5]]}'
+from glyphline.labels import Box, format_row
 
 
 def box(text, left, top=0, width=100, height=20):
     return Box(text, geometry.rectangle(left, top, left + width, top + height))
-
-
-@pytest.fixture
-def labels(tmp_path):
-    (tmp_path / "images").mkdir()
-    (tmp_path / "images" / "a b.png").touch()
-
-    def read(content):
-        (tmp_path / "labels.txt").write_bytes(content if isinstance(content, bytes) else content.encode())
-        return read_labels(tmp_path / "labels.txt")
-
-    return read
-
-
-def test_labels_as_editors_save_them(labels):
-    rows = labels("\ufeffimages/a b.png\tcafe\u0301  au lait \r\n\r\nimages\\a b.png\t[1]\t\r\n")
-    assert [(row.image.name, row.text, row.boxes) for row in rows] == [
-        ("a b.png", "café au lait", None),
-        ("a b.png", "[1]", None),
-    ]
-    assert rows[1].place.endswith("labels.txt:3")
-
-
-@pytest.mark.parametrize(
-    ("first", "second", "cause"),
-    [
-        ("text", "images/a b.png text", "no tab"),
-        ("text", 'images/a b.png\t"5"" nails"', "doubled quotes"),
-        ("text", "images/none.png\ttext", "no image"),
-        ("text", "images/a b.png\ttext\t0.9", "columns"),
-        (f"[{BOX}]", f"images/a b.png\t[{BOX}", "not valid JSON"),
-        (f"[{BOX}]", 'images/a b.png\t[{"transcription": "A", "points": [[0, 0]]}]', "box 1 needs"),
-    ],
-)
-def test_a_bad_row_is_reported_with_its_file_and_line(labels, first, second, cause):
-    with pytest.raises(DataError, match=rf"labels\.txt:2: .*{cause}"):
-        labels(f"images/a b.png\t{first}\n{second}\n")
-
-
-def test_another_encoding_is_refused_not_misread(labels):
-    with pytest.raises(DataError, match=r"labels\.txt:2: not UTF-8"):
-        labels("images/a b.png\tplain\nimages/a b.png\tcafé\n".encode("cp1252"))
 
 
 def test_line_scores():

@@ -16,7 +16,7 @@ def expand(inputs: Iterable[str], on_error: Callable[[InputError], None]) -> Ite
     for name in inputs:
         if not Path(name).is_dir():
             yield name
-        elif files := sorted(_files_below(name, on_error), key=_natural):
+        elif files := sorted(_files_below(name, on_error), key=natural):
             yield from files
         else:
             on_error(InputError(f"{name}: the folder holds no images or PDFs"))
@@ -43,6 +43,6 @@ def _is_pipe(path: Path) -> bool:
         return False  # Reported when the file is read.
 
 
-def _natural(path: str) -> list[str | int]:
+def natural(path: str) -> list[str | int]:
     """page2 before page10."""
     return [int(part) if index % 2 else part for index, part in enumerate(re.split(r"(\d+)", path))]

@@ -68,9 +68,9 @@ def is_pdf(origin: Origin) -> bool:
     return format_of(origin) == "PDF"
 
 
-def load_image(path: Path) -> np.ndarray:
+def load_image(source: Path | bytes) -> np.ndarray:
     """The first page, in grey."""
-    return next(open_pages(Origin.of(path))).load().pixels
+    return next(open_pages(Origin.of(source))).load().pixels
 
 
 def _raise(error: InputError) -> LoadedPage:
