@@ -1,66 +1,12 @@
 """Workers on this machine."""
 
-import asyncio
-import ctypes
-import multiprocessing
-import os
-import signal
-import sys
-import threading
-from concurrent.futures import ThreadPoolExecutor
-from multiprocessing.connection import Connection
-from typing import Any
+from functools import partial
 
 from glyphline.batch.job import Job
-from glyphline.batch.pool import WorkerDied
+from glyphline.batch.process import ProcessWorker
 from glyphline.batch.steps import Steps
 
-PR_SET_PDEATHSIG = 1
 
-
-class LocalWorker:
-    """A plain process. In a ProcessPoolExecutor one death fails every task, and a hang cannot be ended."""
-
+class LocalWorker(ProcessWorker):
     def __init__(self, job: Job) -> None:
-        context = multiprocessing.get_context("spawn")
-        self._pipe, far_end = context.Pipe()
-        self._process = context.Process(target=_serve, args=(job, far_end), daemon=True)
-        self._process.start()
-        far_end.close()
-        self._waiter = ThreadPoolExecutor(1)
-
-    async def run(self, step: str, arguments: tuple[Any, ...]) -> Any:
-        try:
-            return await asyncio.wrap_future(self._waiter.submit(self._exchange, step, arguments))
-        except (EOFError, OSError) as error:
-            self._process.join(5)
-            code = self._process.exitcode or 0
-            raise WorkerDied(signal.strsignal(-code) if code < 0 else f"exit code {code}") from error
-
-    def _exchange(self, *message: object) -> Any:
-        self._pipe.send(message)
-        return self._pipe.recv()
-
-    def kill(self) -> None:
-        self._process.kill()
-        self._process.join(5)  # A process stuck on a dead network disk outlasts even this signal.
-        self._waiter.shutdown(wait=False)
-
-
-def _serve(job: Job, pipe: Connection) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the batch, which then ends its workers.
-    if sys.platform == "linux":  # Unlike the thread, this works while native code hangs with the GIL.
-        ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, int(signal.SIGKILL))
-    threading.Thread(target=_end_with_parent, daemon=True).start()
-    steps = Steps(job)
-    try:
-        while True:
-            pipe.send(steps.run(*pipe.recv()))
-    except (EOFError, ConnectionError):
-        return
-
-
-def _end_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
+        super().__init__(partial(Steps, job))

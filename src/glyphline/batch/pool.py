@@ -38,6 +38,7 @@ class Pool:
     async def take(self) -> Worker:
         worker = await self._idle.get()
         if isinstance(worker, GlyphlineError):
+            self._wanted -= 1  # So that `grow` can try again.
             raise worker
         return worker
 

@@ -52,22 +52,27 @@ class LanguageModel:
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "LanguageModel":
-        problem = f"{path}: not a language model; `glyphline lm` makes one from text"
+        return cls.parse(read_text(Path(path)), str(path))
+
+    @classmethod
+    def parse(cls, text: str, name: str) -> "LanguageModel":
+        """From the text of a saved model."""
+        problem = f"{name}: not a language model; `glyphline lm` makes one from text"
         try:
-            content = json.loads(read_text(Path(path)))
+            content = json.loads(text)
         except (ValueError, RecursionError) as error:
             raise DataError(problem) from error
         if not isinstance(content, dict) or content.get("kind") != _KIND or not content.get("counts"):
             raise DataError(problem)
         if (version := content.get("version")) != LANGUAGE_MODEL_VERSION:
             known = f"this Glyphline loads version {LANGUAGE_MODEL_VERSION}"
-            raise DataError(f"{path}: version {version!r} is unknown; {known}")
+            raise DataError(f"{name}: version {version!r} is unknown; {known}")
         try:
             counts = TypeAdapter(dict[_Gram, _Count]).validate_python(content["counts"])
         except ValidationError as error:
-            raise DataError(f"{path}: counts: {first_problem(error)}") from error
+            raise DataError(f"{name}: counts: {first_problem(error)}") from error
         if min(map(len, counts)) > 1:
-            raise DataError(f"{path}: counts: there are none of single characters")
+            raise DataError(f"{name}: counts: there are none of single characters")
         return cls(counts)
 
     def save(self, path: str | os.PathLike[str]) -> None:

@@ -28,11 +28,16 @@ class Lexicon:
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Lexicon":
         """From a UTF-8 file with one entry a line."""
-        rows = read_text(Path(path)).split("\n")
+        return cls.parse(read_text(Path(path)), str(path))
+
+    @classmethod
+    def parse(cls, text: str, name: str) -> "Lexicon":
+        """From the text of such a file."""
+        rows = text.split("\n")
         for number, row in enumerate(rows, 1):
             if "\t" in row.strip():
-                raise DataError(f"{path}:{number}: a tab; a lexicon has one entry a line and no columns")
-        return cls(rows, str(path))
+                raise DataError(f"{name}:{number}: a tab; a lexicon has one entry a line and no columns")
+        return cls(rows, name)
 
     def __len__(self) -> int:
         return len(self._keys)

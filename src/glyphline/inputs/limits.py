@@ -8,18 +8,30 @@ MAX_DECODING_BYTES = 1_750_000_000  # Of 2 GB, this leaves room for the program 
 MAX_PAGES = 100_000
 MAX_FILE_BYTES = 4 * 2**30
 
+_most_pixels = MAX_PAGE_PIXELS
+
+
+class LimitError(InputError):
+    """The input may be sound, but it is too large."""
+
+
+def lower_pixel_limit(pixels: int) -> None:
+    """For the whole process."""
+    global _most_pixels
+    _most_pixels = min(pixels, MAX_PAGE_PIXELS)
+
 
 def check_pixels(name: str, width: int, height: int) -> None:
     size = f"{width:,} x {height:,} pixels"
-    if width * height > MAX_PAGE_PIXELS:
-        raise InputError(f"{name}: {size} is over the limit of {MAX_PAGE_PIXELS:,} pixels a page")
+    if width * height > _most_pixels:
+        raise LimitError(f"{name}: {size} is over the limit of {_most_pixels:,} pixels a page")
     if max(width, height) > MAX_PAGE_SIDE:
-        raise InputError(f"{name}: {size} is over the limit of {MAX_PAGE_SIDE:,} pixels a side")
+        raise LimitError(f"{name}: {size} is over the limit of {MAX_PAGE_SIDE:,} pixels a side")
 
 
 def check_decoding_bytes(name: str, size: int) -> None:
     if size > MAX_DECODING_BYTES:
-        raise InputError(
+        raise LimitError(
             f"{name}: decoding it would take {size / 1e9:.2f} GB, over the limit of "
             f"{MAX_DECODING_BYTES / 1e9:g} GB; save it as a PNG, which takes less"
         )
@@ -27,9 +39,9 @@ def check_decoding_bytes(name: str, size: int) -> None:
 
 def check_pages(name: str, count: int) -> None:
     if count > MAX_PAGES:
-        raise InputError(f"{name}: more pages than the limit of {MAX_PAGES:,}; split the file")
+        raise LimitError(f"{name}: more pages than the limit of {MAX_PAGES:,}; split the file")
 
 
 def check_bytes(name: str, size: int) -> None:
     if size > MAX_FILE_BYTES:
-        raise InputError(f"{name}: larger than the limit of {MAX_FILE_BYTES / 2**30:g} GiB a file")
+        raise LimitError(f"{name}: larger than the limit of {MAX_FILE_BYTES / 2**30:g} GiB a file")

@@ -74,6 +74,7 @@ class _Document:
                 check_pixels(name, *picture.size)
             units_an_inch = 72 / _user_unit(structure)
             size = pixel_size(content, width, height, units_an_inch)
+            check_pixels(name, *size)
             # In this order, so that a page that waits for room does not hold up the page that has it.
             with room_for(size[0] * size[1]), _PDFIUM:
                 pixels = _rendered(page, size, colour)

@@ -14,6 +14,10 @@ from glyphline.inputs.limits import check_bytes, check_pages
 from glyphline.inputs.origin import Origin
 
 
+class PasswordError(InputError):
+    """The password is missing or wrong."""
+
+
 @contextmanager
 def opened_pdf(origin: Origin) -> Iterator[tuple[pikepdf.Pdf, str]]:
     """The PDF, and the password that opened it. Streams stay on disk until they are asked for."""
@@ -66,4 +70,4 @@ def _unlocked(file: BinaryIO, origin: Origin) -> tuple[pikepdf.Pdf, str]:
             except pikepdf.PasswordError:
                 continue
     cause = "the password is wrong" if origin.password else "give its password with --password"
-    raise InputError(f"{origin.name}: the PDF is encrypted; {cause}")
+    raise PasswordError(f"{origin.name}: the PDF is encrypted; {cause}")

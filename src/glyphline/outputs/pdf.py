@@ -1,5 +1,6 @@
 """Searchable PDF: the original pages, with the recognised text lying invisibly on its ink."""
 
+import io
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -43,10 +44,10 @@ def check_can_write(origin: Origin) -> None:
         )
 
 
-def write_pdf(pages: Iterable[Page], stream: BinaryIO) -> None:
+def write_pdf(pages: Iterable[Page], stream: BinaryIO, *, in_memory: bool = False) -> None:
     """A PDF input comes out whole, also the pages that were not read."""
     font = InvisibleFont()
-    with tempfile.TemporaryFile() as file:
+    with io.BytesIO() if in_memory else tempfile.TemporaryFile() as file:
         spool, inputs, image_pages = Spool(file), [], []
         for each in _inputs(pages, font):
             inputs.append(each)

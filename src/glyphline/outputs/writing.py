@@ -48,7 +48,7 @@ def write_stream(
             seekable.seek(0)
             shutil.copyfileobj(seekable, stream)
     elif format is Format.overlay:
-        stream.writelines(content for _, content in _page_files(format, [_only_page(format, pages)]))
+        stream.writelines(content for _, content in page_files(format, [_only_page(format, pages)]))
     else:
         for piece in render(format, pages, many_sources=many_sources):
             stream.write(piece.encode("utf-8", "backslashreplace"))  # A file's name need not be UTF-8.
@@ -101,11 +101,11 @@ def _write_file_a_page(format: Format, pages: Iterator[Page], path: Path) -> Non
             write_stream(format, first, stream)
         return
     with folders.new_folder(path, replacing=format) as folder:
-        for count, (page, content) in enumerate(_page_files(format, chain(first, pages)), 1):
+        for count, (page, content) in enumerate(page_files(format, chain(first, pages)), 1):
             (folder / (folders.page_name(count, page) + format.suffix)).write_bytes(content)
 
 
-def _page_files(format: Format, pages: Iterable[Page]) -> Iterator[tuple[Page, bytes]]:
+def page_files(format: Format, pages: Iterable[Page]) -> Iterator[tuple[Page, bytes]]:
     if format is Format.page:
         from glyphline.outputs.page_xml import render_page
 
