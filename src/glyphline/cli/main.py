@@ -9,7 +9,7 @@ import cv2
 import typer
 
 from glyphline import __version__
-from glyphline.cli import batch, models, read, synth, train
+from glyphline.cli import batch, finetune, models, read, serve, synth, train
 from glyphline.cli.messages import complain
 from glyphline.errors import GlyphlineError
 
@@ -18,6 +18,8 @@ app = typer.Typer(
 )
 app.command()(read.read)
 app.command()(batch.batch)
+app.command()(serve.serve)
+app.command()(finetune.finetune)
 app.command()(models.info)
 app.command("eval")(models.evaluate)
 app.command("lm")(models.language_model)

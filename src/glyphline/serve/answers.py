@@ -1,0 +1,56 @@
+"""The shapes of the REST API's JSON answers, for its OpenAPI description."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from glyphline.document import Line
+from glyphline.serve.refusals import Cause
+
+
+class Page(BaseModel):
+    version: int
+    source: str
+    page: int
+    width: int
+    height: int
+    angle: float
+    dpi: float | None
+    notes: list[str]
+    no_match: bool
+    unmatched: list[Line]
+    text: str
+    lines: list[Line]
+
+
+class Pages(BaseModel):
+    pages: list[Page]
+
+
+class Crops(BaseModel):
+    crops: list[str]
+
+
+class Correction(BaseModel):
+    id: str
+    text: str
+
+
+class SavedCorrections(BaseModel):
+    folder: str
+    corrections: list[Correction]
+
+
+class Problem(BaseModel):
+    code: Literal[tuple(Cause.__members__)]  # type: ignore[valid-type]
+    message: str
+
+
+class Error(BaseModel):
+    error: Problem
+
+
+def responses(*media_types: str, model: type[BaseModel] | None = None) -> dict[int | str, dict[str, Any]]:
+    """For a route that makes its own response."""
+    content = {media_type.partition(";")[0]: {} for media_type in media_types}
+    return {200: {"content": content, **({"model": model} if model else {})}}

@@ -1,0 +1,164 @@
+"""Sharing the workers among requests, a few pages at a time."""
+
+import asyncio
+import logging
+import math
+from collections import deque
+from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Iterator
+from contextlib import aclosing, asynccontextmanager
+from functools import partial
+from typing import Any, NamedTuple
+
+from glyphline.batch.pool import Pool, Worker, WorkerDied
+from glyphline.batch.process import ProcessWorker
+from glyphline.errors import GlyphlineError
+from glyphline.serve.media import Output
+from glyphline.serve.metrics import Metrics
+from glyphline.serve.options import Upload
+from glyphline.serve.refusals import Cause, Refusal
+from glyphline.serve.settings import Settings
+from glyphline.serve.steps import Steps
+
+_LONGEST_RUN = 8  # Pages that one request reads on a worker before others get their turn.
+_SECONDS_TO_FINISH = 2  # For a page that nobody waits for any more. A new worker costs about as much.
+
+_log = logging.getLogger(__name__)
+
+
+class ReadPage(NamedTuple):
+    content: bytes
+    total: int  # How many pages the request reads.
+
+
+class Engine:
+    def __init__(self, settings: Settings, metrics: Metrics) -> None:
+        self._limits, self._metrics = settings.limits, metrics
+        steps = partial(Steps, settings.reading, settings.limits, settings.data)
+        self._pool = Pool(settings.workers, partial(ProcessWorker, steps))
+        self._releases: set[asyncio.Task[None]] = set()
+        self.is_healthy = True  # The last worker that was wanted could be had.
+
+    async def start(self) -> None:
+        """Raises GlyphlineError if the model does not load."""
+        self._pool.grow(self._pool.size)
+        for worker in [await self._pool.take() for _ in range(self._pool.size)]:
+            self._pool.give_back(worker)
+
+    def close(self) -> None:
+        for release in self._releases:
+            release.cancel()
+        self._pool.close()
+
+    async def run(self, upload: Upload, step: Callable[..., Any], *arguments: object, pages: int = 1) -> Any:
+        """One method of `Steps`, with the time for so many pages."""
+        async with self._lease(upload) as run:
+            return await run(step, *arguments, pages=pages)
+
+    async def read(self, upload: Upload, as_protobuf: bool = False) -> list[bytes]:
+        async with aclosing(self.stream(upload, as_protobuf)) as pages:
+            return [page.content async for page in pages]
+
+    async def render(self, upload: Upload) -> Output:
+        pages = await self.read(upload)
+        output: Output = await self.run(upload, Steps.render, pages, pages=len(pages))
+        return output
+
+    async def stream(self, upload: Upload, as_protobuf: bool = False) -> AsyncGenerator[ReadPage, None]:
+        """The pages in order. No worker waits for the consumer, and only a few runs are read ahead of it."""
+        async with self._lease(upload) as run:
+            numbers = await run(Steps.survey)
+            only = await run(Steps.next_page, numbers, as_protobuf) if len(numbers) == 1 else None
+        if only is not None:
+            self._metrics.pages.inc()
+            yield ReadPage(only, 1)
+            return
+        runs = deque(_runs(numbers, self._pool.size))
+        begun: deque[tuple[int, asyncio.Queue[bytes | Exception], asyncio.Task[None]]] = deque()
+        try:
+            while runs or begun:
+                while runs and len(begun) <= self._pool.size:
+                    pages, results = runs.popleft(), asyncio.Queue[bytes | Exception]()
+                    task = asyncio.create_task(self._read_run(upload, pages, as_protobuf, results))
+                    begun.append((len(pages), results, task))
+                count, results, _ = begun[0]
+                for _ in range(count):
+                    if isinstance(result := await results.get(), Exception):
+                        raise result
+                    yield ReadPage(result, len(numbers))
+                begun.popleft()
+        finally:
+            for _, _, task in begun:
+                task.cancel()
+
+    async def _read_run(
+        self, upload: Upload, pages: list[int], as_protobuf: bool, results: asyncio.Queue[bytes | Exception]
+    ) -> None:
+        try:
+            async with self._lease(upload) as run:
+                for _ in pages:
+                    results.put_nowait(await run(Steps.next_page, pages, as_protobuf))
+                    self._metrics.pages.inc()
+        except Exception as error:
+            results.put_nowait(error)
+
+    @asynccontextmanager
+    async def _lease(self, upload: Upload) -> AsyncIterator[Callable[..., Awaitable[Any]]]:
+        while True:
+            worker = await self._take()
+            try:
+                try:
+                    await worker.run("open", (upload,))
+                except WorkerDied:  # It died while idle, which is not this file's fault.
+                    continue
+                yield partial(self._step, worker, upload.options.name)
+                return
+            finally:
+                release = asyncio.create_task(self._release(worker))
+                self._releases.add(release)
+                release.add_done_callback(self._releases.discard)
+
+    async def _take(self) -> Worker:
+        try:
+            worker = await self._pool.take()
+        except GlyphlineError as error:
+            self.is_healthy = False
+            self._pool.grow(self._pool.size)
+            _log.error("%s", error)
+            raise Refusal(Cause.unavailable, "a worker could not start; the server's log says why") from error
+        self.is_healthy = True
+        return worker
+
+    async def _step(
+        self, worker: Worker, name: str, step: Callable[..., Any], *arguments: object, pages: int = 1
+    ) -> Any:
+        seconds = self._limits.page_seconds
+        try:
+            async with asyncio.timeout(seconds * pages):
+                result = await worker.run(step.__name__, arguments)
+        except TimeoutError:
+            raise Refusal(Cause.timeout, f"{name}: a page took over the limit of {seconds} seconds") from None
+        except WorkerDied as death:
+            raise Refusal(Cause.bad_file, f"{name}: the file crashed its decoder ({death})") from None
+        if isinstance(result, Refusal):
+            raise result
+        return result
+
+    async def _release(self, worker: Worker) -> None:
+        """`forget` waits for what the worker is still doing, so no late result reaches another client."""
+        try:
+            async with asyncio.timeout(_SECONDS_TO_FINISH):
+                await worker.run("forget", ())
+        except (TimeoutError, WorkerDied) as error:
+            _log.warning("replacing a worker: %s", str(error) or "its page is no longer wanted")
+            self._metrics.replaced_workers.inc()
+            self._pool.replace(worker)
+        else:
+            self._pool.give_back(worker)
+
+
+def _runs(numbers: list[int], workers: int) -> Iterator[list[int]]:
+    """Runs shorten towards the end, so that all workers finish together."""
+    while numbers:
+        length = min(_LONGEST_RUN, math.ceil(len(numbers) / (2 * workers)))
+        yield numbers[:length]
+        numbers = numbers[length:]

@@ -1,0 +1,29 @@
+"""The message classes of glyphline.proto.
+
+They are built from its compiled descriptor, which, unlike generated code, loads in any version of protobuf.
+"""
+
+from pathlib import Path
+from typing import Any
+
+from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
+
+_compiled = descriptor_pb2.FileDescriptorSet.FromString(
+    Path(__file__).with_name("glyphline.binpb").read_bytes()
+)
+_file = descriptor_pool.Default().AddSerializedFile(_compiled.file[0].SerializeToString())
+
+SERVICE = _file.services_by_name["Ocr"].full_name
+ReadRequest, ReadResponse, Page = (
+    message_factory.GetMessageClass(_file.message_types_by_name[name])
+    for name in ("ReadRequest", "ReadResponse", "Page")
+)
+
+
+def page_bytes(page: dict[str, Any]) -> bytes:
+    """From a page's JSON object, which it uses up."""
+    del page["version"]
+    for line in (*page["lines"], *page["unmatched"]):
+        for part in (line, *line["words"]):
+            part["quad"] = [{"x": x, "y": y} for x, y in part["quad"]]
+    return bytes(Page(**page).SerializeToString())

@@ -1,0 +1,136 @@
+"""What a client may ask for. Nothing here names a path or a URL: every file comes as its content."""
+
+import re
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, NamedTuple, Self
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, Json, ValidationError, model_validator
+
+from glyphline.document import Quad
+from glyphline.errors import first_problem
+from glyphline.inputs.limits import MAX_PAGES
+from glyphline.inputs.page_ranges import parse_pages
+from glyphline.outputs.formats import Format
+from glyphline.outputs.text import one_line
+from glyphline.serve.refusals import Cause, Refusal
+
+MOST_PATTERNS = 20
+LONGEST_PATTERN = 1000
+LONGEST_ATTACHMENT = 20_000_000  # Characters of a lexicon or a language model.
+ATTACHMENTS = ("lexicon", "lm")
+
+
+def _last_part(name: str) -> str:
+    return one_line(re.split(r"[/\\]", name)[-1])[-255:] or "upload"
+
+
+def _checked_pages(pages: str) -> str:
+    parse_pages(pages)
+    return pages
+
+
+def _label(text: str) -> str:
+    if not text.strip():
+        raise ValueError("the text is empty; skip a line that has none")
+    if one_line(text).split() != text.split():
+        raise ValueError("the text has a control character")
+    return " ".join(text.split())
+
+
+PageNumber = Annotated[int, Field(ge=1, le=MAX_PAGES)]
+
+
+class Options(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, use_attribute_docstrings=True)
+
+    name: Annotated[str, AfterValidator(_last_part)] = "upload"
+    """What results and errors call the file. Default: the name that it was sent with."""
+    password: str | None = Field(None, max_length=1000)
+    """Opens an encrypted PDF. Prefer the form field: proxies log queries."""
+
+    @classmethod
+    def of(cls, given: Mapping[str, Any]) -> Self:
+        try:
+            return cls.model_validate(given)
+        except ValidationError as error:
+            raise Refusal(Cause.bad_option, first_problem(error)) from None
+
+
+class ReadOptions(Options):
+    format: Literal[("json", *map(str, Format))] = "json"  # type: ignore[valid-type]
+    """`json`, or a format of `glyphline read`. One that makes a folder comes as a ZIP file."""
+    stream: bool = False
+    """Send JSON Lines, each page as soon as it is read. A failure is then the last line."""
+    pages: Annotated[str, Field(max_length=1000), AfterValidator(_checked_pages)] | None = None
+    """Such as `1-3,7`. Default: all."""
+    single_line: bool = False
+    """The image is one line of text."""
+    redo: bool = False
+    """Set a PDF's old OCR layer aside and read it again."""
+    ids: bool = False
+    """Give each line the `id` under which a correction of it is saved."""
+    corrected: bool = False
+    """Put the saved corrections of this file in place of what was read."""
+    allow: str | None = Field(None, max_length=20_000)
+    """Only text of these characters, such as `0-9.,`."""
+    pattern: list[Annotated[str, Field(max_length=LONGEST_PATTERN)]] = Field([], max_length=MOST_PATTERNS)
+    """Only text that matches one of these regular expressions."""
+    validator: Literal["luhn", "iban", "iso6346"] | None = None
+    """Only numbers whose check digits are right."""
+    lexicon: str | None = Field(None, max_length=LONGEST_ATTACHMENT)
+    """Only these entries, one a line: the content of a file, not its path."""
+    tolerance: float | None = Field(None, ge=0, le=1000)
+    """Lower says `no match` sooner. Default: 5."""
+    lm: str | None = Field(None, max_length=LONGEST_ATTACHMENT)
+    """The content of a language model from `glyphline lm`."""
+    lm_weight: float | None = Field(None, ge=0, le=100)
+    """Default: 0.3."""
+    search: Literal["prefix", "beam"] | None = None
+    """Default: greedy, or `prefix` where a search is needed."""
+    beam_width: int | None = Field(None, ge=1, le=1000)
+    """Default: 10."""
+    length_penalty: float | None = Field(None, ge=-100, le=100)
+    """Nats a character. Default: 0."""
+    n_best: int | None = Field(None, ge=1, le=1000)
+    """Readings of each line to give."""
+
+    @property
+    def is_json(self) -> bool:
+        return self.format in ("json", "jsonl")
+
+    @model_validator(mode="after")
+    def _check_together(self) -> Self:
+        for name, asked in (("stream", self.stream), ("ids", self.ids), ("n_best", (self.n_best or 1) > 1)):
+            if asked and not self.is_json:
+                raise ValueError(f"{name}: this needs the format json or jsonl, not {self.format}")
+        if self.lm_weight is not None and self.lm is None:
+            raise ValueError("lm_weight: there is no lm to weigh")
+        return self
+
+
+class PreviewOptions(Options):
+    page: PageNumber = 1
+    """From 1."""
+
+
+class Place(BaseModel):
+    model_config = ConfigDict(allow_inf_nan=False)
+
+    page: PageNumber
+    quad: Quad
+    vertical: bool = False
+
+
+class CropOptions(Options):
+    lines: Json[Annotated[list[Place], Field(min_length=1, max_length=100)]]
+    """A JSON list of objects with the `page`, `quad` and `vertical` of lines that were read."""
+
+
+class CorrectionOptions(Options):
+    text: Annotated[str, Field(min_length=1, max_length=2000), AfterValidator(_label)]
+    """What the crop says."""
+
+
+class Upload(NamedTuple):
+    content: bytes
+    options: Any  # One of the kinds above.

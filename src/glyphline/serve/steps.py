@@ -1,0 +1,231 @@
+"""All that opens an upload or runs a client's pattern. It happens in a worker, which may crash or hang."""
+
+import base64
+import hashlib
+import io
+import json
+import logging
+import signal
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from glyphline.decoding import Decoding, LanguageModel, Lexicon, check_digits
+from glyphline.document import Page
+from glyphline.errors import DataError, GlyphlineError, InputError
+from glyphline.inputs.limits import LimitError, lower_pixel_limit
+from glyphline.inputs.opening import format_of, open_pages, page_count
+from glyphline.inputs.origin import Origin
+from glyphline.inputs.page_ranges import parse_pages
+from glyphline.inputs.pdf_file import PasswordError
+from glyphline.outputs import Format
+from glyphline.outputs.jsonl import page_from_object, page_object
+from glyphline.outputs.labels import as_png, line_crop
+from glyphline.outputs.pdf import check_can_write
+from glyphline.reader import Reader
+from glyphline.serve import messages
+from glyphline.serve.correcting import corrected, line_id
+from glyphline.serve.corrections import Corrections
+from glyphline.serve.media import Output
+from glyphline.serve.options import ReadOptions, Upload
+from glyphline.serve.refusals import Cause, Refusal
+from glyphline.serve.rendering import render
+from glyphline.serve.settings import Limits, Reading
+
+_MOST_MEMORY = 4 * 2**30
+_MOST_PREVIEW_PIXELS, _LONGEST_PREVIEW_SIDE = 24_000_000, 32_000
+_MOST_CROP_PIXELS = 20_000_000
+
+
+class Steps:
+    """Between `open` and `forget`, every step is about one upload."""
+
+    def __init__(self, reading: Reading, limits: Limits, data: Path) -> None:
+        self._reading, self._limits, self._corrections = reading, limits, Corrections(data)
+        self._upload: Upload | None = None
+        self._pages: Iterator[bytes] | None = None
+
+    def run(self, step: str, arguments: tuple[Any, ...]) -> Any:
+        """A failure is returned, not raised."""
+        try:
+            return getattr(self, step)(*arguments)
+        except Exception as error:
+            return GlyphlineError(str(error)) if step == "start" else _refusal(error)
+
+    def start(self) -> None:
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)  # A service manager signals the whole group.
+        cv2.setNumThreads(1)
+        reading = self._reading
+        self._reader = Reader(reading.model, reading.threads, reading.device, ensemble=reading.ensemble)
+        lower_pixel_limit(self._limits.megapixels * 10**6)
+        logging.disable()  # A library's warning may quote the page.
+        if sys.platform == "linux":
+            _confine(limit_memory=reading.device == "cpu")
+
+    def open(self, upload: Upload) -> None:
+        self._upload = upload
+
+    def forget(self) -> None:
+        self._upload = self._pages = None
+
+    def survey(self) -> list[int]:
+        """The numbers of the pages to read."""
+        origin, options = self._origin(), self._options
+        count = page_count(origin)
+        chosen = parse_pages(options.pages) if options.pages else range(1, count + 1)
+        numbers = [number for number in range(1, count + 1) if number in chosen]
+        if not numbers:
+            raise Refusal(Cause.bad_option, f"{origin.name}: no such page; the last is {count:,}")
+        if len(numbers) > (most := self._limits.pages):
+            raise LimitError(
+                f"{origin.name}: {len(numbers):,} pages is over the limit of {most:,}; "
+                "choose fewer with `pages`"
+            )
+        if options.format == Format.pdf:
+            check_can_write(origin)
+        return numbers
+
+    def next_page(self, run: Sequence[int], as_protobuf: bool) -> bytes:
+        """Called once for each page of the run, so that the file is opened only once."""
+        self._pages = self._pages or self._read(run, as_protobuf)
+        return next(self._pages)
+
+    def render(self, pages: list[bytes]) -> Output:
+        origin = self._origin()
+        loaded = [replace(page_from_object(json.loads(page)), origin=origin) for page in pages]
+        return render(Format(self._options.format), loaded, self._limits.answer_bytes)
+
+    def preview(self) -> bytes:
+        """The page as the reader saw it, which a browser's own decoder might not show, or turn otherwise."""
+        pixels = next(open_pages(self._origin(), True, {self._options.page})).load().pixels
+        height, width = pixels.shape[:2]
+        scale = min(
+            (_MOST_PREVIEW_PIXELS / (width * height)) ** 0.5, _LONGEST_PREVIEW_SIDE / max(width, height)
+        )
+        if scale < 1:
+            size = max(1, round(width * scale)), max(1, round(height * scale))
+            pixels = cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)
+        content = io.BytesIO()
+        Image.fromarray(pixels).save(content, "JPEG", quality=88)
+        return content.getvalue()
+
+    def crops(self) -> bytes:
+        """JSON, with a base64 PNG for each line."""
+        places = self._options.lines
+        crops, room = {}, self._limits.answer_bytes
+        for page in open_pages(self._origin(), True, {place.page for place in places}):
+            pixels = page.load().pixels
+            for index, place in enumerate(places):
+                if place.page == page.number and _lies_on(pixels, np.array(place.quad)):
+                    crops[index] = base64.b64encode(as_png(line_crop(pixels, place.quad, place.vertical)))
+                    if (room := room - len(crops[index])) < 0:
+                        raise LimitError("the crops are too large for one answer; ask for fewer")
+        if missing := set(range(len(places))) - set(crops):
+            raise Refusal(Cause.bad_option, f"lines.{min(missing)}: this is not on a page of the file")
+        return json.dumps({"crops": [crops[index].decode() for index in sorted(crops)]}).encode()
+
+    def clean_crop(self) -> bytes:
+        """Only pixels are stored, and only ones that are known to load."""
+        origin = self._origin()
+        pixels = next(open_pages(origin, True)).load().pixels
+        if pixels.shape[0] * pixels.shape[1] > _MOST_CROP_PIXELS:
+            raise LimitError(f"{origin.name}: a line's crop may have {_MOST_CROP_PIXELS:,} pixels")
+        return as_png(pixels)
+
+    @property
+    def _options(self) -> Any:
+        assert self._upload
+        return self._upload.options
+
+    def _origin(self) -> Origin:
+        assert self._upload
+        content, options = self._upload
+        origin = Origin(options.name, content, options.password, getattr(options, "redo", False))
+        try:
+            format_of(origin)
+        except InputError as error:
+            raise Refusal(Cause.unknown_format, str(error)) from error
+        return origin
+
+    def _read(self, run: Sequence[int], as_protobuf: bool) -> Iterator[bytes]:
+        assert self._upload
+        content, options = self._upload
+        source = io.BytesIO(content)
+        source.name = options.name
+        digest = hashlib.sha256(content).digest() if options.ids or options.corrected else b""
+        for page in self._reader.read_pages(
+            [source],
+            single_line=options.single_line,
+            pages=set(run),
+            password=options.password,
+            redo=options.redo,
+            decoding=_decoding(options),
+        ):
+            found = page_object(self._corrected(page, digest) if options.corrected else page)
+            if options.ids:
+                for line, line_object in zip(page.lines, found["lines"], strict=True):
+                    line_object["id"] = line_id(digest, page.number, line)
+            yield messages.page_bytes(found) if as_protobuf else _json(found)
+
+    def _corrected(self, page: Page, digest: bytes) -> Page:
+        texts = (self._corrections.text(line_id(digest, page.number, line)) for line in page.lines)
+        lines = (
+            corrected(line, text) if text else line for line, text in zip(page.lines, texts, strict=True)
+        )
+        return replace(page, lines=tuple(lines))
+
+
+def _json(page: dict[str, Any]) -> bytes:
+    return json.dumps(page, ensure_ascii=False).encode("utf-8", "backslashreplace")
+
+
+def _decoding(options: ReadOptions) -> Decoding | None:
+    same = {"allow", "pattern", "tolerance", "search", "beam_width", "length_penalty", "n_best"}
+    given = options.model_dump(include=same, exclude_defaults=True)
+    if options.lexicon is not None:
+        given["lexicon"] = Lexicon.parse(options.lexicon, "lexicon")
+    if options.lm is not None:
+        given["language_model"] = LanguageModel.parse(options.lm, "lm")
+    if options.lm_weight is not None:
+        given["language_weight"] = options.lm_weight
+    if options.validator:
+        given["validator"] = getattr(check_digits, options.validator)
+    return Decoding(**given) if given else None
+
+
+def _lies_on(pixels: np.ndarray, quad: np.ndarray) -> bool:
+    return bool((quad >= 0).all() and (quad <= pixels.shape[1::-1]).all())
+
+
+def _confine(limit_memory: bool) -> None:
+    import resource
+
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # A core dump would hold the upload.
+    # No header tells what a PDF's streams inflate to. Accelerators reserve more than they use, so are exempt.
+    if limit_memory and resource.getrlimit(resource.RLIMIT_DATA)[0] == resource.RLIM_INFINITY:
+        pages_in_use = int(Path("/proc/self/statm").read_text().split()[5])
+        most = pages_in_use * resource.getpagesize() + _MOST_MEMORY
+        resource.setrlimit(resource.RLIMIT_DATA, (most, most))
+
+
+def _refusal(error: Exception) -> Refusal:
+    match error:
+        case Refusal():
+            return error
+        case LimitError():
+            return Refusal(Cause.too_large, str(error))
+        case MemoryError():
+            return Refusal(Cause.too_large, "the file needs more memory than a worker may use")
+        case PasswordError():
+            return Refusal(Cause.password, str(error).replace("with --password", "in `password`"))
+        case DataError():
+            return Refusal(Cause.bad_option, str(error))
+        case GlyphlineError():
+            return Refusal(Cause.bad_file, str(error))
+    return Refusal(Cause.bad_file, f"the file could not be read ({type(error).__name__}: {error})")
