@@ -148,9 +148,21 @@ def test_doubtful_csv_gets_a_message(tmp_path, content, message):
         read_labels(tmp_path / "labels.csv")
 
 
+@pytest.mark.parametrize("content", ['"a.png"\t"One"\n', "One\ta.png\n", "a.png,One\n"])
+def test_a_table_saved_as_txt(tmp_path, content):
+    assert pairs(read_labels(write(tmp_path, {"gt.txt": content, "a.png": ""}))) == [("a.png", "One")]
+
+
 def test_gt_txt_files(tmp_path, caplog):
     images = ["b/2.bin.png", "b/2.nrm.png", "b/10.bin.png", "c/1.TIF", "c/v1.2.jpg", "c/spare.png"]
-    texts = {"b/2": "\ufefftwo\r\n", "b/10": "ten", "c/1": "one\n\n", "c/v1.2.jpg": "dotted", "c/._1": "\0"}
+    texts = {
+        "b/2": "\ufefftwo\r\n",
+        "b/10": "ten",
+        "c/1": "one\n\n",
+        "c/v1.2.jpg": "dotted",
+        "c/._1": "\0",
+        "c/spare": "\n",
+    }
     write(tmp_path, dict.fromkeys(images, "") | {f"{name}.gt.txt": text for name, text in texts.items()})
     assert pairs(read_labels(tmp_path)) == [
         ("2.nrm.png", "two"),
@@ -158,7 +170,7 @@ def test_gt_txt_files(tmp_path, caplog):
         ("1.TIF", "one"),
         ("v1.2.jpg", "dotted"),
     ]
-    assert caplog.messages == ["left out, with no .gt.txt file: spare.png"]
+    assert caplog.messages == ["left out, with no text in a .gt.txt file: spare.png"]
     write(tmp_path, {"c/1.gt.txt": "two\nlines", "c/lost.gt.txt": "lost"})
     with pytest.raises(DataError, match=r"1\.gt\.txt:1: .*several lines.*\n.*lost\.gt\.txt:1: no image"):
         read_labels(tmp_path)

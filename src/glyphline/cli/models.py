@@ -1,6 +1,7 @@
 """`glyphline info`, `glyphline eval` and `glyphline lm`."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -8,7 +9,7 @@ import typer
 
 from glyphline.cli import options
 from glyphline.errors import DataError
-from glyphline.files import read_text
+from glyphline.files import is_taken, read_text
 from glyphline.models.store import find_model
 from glyphline.outputs.writing import check_not_over
 from glyphline.reader import Reader
@@ -52,8 +53,16 @@ def language_model(
 
 
 def evaluate(
-    labels: Annotated[Path, typer.Argument(help="A PaddleOCR label file, of lines or of pages.")],
+    labels: Annotated[Path, typer.Argument(help="Labelled lines or pages: a file, folder or zip file.")],
     model: options.Model = "default",
+    compare: Annotated[str | None, typer.Option(metavar="MODEL", help="Score this model too.")] = None,
+    report: Annotated[
+        Path | None, typer.Option(metavar="FILE.html", help="Show the errors in a web page.")
+    ] = None,
+    hard: Annotated[
+        Path | None,
+        typer.Option(metavar="FOLDER", help="A new folder for the misread lines and their labels."),
+    ] = None,
     ignore_case: Annotated[
         bool, typer.Option("--ignore-case", help="For labels that do not keep case.")
     ] = False,
@@ -61,7 +70,29 @@ def evaluate(
     threads: options.Threads = None,
 ) -> None:
     """Score a model on labelled lines or pages, as JSON."""
-    from glyphline.evaluation.evaluate import evaluate
+    from glyphline.evaluation.evaluate import examine
+    from glyphline.evaluation.hard import write_hard
+    from glyphline.evaluation.report import write_report
+    from glyphline.labels import read_labels
 
-    scores = evaluate(Reader(model, threads), labels, ignore_case, words)
-    print(json.dumps({name: round(value, 2) for name, value in scores.items()}))
+    if report:
+        check_not_over(labels, report)
+        if report.suffix.lower() not in (".html", ".htm") or report.is_dir():
+            raise typer.BadParameter(f"{report} is not an .html file", param_hint="--report")
+    if hard and is_taken(hard):
+        raise typer.BadParameter(f"{hard} exists; name a new folder", param_hint="--hard")
+    rows = read_labels(labels)
+    names = [model, compare] if compare else [model]
+    readers = [Reader(name, threads) for name in names]
+    results = [
+        replace(examine(reader, rows, ignore_case, words), model=name)
+        for name, reader in zip(names, readers, strict=True)
+    ]
+    first, *others = (
+        {name: value and round(value, 2) for name, value in one.scores.items()} for one in results
+    )
+    print(json.dumps(first | {"compared": others[0]} if others else first))
+    if hard:
+        write_hard(results[0].samples, hard)
+    if report:
+        write_report(report, str(labels), results)

@@ -28,23 +28,32 @@ class _Tally:
     read: int = 0
 
     def add(self, truth: Sequence[Box], found: Sequence[Box]) -> None:
-        """ICDAR 2015's rules: a match has an IoU over 0.5; a box mostly on unreadable text is not counted."""
-        wanted = [box for box in truth if not box.ignored]
-        unreadable = [box for box in truth if box.ignored]
-        candidates = [
-            (_iou(a, b), i, j) for i, a in enumerate(wanted) for j, b in enumerate(found) if _near(a, b)
-        ]
-        matches: dict[int, int] = {}
-        for iou, i, j in sorted(candidates, reverse=True):
-            if iou > 0.5 and j not in matches and i not in matches.values():
-                matches[j] = i
-        strays = [box for j, box in enumerate(found) if j not in matches]
-        self.wanted += len(wanted)
-        self.found += len(matches) + sum(
-            not any(_mostly_on(box, other) for other in unreadable) for box in strays
-        )
-        self.placed += len(matches)
-        self.read += sum(found[j].text == wanted[i].text for j, i in matches.items())
+        pairs, false = match_boxes(truth, found)
+        self.wanted += sum(not box.ignored for box in truth)
+        self.found += len(pairs) + len(false)
+        self.placed += len(pairs)
+        self.read += sum(truth[i].text == found[j].text for i, j in pairs.items())
+
+
+def match_boxes(truth: Sequence[Box], found: Sequence[Box]) -> tuple[dict[int, int], list[int]]:
+    """The index found for each true index that has one, and the indices of the false boxes.
+
+    ICDAR 2015's rules: a match has an IoU over 0.5; a box mostly on unreadable text is not counted.
+    """
+    candidates = [
+        (_iou(a, b), i, j)
+        for i, a in enumerate(truth)
+        for j, b in enumerate(found)
+        if not a.ignored and _near(a, b)
+    ]
+    pairs: dict[int, int] = {}
+    strays = set(range(len(found)))
+    for iou, i, j in sorted(candidates, reverse=True):
+        if iou > 0.5 and j in strays and i not in pairs:
+            pairs[i] = j
+            strays.remove(j)
+    unreadable = [box for box in truth if box.ignored]
+    return pairs, [j for j in sorted(strays) if not any(mostly_on(found[j], box) for box in unreadable)]
 
 
 def page_scores(pages: Iterable[tuple[Sequence[Box], Sequence[Box]]]) -> dict[str, float]:
@@ -75,5 +84,5 @@ def _iou(a: Box, b: Box) -> float:
     return shared / max(geometry.area(a.points) + geometry.area(b.points) - shared, 1e-6)
 
 
-def _mostly_on(box: Box, other: Box) -> bool:
+def mostly_on(box: Box, other: Box) -> bool:
     return _near(box, other) and geometry.overlap(box.points, other.points) > geometry.area(box.points) / 2

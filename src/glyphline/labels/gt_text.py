@@ -27,16 +27,17 @@ def read_gt_texts(files: list[Path]) -> list[Label]:
     for file in filter(is_gt_text, files):
         stem = str(file)[: -len(_SUFFIX)]
         versions = [found for version in _VERSIONS if (found := images.get(stem + version))]
-        labelled.update(*versions)
         try:
-            labels.append(Label(_only(versions), f"{file}:1", line_text(read_text(file))))
+            if text := line_text(read_text(file)):  # Tools make empty ones, for someone to fill in.
+                labels.append(Label(_only(versions), f"{file}:1", text))
+                labelled.update(*versions)
         except ValueError as error:
             problems.append(f"{file}:1: {error}")
         except DataError as error:
             problems.append(str(error))
     refuse_bad_rows(problems)
     if unlabelled := [file.name for file in files if is_image_name(file.name) and file not in labelled]:
-        logger.warning("left out, with no %s file: %s", _SUFFIX, some_of(unlabelled))
+        logger.warning("left out, with no text in a %s file: %s", _SUFFIX, some_of(unlabelled))
     return labels
 
 

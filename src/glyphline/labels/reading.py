@@ -13,7 +13,7 @@ from glyphline.labels.archive import read_zip
 from glyphline.labels.database import read_lmdb
 from glyphline.labels.gt_text import is_gt_text, read_gt_texts
 from glyphline.labels.images import is_image_name
-from glyphline.labels.label import Label, refuse_bad_rows, some_of
+from glyphline.labels.label import Label, logger, refuse_bad_rows, some_of
 from glyphline.labels.markup import label_of, parse
 from glyphline.labels.paddle import read_paddle
 from glyphline.labels.page_xml import page_sheet
@@ -34,7 +34,9 @@ def read_labels(path: str | os.PathLike[str]) -> list[Label]:
     archive = next(archives, None)
     labels = read_zip(archive, path.relative_to(archive), _read) if archive else _read(path)
     if not labels:
-        raise DataError(f"{path}: the file has no labels")
+        raise DataError(f"{path}: there are no labels")
+    if empty := [label.place for label in labels if label.boxes is None and not label.text]:
+        logger.warning("empty labels, taken to mean an image without text: %s", some_of(empty))
     return labels
 
 
@@ -65,7 +67,11 @@ def _is_table(suffix: str, text: str) -> bool:
     name, tab, _ = text.lstrip().partition("\n")[0].partition("\t")
     if tab and is_image_name(name) and not name.startswith('"'):
         return False
-    return suffix in (".csv", ".tsv") or ("\t" not in text and bool(_IMAGE_THEN_CELL.search(text)))
+    if suffix in (".csv", ".tsv"):
+        return True
+    if "\t" not in text:
+        return bool(_IMAGE_THEN_CELL.search(text))
+    return not any(is_image_name(row.partition("\t")[0]) for row in text.split("\n"))
 
 
 def _read_xml(paths: list[Path]) -> list[Label]:
