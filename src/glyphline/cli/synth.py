@@ -45,6 +45,7 @@ def synth(
         from glyphline.synth.dataset import write_dataset
         from glyphline.synth.lines import LineMix
         from glyphline.synth.material import Material
+        from glyphline.synth.ordinary import bundled_faces
         from glyphline.synth.pages import PageMix
 
     if what is Action.fetch:
@@ -59,8 +60,9 @@ def synth(
         raise typer.BadParameter("give both --fonts and --text, or neither")
     if fonts and held_out:
         raise typer.BadParameter("--held-out chooses among the fetched fonts, not your own")
+    material: Material
     if fonts and text:
-        material = Material.from_files(fonts, text)
+        material = Material.from_files(fonts, text, fallback=bundled_faces())
     else:
         material = Material.from_assets(assets, alphabets.named("default"), held_out)
     mix = (

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from PIL import Image
 
+from glyphline.decoding.bidirectional import other_order
 from glyphline.errors import DataError
 from glyphline.files import atomic_path, is_taken
 from glyphline.labels import format_row
@@ -25,7 +26,7 @@ def write_dataset(folder: Path, material: Material, mix: LineMix | PageMix, coun
                 name = f"images/{number:07}.png"
                 if isinstance(mix, LineMix):
                     line = draw_line(rng, material, mix)
-                    image, row = line.image, format_row(name, line.text)
+                    image, row = line.image, format_row(name, other_order(line.text))
                 else:
                     page = draw_page(rng, material, mix)
                     image, row = page.image, format_row(name, page.boxes)

@@ -19,7 +19,7 @@ from glyphline.errors import DataError
 
 EM = 40  # Glyphs are cached at this size, above the recogniser's, and scaled afterwards.
 FONT_SUFFIXES = {".ttf", ".otf", ".ttc", ".woff"}
-_NOT_TEXT = re.compile("symbol|dingbat|math|D050000L|small ?caps", re.IGNORECASE)
+NOT_TEXT = re.compile("symbol|dingbat|math|D050000L|small ?caps", re.IGNORECASE)
 
 
 class Glyph(NamedTuple):
@@ -34,7 +34,7 @@ def _open(path: str, index: int) -> ImageFont.FreeTypeFont:
     return ImageFont.truetype(path, EM, index=index, layout_engine=ImageFont.Layout.BASIC)
 
 
-@dataclass
+@dataclass(eq=False)
 class Face:
     family: str
     style: str
@@ -102,7 +102,7 @@ def faces_in(path: Path, wanted: frozenset[str] | None = None) -> Iterator[Face]
             family, style = font["name"].getBestFamilyName(), font["name"].getBestSubFamilyName()
             mapped = map(chr, font.getBestCmap() or ())
             characters = "".join(char for char in mapped if wanted is None or char in wanted)
-            if characters and not _NOT_TEXT.search(f"{family} {style}"):
+            if characters and not NOT_TEXT.search(f"{family} {style}"):
                 yield Face(family or path.stem, style or "", [(str(path), index, characters)])
     except (OSError, TTLibError) as error:
         raise DataError(f"{path}: not a usable font ({error})") from error

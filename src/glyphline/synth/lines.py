@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from glyphline.alphabets import UNKNOWN, is_han
+from glyphline.alphabets import is_wide
+from glyphline.decoding.bidirectional import is_attached
 from glyphline.synth import capture, clutter, foreign, signs
 from glyphline.synth.cropping import add_surroundings, cut_out
 from glyphline.synth.handwriting import handwritten
-from glyphline.synth.material import Material
+from glyphline.synth.material import Material, OwnMaterial
 from glyphline.synth.noise import log_uniform
 from glyphline.synth.printing import printed
 from glyphline.synth.typeset import Setting, Style, typeset
@@ -22,7 +23,7 @@ class LineMix:
     chinese: float = 0.3
     photographed: float = 0.1
     handwritten: float = 0.12  # Of the scanned Latin lines, where there are script faces.
-    drills: float = 0.5  # Of the Chinese lines: unrelated characters, rare ones included.
+    drills: float = 0.5  # Of the Chinese or own lines: unrelated characters, rare ones included.
     empty: float = 0.01
     foreign: float = 0.02  # In scripts that the alphabet lacks.
     longest: int = 26  # In Latin letters; one line in thirty is three times as long.
@@ -31,7 +32,7 @@ class LineMix:
 @dataclass
 class LineSample:
     image: np.ndarray
-    text: str
+    text: str  # From left to right, as the frames run.
     spans: np.ndarray | None = None  # Each character's left and right, as fractions of the width.
     case_blind: bool = False
     is_drill: bool = False
@@ -41,6 +42,8 @@ def draw_line(rng: random.Random, material: Material, mix: LineMix) -> LineSampl
     if rng.random() < mix.empty:
         return _without_text(rng, material)
     camera = rng.random() < mix.photographed
+    if isinstance(material, OwnMaterial):
+        return _own_line(rng, material, mix, camera)
     chinese = rng.random() < mix.chinese * (0.25 if camera else 1)
     drill = chinese and not camera and material.text.can_drill and rng.random() < mix.drills
     by_hand = not (camera or chinese) and bool(material.hand_fonts.faces) and rng.random() < mix.handwritten
@@ -54,11 +57,31 @@ def draw_line(rng: random.Random, material: Material, mix: LineMix) -> LineSampl
         else:
             text = material.text.drill(rng, length) if drill else material.text.line(rng, length, chinese)
             setting = typeset(rng, text, Style.random(rng, material.faces_for(rng, text), chinese))
-    delicate = by_hand or any(is_han(char) or char == UNKNOWN for char in setting.text)
+    delicate = by_hand or material.is_delicate(setting.text)
     if camera:
         return LineSample(*signs.photographed(rng, setting, material.backgrounds, delicate))
     image, spans = _scanned(rng, setting, delicate, by_hand)
     return LineSample(image, setting.text, spans, is_drill=drill)
+
+
+def _own_line(rng: random.Random, material: OwnMaterial, mix: LineMix, camera: bool) -> LineSample:
+    maker, setting = material.text, None
+    drill = (
+        not camera and maker.can_drill and rng.random() < mix.drills * (1 if maker.is_mostly_rare else 0.5)
+    )
+    while setting is None:
+        length = rng.randint(1, mix.longest) * rng.choice([1] * 29 + [3])
+        text = maker.sign(rng) if camera else maker.drill(rng, length) if drill else maker.line(rng, length)
+        style = Style.random(rng, material.faces_for(rng, text), any(map(is_wide, text)))
+        setting = material.typeset(rng, text, style)
+    delicate = material.is_delicate(setting.text)
+    if camera:
+        image, _, spans = signs.photographed(rng, setting, material.backgrounds, delicate)
+    else:
+        image, spans = _scanned(rng, setting, delicate, by_hand=False)
+    # Marks stand on their letters, or before them, so only CTC can find frames for them.
+    has_marks = any(map(is_attached, setting.text))
+    return LineSample(image, setting.text, None if has_marks else spans, is_drill=drill)
 
 
 def _scanned(

@@ -1,7 +1,6 @@
 """What the synthesiser draws with: fonts, text and background photos."""
 
 import json
-import logging
 import random
 from collections import Counter
 from collections.abc import Sequence
@@ -16,12 +15,14 @@ from glyphline import alphabets
 from glyphline.errors import DataError
 from glyphline.synth import foreign
 from glyphline.synth.corpus import OWN_LANGUAGE, Corpus
-from glyphline.synth.fonts import FONT_SUFFIXES, Face, FontBook, faces_in
+from glyphline.synth.fonts import Face, FontBook
+from glyphline.synth.own_fonts import find_faces, limited, main_and_spare
+from glyphline.synth.own_text import OwnText
+from glyphline.synth.shaping import shape
 from glyphline.synth.text import TextMaker
+from glyphline.synth.typeset import Setting, Style, typeset
 
 ASSETS_VERSION = 1
-
-logger = logging.getLogger(__name__)
 
 
 @dataclass
@@ -70,25 +71,34 @@ class Material:
             foreign_fonts,
         )
 
-    @classmethod
-    def from_files(cls, fonts: Sequence[Path], text: Path, alphabet: str | None = None) -> "Material":
-        """A user's own font files or folders, and a text file. The alphabet defaults to what both have."""
-        files = [file for path in fonts for file in (_fonts_below(path) if path.is_dir() else [path])]
-        faces = []
-        for file in files:
-            usable = [face for face in faces_in(file) if face.draws_true_lower_case()]
-            if not usable:
-                logger.warning("%s: left out, as it has symbols or capitals only", file)
-            faces += usable
-        if not faces:
-            raise DataError(f"no text font with true lower case in {', '.join(map(str, fonts))}")
+    @staticmethod
+    def from_files(
+        fonts: Sequence[Path], text: Path, alphabet: str | None = None, fallback: Sequence[Face] = ()
+    ) -> "OwnMaterial":
+        """A user's own font files or folders, and a text file.
+
+        The `fallback` faces draw what the fonts lack, such as digits. The alphabet defaults to the
+        characters of the text and of ASCII that can be drawn.
+        """
         corpus = Corpus.from_file(text)
-        drawable = corpus.characters() & set().union(*(face.characters for face in faces))
+        letters, wanted = corpus.letters(), corpus.characters() | set(alphabets.ASCII)
+        if not letters:
+            raise DataError(f"{text}: the file holds no letters or digits")
+        wanted |= {char for char in alphabet or "" if char in alphabets.SIGNS}
+        main, spare = main_and_spare(find_faces(fonts, wanted), letters)
+        if not main:
+            examples = " ".join(char for char, _ in letters.most_common(8))
+            raise DataError(
+                f"no text font in {', '.join(map(str, fonts))} has the letters of {text} ({examples})"
+            )
+        extras = wanted - (set(letters) & set().union(*(face.characters for face in main)))
+        spare = [face for face in (limited(face, extras) for face in [*spare, *fallback]) if face.characters]
+        drawable = set(" \u200c\u200d").union(*(face.characters for face in main + spare)) & wanted
         _check_covered(text, corpus, drawable, "the fonts lack")
         if alphabet:
             _check_covered(text, corpus, set(alphabet), 'set alphabet = "data": the recipe\'s alphabet lacks')
-        book = FontBook(faces)
-        return cls(book, book, TextMaker(corpus, alphabet or "".join(sorted(drawable | {" "}))))
+        book, maker = FontBook(main), OwnText(corpus, alphabet or "".join(sorted(drawable)))
+        return OwnMaterial(book, book, maker, spare_fonts=FontBook(spare))
 
     def faces_for(self, rng: random.Random, text: str) -> list[Face]:
         """Faces in order of preference: Chinese documents often set their Latin letters in another."""
@@ -98,9 +108,41 @@ class Material:
         faces = [self.han_fonts.pick(rng, text), self.fonts.pick(rng)]
         return faces[::-1] if rng.random() < 0.35 else faces
 
+    def typeset(self, rng: random.Random, text: str, style: Style) -> Setting | None:
+        return typeset(rng, text, style)
 
-def _fonts_below(folder: Path) -> list[Path]:
-    return sorted(path for path in folder.rglob("*") if path.suffix.lower() in FONT_SUFFIXES)
+    def is_delicate(self, text: str) -> bool:
+        """Whether coarse print or low resolution would make the text illegible."""
+        return any(alphabets.is_han(char) or char == alphabets.UNKNOWN for char in text)
+
+
+@dataclass
+class OwnMaterial(Material):
+    """A few fonts and a text, in any script."""
+
+    text: OwnText
+    spare_fonts: FontBook = field(default_factory=lambda: FontBook([]))  # For what the others lack.
+
+    def faces_for(self, rng: random.Random, text: str) -> list[Face]:
+        faces = [
+            self.fonts.pick(rng, "".join(char for char in text if char.isalpha() and not char.isascii()))
+        ]
+        if self.spare_fonts.faces:
+            spare = self.spare_fonts.pick(rng, "".join(filter(str.isascii, text)))
+            faces.insert(0 if "a" in spare.characters and rng.random() < 0.25 else 1, spare)
+        for char in sorted(set(text) - {" "}):
+            if not any(char in face.characters for face in faces):
+                having = [
+                    face for face in self.fonts.faces + self.spare_fonts.faces if char in face.characters
+                ]
+                faces += rng.sample(having, min(1, len(having)))
+        return faces
+
+    def typeset(self, rng: random.Random, text: str, style: Style) -> Setting | None:
+        return shape(rng, text, style)
+
+    def is_delicate(self, text: str) -> bool:
+        return any(char >= "\u0590" and char.isalpha() for char in text)  # Beyond Greek and Cyrillic.
 
 
 def _check_covered(path: Path, corpus: Corpus, covered: set[str], problem: str) -> None:

@@ -7,12 +7,13 @@ import cv2
 import numpy as np
 
 from glyphline.alphabets import is_wide
+from glyphline.decoding.bidirectional import other_order
 from glyphline.geometry import rectangle
 from glyphline.labels import Box
 from glyphline.synth.fonts import EM
 from glyphline.synth.material import Material
 from glyphline.synth.printing import printed
-from glyphline.synth.typeset import Setting, Style, typeset
+from glyphline.synth.typeset import Setting, Style
 
 _PADDING = round(0.12 * EM)  # Between a line's ink and its box.
 
@@ -51,7 +52,7 @@ class Sheet:
         return self.write_text(pen, text, x, baseline, room, align)
 
     def write_text(self, pen: Pen, text: str, x: float, baseline: float, room: float, align: float) -> float:
-        setting = typeset(self.rng, text, pen.style)
+        setting = self.material.typeset(self.rng, text, pen.style)
         if setting:
             setting = self._shortened(setting, pen, room)
         if not setting:
@@ -66,7 +67,7 @@ class Sheet:
         text = "".join(filter(is_wide, self.material.text.line(self.rng, int(2 * room / pen.size), True)))
         first, pitch = len(self.boxes), pen.size * self.rng.uniform(1.0, 1.2)
         for row, char in enumerate(text[: int(room / pitch)]):
-            if setting := typeset(self.rng, char, pen.style):
+            if setting := self.material.typeset(self.rng, char, pen.style):
                 inset = (1 - (setting.box[2] - setting.box[0]) / EM) * pen.size / 2
                 self._stamp(setting, replace(pen, stretch=1.0), x + inset, top + (row + 0.85) * pitch)
         if column := self.boxes[first:]:
@@ -79,7 +80,9 @@ class Sheet:
         limit = setting.box[0] + room * EM / (pen.size * pen.stretch)
         fitting = int((setting.spans[:, 1] <= limit).sum())
         return (
-            setting if fitting == len(setting.text) else typeset(self.rng, setting.text[:fitting], pen.style)
+            setting
+            if fitting == len(setting.text)
+            else self.material.typeset(self.rng, other_order(setting.text[:fitting]), pen.style)
         )
 
     def _stamp(self, setting: Setting, pen: Pen, x: float, baseline: float) -> None:
@@ -97,5 +100,8 @@ class Sheet:
         pad = (_PADDING - 2) * scale
         side = max(pad, (0.55 * pen.size - width) / 2)  # A lone "1" still needs a box that can be found.
         self.boxes.append(
-            Box(setting.text, rectangle(x0 - side, y0 - pad, x0 + width + side, y0 + height + pad))
+            Box(
+                other_order(setting.text),
+                rectangle(x0 - side, y0 - pad, x0 + width + side, y0 + height + pad),
+            )
         )

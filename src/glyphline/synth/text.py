@@ -8,8 +8,9 @@ from collections import defaultdict
 from itertools import accumulate
 
 from glyphline import alphabets
+from glyphline.decoding.bidirectional import is_attached
 from glyphline.synth import figures
-from glyphline.synth.corpus import OWN_LANGUAGE, WORD_FLATTENING, Corpus
+from glyphline.synth.corpus import WORD_FLATTENING, Corpus
 
 _LANGUAGE_SHARES = {"en": 55, "de": 5, "fr": 5, "es": 3, "it": 2, "pt": 2, "pl": 2, "cs": 2}  # Others: 1.
 _CHINESE_SHARES = {"zh": 0.85, "zh-hant": 0.15}
@@ -19,7 +20,7 @@ groß Größe Straße Fuß weiß heißt außer Maß Gruß Grüße süß fließen
 dreißig äußerst regelmäßig genießen Stoß saß Gefäß Maßnahme
 """.split()  # noqa: SIM905
 _RAREST = 1e-7
-_DRILL_FLATTENING = 0.3
+DRILL_FLATTENING = 0.3
 _WRAPPERS = [
     "(%s)", "(%s)", '"%s"', "“%s”", "“%s", "%s,”", "%s.”", "‘%s’", "'%s'", "„%s“", "« %s »", "[%s]", "%s's",
     "%s’s", "*%s", "- %s", "• %s", "%s —", "%s –", "%s &", "%s /", "¿%s?", "¡%s!", "<%s>", "%s...",
@@ -47,8 +48,9 @@ class TextMaker:
         self.corpus = corpus
         self.alphabet = frozenset(alphabet) - {alphabets.UNKNOWN}
         self._han = [char for char in alphabet if alphabets.is_han(char)]
+        self._rare = [char for char in alphabet if alphabets.is_rare(char)]
         self._narrow = [
-            c for c in alphabet if not alphabets.is_han(c) and c not in alphabets.CHINESE_PUNCTUATION
+            c for c in alphabet if not alphabets.is_rare(c) and c not in alphabets.CHINESE_PUNCTUATION
         ]
         self._languages = [language for language in corpus.words if not language.startswith("zh")]
         self._shares = [_LANGUAGE_SHARES.get(language, 1) for language in self._languages]
@@ -65,11 +67,15 @@ class TextMaker:
             for char in self._han:
                 self._han_frequencies[char] += share * known.get(char, 0)
         self.can_drill = bool(self._han and corpus.words)
-        self._drill_weights = list(accumulate(f**_DRILL_FLATTENING for f in self._han_frequencies.values()))
+        self._chinese_shares = {
+            name: share for name, share in _CHINESE_SHARES.items() if name in corpus.words
+        }
+        self._drill_weights = list(accumulate(f**DRILL_FLATTENING for f in self._han_frequencies.values()))
 
     def drill_log_odds(self) -> list[float]:
-        """How much likelier each Han character is in a drill than in other lines, up to a constant."""
-        return [(_DRILL_FLATTENING - WORD_FLATTENING) * math.log(f) for f in self._han_frequencies.values()]
+        """How much likelier each rare character is in a drill than in other lines, up to a constant."""
+        frequencies = (self._han_frequencies.get(char, 1.0) for char in self._rare)
+        return [(DRILL_FLATTENING - WORD_FLATTENING) * math.log(frequency) for frequency in frequencies]
 
     def drill(self, rng: random.Random, length: int) -> str:
         """Unrelated Han characters, far more evenly drawn than in text, where most are too rare to learn."""
@@ -77,9 +83,7 @@ class TextMaker:
 
     def line(self, rng: random.Random, length: int, chinese: bool = False) -> str:
         """Text about as wide as `length` Latin letters, within the alphabet. It may be empty."""
-        if OWN_LANGUAGE in self.corpus.prose:
-            text = self._prose(rng, OWN_LANGUAGE, length)
-        elif chinese and self._han:
+        if chinese and self._han and self._chinese_shares:
             text = _SPACE_BY_WIDE.sub("", self._chinese(rng, max(1, length // 2)))
             if rng.random() < 0.35:  # Many writers set Latin words and numbers off with spaces.
                 text = _HAN_BESIDE_LATIN.sub(" ", text)
@@ -89,8 +93,6 @@ class TextMaker:
 
     def sign(self, rng: random.Random) -> str:
         """A word or two, as on a shop front or a label. It may be empty."""
-        if not self._languages:
-            return self.line(rng, rng.randint(3, 11))
         words = self.corpus.words["en" if rng.random() < 0.85 else rng.choice(self._languages)]
         text = " ".join(words.draw_long(rng) for _ in range(1 if rng.random() < 0.85 else 2))
         return self.within_alphabet(rng.choices([text.upper(), string.capwords(text), text], [11, 6, 3])[0])
@@ -165,11 +167,11 @@ class TextMaker:
         return " ".join(parts)
 
     def _chinese(self, rng: random.Random, length: int) -> str:
-        language = rng.choices(list(_CHINESE_SHARES), list(_CHINESE_SHARES.values()))[0]
+        language = rng.choices(list(self._chinese_shares), list(self._chinese_shares.values()))[0]
         kind = rng.random()
-        if kind < 0.1:
+        if kind < 0.1 and language in self.corpus.prose:
             return self._prose(rng, language, length)
-        if kind < 0.25:
+        if kind < 0.25 and language in self.corpus.fields:
             return _window(rng, rng.choice(self.corpus.fields[language]), length + 2)
         text = ""
         while len(text) < length:
@@ -193,9 +195,17 @@ class TextMaker:
 
 
 def _window(rng: random.Random, text: str, length: int) -> str:
-    """A random stretch of about `length` characters, of whole words where the text has spaces."""
-    start = rng.randrange(max(1, len(text) - length + 1))
+    return window(text, rng.randrange(max(1, len(text) - length + 1)), length)
+
+
+def window(text: str, start: int, length: int) -> str:
+    """About `length` characters from about `start`: whole words where there are spaces, and whole letters."""
     space = text.rfind(" ", max(0, start - 12), start + 1)
     start = space + 1 if space >= 0 else start
     end = text.find(" ", start + max(1, length - 3), start + length + 6)
-    return text[start : end if end >= 0 else start + length]
+    end = end if end >= 0 else start + length
+    while 0 < start < len(text) and is_attached(text[start]):
+        start -= 1
+    while end < len(text) and is_attached(text[end]):
+        end += 1
+    return text[start:end]

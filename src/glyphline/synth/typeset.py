@@ -10,7 +10,7 @@ from glyphline.alphabets import is_wide
 from glyphline.synth import glyph_forms
 from glyphline.synth.fonts import EM, Face, Glyph
 
-_BASELINE, _HEIGHT, _MARGIN = round(1.45 * EM), round(2.2 * EM), round(0.7 * EM)
+BASELINE, HEIGHT, MARGIN = round(1.45 * EM), round(2.2 * EM), round(0.7 * EM)
 _LIGATURES = {"ffi": "ﬃ", "ff": "ﬀ", "fi": "ﬁ", "fl": "ﬂ"}
 # Cached glyphs have no kerning tables, so the pairs that nearly every face kerns stand in for them.
 _KERNED = re.compile("[rvwyFPTVWY][.,]|[TVWY][aeoruA]|[AL][TVWY]|[FP]A")
@@ -49,7 +49,7 @@ class Setting:
     ink: np.ndarray  # uint8, 255 where the ink is, with margins all round.
     spans: np.ndarray  # The left and right of each character.
     box: tuple[int, int, int, int]  # Left, top, right, bottom of the ink.
-    baseline: int = _BASELINE
+    baseline: int = BASELINE
 
     @property
     def body(self) -> tuple[int, int, int, int]:
@@ -96,7 +96,7 @@ def typeset(rng: random.Random, text: str, style: Style) -> Setting | None:
         return None
     placed: list[tuple[int, int, np.ndarray]] = []
     spans: list[tuple[float, float]] = []
-    pen = float(_MARGIN)
+    pen = float(MARGIN)
     previous = " "
     for cluster, glyph in clusters:
         if _KERNED.fullmatch(previous[-1] + cluster[0]):
@@ -111,15 +111,15 @@ def typeset(rng: random.Random, text: str, style: Style) -> Setting | None:
         height, width = glyph.ink.shape
         shake = style.wobble * EM
         x = max(0, round(pen + glyph.left + (rng.gauss(0, shake) if shake else 0)))
-        y = round(_BASELINE + glyph.top + (rng.gauss(0, shake) if shake else 0))
-        placed.append((x, min(max(y, 0), max(0, _HEIGHT - height)), glyph.ink[:_HEIGHT]))
+        y = round(BASELINE + glyph.top + (rng.gauss(0, shake) if shake else 0))
+        placed.append((x, min(max(y, 0), max(0, HEIGHT - height)), glyph.ink[:HEIGHT]))
         step = width / len(cluster)
         spans += [(x + step * n, x + step * (n + 1)) for n in range(len(cluster))]
         tracking = style.tracking if is_wide(cluster[0]) else min(style.tracking, style.most_tracking)
         pen += glyph.advance + tracking * EM
     left, right = min(x for x, _, _ in placed), max(x + ink.shape[1] for x, _, ink in placed)
     top, bottom = min(y for _, y, _ in placed), max(y + ink.shape[0] for _, y, ink in placed)
-    canvas = np.zeros((_HEIGHT, right + _MARGIN), np.uint8)
+    canvas = np.zeros((HEIGHT, right + MARGIN), np.uint8)
     for x, y, ink in placed:
         target = canvas[y : y + ink.shape[0], x : x + ink.shape[1]]
         np.maximum(target, ink, out=target)

@@ -19,3 +19,20 @@ def wavering(rng: random.Random, image: np.ndarray, cell: float, reach: float, s
     rows = np.arange(height, dtype=np.float32)[:, None]
     across += np.arange(width, dtype=np.float32) + (rows - height / 2) * slant
     return cv2.remap(image, across, down + rows, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+
+
+def reproportioned(rng: random.Random, image: np.ndarray, reach: float) -> np.ndarray:
+    """Move whole rows up or down by about `reach`, as faces differ in the height of waists and bars."""
+    height, width = image.shape
+    shifts = cv2.resize(grain(rng, (height // 14, 1)), (1, height), interpolation=cv2.INTER_CUBIC)
+    rows = np.arange(height, dtype=np.float32)[:, None] + np.clip(shifts, -1.5, 1.5) * reach
+    columns, rows = np.meshgrid(np.arange(width, dtype=np.float32), rows)
+    return cv2.remap(image, columns, rows, cv2.INTER_LINEAR)
+
+
+def monoline(rng: random.Random, ink: np.ndarray) -> np.ndarray:
+    """Draw the middle of each stroke again with a round pen, which makes a sans serif of a calligraphic face."""
+    depth = cv2.distanceTransform(cv2.threshold(ink, 70, 1, cv2.THRESH_BINARY)[1], cv2.DIST_L2, 3)
+    middle = (depth > 0) & (depth > cv2.dilate(depth, np.ones((3, 3), np.uint8)) - 0.9)
+    away = cv2.distanceTransform(np.logical_not(middle).astype(np.uint8), cv2.DIST_L2, 3)
+    return cv2.convertScaleAbs(np.clip(rng.uniform(1.2, 2.1) - away, 0, 1), alpha=255)
