@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from glyphline.cli.messages import needs_extra
+from glyphline.progress import moving_bar
 
 
 def train(
@@ -16,9 +17,6 @@ def train(
     minutes: Annotated[float | None, typer.Option(min=0.001, help="In place of the recipe's budget.")] = None,
 ) -> None:
     """Train a detector, direction classifier or recognizer. Prints each validation as a line of JSON."""
-    from rich.console import Console
-    from rich.progress import Progress
-
     with needs_extra("train"):
         from glyphline.training import loop
         from glyphline.training.recipe import Budget, load_recipe
@@ -26,26 +24,15 @@ def train(
     settings = load_recipe(recipe)
     if steps or minutes:
         settings = settings.model_copy(update={"budget": Budget(steps=steps, minutes=minutes)})
-    console = Console(stderr=True, soft_wrap=True)
-    bar = Progress(
-        console=console,
-        transient=True,
-        disable=not console.is_terminal,
-        redirect_stdout=Console().is_terminal,
-    )
-    task = bar.add_task("Training", total=1)
+    with moving_bar() as move:
 
-    def show(report: loop.Report) -> None:
-        bar.start()  # Not before the first step: loading the data has bars of its own.
-        bar.update(task, completed=report.spent, description=f"Step {report.step}, loss {report.loss:.3f}")
-        if report.scores:
-            scores = {name: round(value, 2) for name, value in report.scores.items()}
-            print(json.dumps({"step": report.step, **scores}, ensure_ascii=False), flush=True)
+        def show(report: loop.Report) -> None:
+            move(f"Step {report.step}, loss {report.loss:.3f}", report.spent)
+            if report.scores:
+                scores = {name: round(value, 2) for name, value in report.scores.items()}
+                print(json.dumps({"step": report.step, **scores}, ensure_ascii=False), flush=True)
 
-    try:
         loop.train(settings, output, show)
-    finally:
-        bar.stop()
 
 
 def export(

@@ -2,16 +2,30 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+import msgspec
+from msgspec import Meta
 
 MANIFEST_NAME = "model.json"
 MANIFEST_VERSION = 1
 
+_Count = Annotated[int, Meta(gt=0)]
 
-class _Spec(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
+
+class _Spec(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """With the methods of the project's Pydantic models. Importing Pydantic takes longer than a page."""
+
+    @classmethod
+    def model_validate(cls, content: Any) -> Self:
+        """Raises ValueError."""
+        return msgspec.convert(content, cls, strict=False)
+
+    def model_copy(self, *, update: dict[str, Any]) -> Self:
+        return msgspec.structs.replace(self, **update)
+
+    def model_dump_json(self, *, indent: int) -> str:
+        return msgspec.json.format(msgspec.json.encode(self), indent=indent).decode()
 
 
 class Pixels(_Spec):
@@ -26,34 +40,34 @@ class Pixels(_Spec):
 class DetectorSpec(_Spec):
     file: str = "detector.onnx"
     pixels: Pixels = Pixels(mean=(0.5,), std=(0.5,))
-    page_pixels: int = Field(default=1_000_000, gt=0)  # Larger pages are first looked at in this many pixels.
-    smallest_text: float = Field(default=11.0, gt=0)  # Boxes lower than this call for a closer look.
-    threshold: float = Field(default=0.5, gt=0, lt=1)
-    box_threshold: float = Field(default=0.66, ge=0, lt=1)
+    page_pixels: _Count = 1_000_000  # Larger pages are first looked at in this many pixels.
+    smallest_text: Annotated[float, Meta(gt=0)] = 11.0  # Lower boxes call for a closer look.
+    threshold: Annotated[float, Meta(gt=0, lt=1)] = 0.5
+    box_threshold: Annotated[float, Meta(ge=0, lt=1)] = 0.66
     mean_thickness: bool = True  # Grow a line from its mean thickness, not from its enclosing rectangle.
-    unclip_ratio: float = Field(default=1.25, ge=0)  # A little more than training shrinks by: a margin.
+    unclip_ratio: Annotated[float, Meta(ge=0)] = 1.25  # A little more than training shrinks by.
 
 
 class ClassifierSpec(_Spec):
     file: str = "classifier.onnx"
     pixels: Pixels = Pixels()
-    height: int = Field(default=32, gt=0)
-    width: int = Field(default=128, gt=0)
+    height: _Count = 32
+    width: _Count = 128
     fit: Literal["window", "stretch"] = "window"
 
 
 class RecognizerSpec(_Spec):
     file: str = "recognizer.onnx"
     pixels: Pixels = Pixels()
-    height: int = Field(default=32, gt=0)
-    width_step: int = Field(default=8, gt=0)
-    padded_width: int = Field(default=0, ge=0)  # Narrower lines are padded to this width.
+    height: _Count = 32
+    width_step: _Count = 8
+    padded_width: Annotated[int, Meta(ge=0)] = 0  # Narrower lines are padded to this width.
     output: Literal["best", "softmax"] = "best"
-    least_confidence: float = Field(default=0.6, ge=0, le=1)  # Lines below it are taken for false boxes.
+    least_confidence: Annotated[float, Meta(ge=0, le=1)] = 0.6  # Lines below it are false boxes.
     alphabet: str | tuple[str, ...] = ""  # Class 0 is the blank; class n is alphabet[n - 1].
 
 
-class Manifest(_Spec):
+class Manifest(_Spec, kw_only=True):
     version: int = MANIFEST_VERSION
     name: str
     detector: DetectorSpec
@@ -77,6 +91,10 @@ class Model:
     def files(self) -> list[Path]:
         """All that reading loads."""
         return [*self.settings_files, *(self.folder / part.file for part in self.parts)]
+
+    def weights(self, part: DetectorSpec | ClassifierSpec | RecognizerSpec) -> Path:
+        """Where the weights to train a network on from would be. Reading does not need them."""
+        return (self.folder / part.file).with_suffix(".safetensors")
 
     @property
     def needs_colour(self) -> bool:

@@ -44,11 +44,9 @@ class OwnText(TextMaker):
     def _flattened(self, clusters: list[str]) -> list[float]:
         return list(accumulate(self._counts[cluster] ** DRILL_FLATTENING for cluster in clusters))
 
-    def drill_log_odds(self) -> list[float]:
-        """A character that the text lacks is in no line, and counts as the commonest does."""
-        most = max((self._counts[char] for char in self._rare), default=0)
-        counts = (self._counts[char] or most or 1 for char in self._rare)
-        return [(DRILL_FLATTENING - WORD_FLATTENING) * math.log(count) for count in counts]
+    def drill_log_odds(self) -> dict[str, float]:
+        power = DRILL_FLATTENING - WORD_FLATTENING
+        return {char: power * math.log(count) for char, count in self._counts.items() if char in self._rare}
 
     def drill(self, rng: random.Random, length: int) -> str:
         clusters, weights = rng.choices(self._drills, [weights[-1] for _, weights in self._drills])[0]

@@ -48,7 +48,7 @@ class TextMaker:
         self.corpus = corpus
         self.alphabet = frozenset(alphabet) - {alphabets.UNKNOWN}
         self._han = [char for char in alphabet if alphabets.is_han(char)]
-        self._rare = [char for char in alphabet if alphabets.is_rare(char)]
+        self._rare = frozenset(filter(alphabets.is_rare, alphabet))
         self._narrow = [
             c for c in alphabet if not alphabets.is_rare(c) and c not in alphabets.CHINESE_PUNCTUATION
         ]
@@ -72,10 +72,10 @@ class TextMaker:
         }
         self._drill_weights = list(accumulate(f**DRILL_FLATTENING for f in self._han_frequencies.values()))
 
-    def drill_log_odds(self) -> list[float]:
+    def drill_log_odds(self) -> dict[str, float]:
         """How much likelier each rare character is in a drill than in other lines, up to a constant."""
-        frequencies = (self._han_frequencies.get(char, 1.0) for char in self._rare)
-        return [(DRILL_FLATTENING - WORD_FLATTENING) * math.log(frequency) for frequency in frequencies]
+        power = DRILL_FLATTENING - WORD_FLATTENING
+        return {char: power * math.log(frequency) for char, frequency in self._han_frequencies.items()}
 
     def drill(self, rng: random.Random, length: int) -> str:
         """Unrelated Han characters, far more evenly drawn than in text, where most are too rare to learn."""

@@ -13,7 +13,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from glyphline.alphabets import is_han
+from glyphline.alphabets import is_rare
 from glyphline.synth.lines import LineSample
 from glyphline.training.networks.recognizer import Recognizer
 
@@ -53,7 +53,7 @@ def encode(samples: Sequence[LineSample], frames: int, classes: Mapping[str, int
 
 def _window(char: str, span: list[float], frames: int) -> slice:
     left, right = span
-    reach = 1.0 if is_han(char) else 1.5 + (max(0, right - left) / 2 if char == " " else 0)
+    reach = 1.0 if is_rare(char) else 1.5 + (max(0, right - left) / 2 if char == " " else 0)
     centre = min(max((left + right) / 2, 0.5), frames - 0.5)
     return slice(max(0, round(centre - reach)), round(centre + reach))
 
@@ -72,13 +72,13 @@ def ctc_loss(network: Recognizer, features: Tensor, batch: Mapping[str, Tensor])
         (other_case != columns)[:, None], torch.logaddexp(emitted, of_common(other_case)), emitted
     )
     if network.rare_head is not None:
-        is_rare = columns >= network.gate
-        line, frame = (allowed & is_rare[:, None]).any(2).nonzero(as_tuple=True)
+        gated = columns >= network.gate
+        line, frame = (allowed & gated[:, None]).any(2).nonzero(as_tuple=True)
         logits = network.rare_head(features[line, frame]).float()
         if "rare_offsets" in batch:
             logits = torch.addr(logits, batch["drills"][line], batch["rare_offsets"])
         rare = logits.log_softmax(1)
-        which = rare.gather(1, (columns - network.gate).clamp(min=0)[line]) * is_rare[line]
+        which = rare.gather(1, (columns - network.gate).clamp(min=0)[line]) * gated[line]
         emitted = emitted.index_put((line, frame), which, accumulate=True)
     scores = torch.cat([common[:, :, :1], emitted + ~allowed * _OUTSIDE_WINDOW], 2)
     losses = F.ctc_loss(

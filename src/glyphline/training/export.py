@@ -88,8 +88,8 @@ def _copy_part(base: str, task: str, folder: Path) -> tuple[Any, dict[str, Any]]
     if spec is None:
         return None, {}
     shutil.copyfile(model.folder / spec.file, folder / f"{task}.onnx")
-    if (weights := model.folder / f"{task}.safetensors").is_file():
-        shutil.copyfile(weights, folder / weights.name)
+    if model.weights(spec).is_file():
+        shutil.copyfile(model.weights(spec), folder / f"{task}.safetensors")
     facts = {"copied_from": Path(model.manifest.name).name, **model.manifest.provenance.get(task, {})}
     return spec.model_copy(update={"file": f"{task}.onnx"}), facts
 

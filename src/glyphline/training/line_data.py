@@ -10,6 +10,7 @@ import cv2
 import numpy as np
 
 from glyphline import geometry
+from glyphline.decoding.bidirectional import other_order
 from glyphline.errors import DataError
 from glyphline.inputs.opening import load_image
 from glyphline.labels import Label
@@ -18,7 +19,9 @@ from glyphline.stages.prepare import resized, without_margins
 from glyphline.stages.rectify import rectify
 from glyphline.synth.capture import captured
 from glyphline.synth.lines import LineMix, LineSample, draw_line
+from glyphline.synth.material import Material
 from glyphline.synth.noise import log_uniform
+from glyphline.synth.warping import wavering
 from glyphline.training.recipe import Recipe
 from glyphline.training.sources import Split, load_material
 
@@ -33,7 +36,7 @@ logger = logging.getLogger(__name__)
 class RealLine:
     surroundings: np.ndarray
     quad: np.ndarray
-    text: str
+    text: str  # From left to right, as the frames run.
 
     def sample(self, rng: random.Random | None, case_blind: bool) -> LineSample:
         """The line as labelled or, given `rng`, cut and degraded a little differently each time."""
@@ -45,49 +48,49 @@ class RealLine:
         quad = geometry.part(self.quad, -before, -above, 1 + after, 1 + below)
         quad += np.array([[rng.gauss(0, 0.025 * height) for _ in range(2)] for _ in range(4)], np.float32)
         image = rectify(self.surroundings, quad)
-        if height > 26 and rng.random() < 0.2:
-            image = rng.choice([cv2.erode, cv2.erode, cv2.dilate])(image, np.ones((1, 2), np.uint8))
-        scale = min(1.0, log_uniform(rng, 16, 60) / len(image))
-        across = scale * log_uniform(rng, 0.72, 1.2)
-        image = resized(image, max(2, round(image.shape[1] * across)), max(2, round(len(image) * scale)))
         if rng.random() < 0.6:
+            cell = len(image) * rng.uniform(0.35, 0.9)
+            image = wavering(rng, image, cell, cell * rng.uniform(0.02, 0.07), rng.gauss(0, 0.15))
+        if height > 26 and rng.random() < 0.25:
+            image = rng.choice([cv2.erode, cv2.erode, cv2.dilate])(image, np.ones((1, 2), np.uint8))
+        scale = min(1.0, log_uniform(rng, 18, 90) / len(image))
+        across = scale * log_uniform(rng, 0.78, 1.2)
+        image = resized(image, max(2, round(image.shape[1] * across)), max(2, round(len(image) * scale)))
+        if rng.random() < 0.4:
             toned = 255 * (image.astype(np.float32) / 255) ** log_uniform(rng, 0.6, 1.8)
-            image = captured(rng, 255 - toned if rng.random() < 0.1 else toned, len(image) / 32, camera=False)
+            image = captured(
+                rng, 255 - toned if rng.random() < 0.05 else toned, len(image) / 32, camera=False
+            )
         return LineSample(image, self.text, case_blind=case_blind)
 
 
 def load_lines(labels: Sequence[Label]) -> list[RealLine]:
-    lines = []
-    for label in track(labels, "Loading lines"):
-        image = load_image(label.image)
-        if label.boxes is None:
-            regions = [(geometry.rectangle(*without_margins(image)), label.text)]
-        else:
-            regions = [
-                (geometry.as_quad(box.points), box.text)
-                for box in label.boxes
-                if box.text and not box.ignored
-            ]
-        for quad, text in regions:
-            width, height = geometry.size(quad)
-            is_column = len(text) > 1 and height > 1.5 * width
-            if is_column or min(width, height) < 2 or len(text) > _MOST_CHARACTERS_A_HEIGHT * width / height:
-                logger.warning(
-                    "%s: left out %r: its box is vertical, or too narrow for it", label.place, text
-                )
-                continue
-            side = _MARGIN * height / width
-            crop = rectify(image, geometry.part(quad, -side, -_MARGIN, 1 + side, 1 + _MARGIN))
-            if height > _STORED_HEIGHT:
-                scale = _STORED_HEIGHT / height
-                crop = resized(crop, max(2, round(crop.shape[1] * scale)), round(len(crop) * scale))
-            inset = len(crop) * _MARGIN / (1 + 2 * _MARGIN)
-            lines.append(
-                RealLine(
-                    crop, geometry.rectangle(inset, inset, crop.shape[1] - inset, len(crop) - inset), text
-                )
-            )
-    return lines
+    return [line for label in track(labels, "Loading lines") for line in lines_of(label)]
+
+
+def lines_of(label: Label) -> Iterator[RealLine]:
+    """Raises InputError for a damaged image."""
+    image = load_image(label.image)
+    if label.boxes is None:
+        regions = [(geometry.rectangle(*without_margins(image)), label.text)]
+    else:
+        regions = [
+            (geometry.as_quad(box.points), box.text) for box in label.boxes if box.text and not box.ignored
+        ]
+    for quad, text in regions:
+        width, height = geometry.size(quad)
+        is_column = len(text) > 1 and height > 1.5 * width
+        if is_column or min(width, height) < 2 or len(text) > _MOST_CHARACTERS_A_HEIGHT * width / height:
+            logger.warning("%s: left out %r: its box is vertical, or too narrow for it", label.place, text)
+            continue
+        side = _MARGIN * height / width
+        crop = rectify(image, geometry.part(quad, -side, -_MARGIN, 1 + side, 1 + _MARGIN))
+        if height > _STORED_HEIGHT:
+            scale = _STORED_HEIGHT / height
+            crop = resized(crop, max(2, round(crop.shape[1] * scale)), round(len(crop) * scale))
+        inset = len(crop) * _MARGIN / (1 + 2 * _MARGIN)
+        inner = geometry.rectangle(inset, inset, crop.shape[1] - inset, len(crop) - inset)
+        yield RealLine(crop, inner, other_order(text))
 
 
 class LineData:
@@ -102,12 +105,11 @@ class LineData:
             held = islice(load_lines(split.validation), recipe.validation_size)
             if samples := [line.sample(None, split.settings.case_blind) for line in held]:
                 self.validation[split.name] = samples
-        self.drill_log_odds: list[float] = []
+        self.material: Material | None = None
         if synthetic := recipe.synthetic:
             self._shares.append(synthetic.share)
             self._mix = LineMix(synthetic.chinese, synthetic.photos)
-            self._material = load_material(synthetic, alphabet)
-            self.drill_log_odds = self._material.text.drill_log_odds()
+            self.material = load_material(synthetic, alphabet)
             unseen, rng = load_material(synthetic, alphabet, held_out=True), random.Random("validation")
             self.validation["synthetic"] = [
                 draw_line(rng, unseen, self._mix) for _ in range(recipe.validation_size)
@@ -116,8 +118,8 @@ class LineData:
     def samples(self, rng: random.Random) -> Iterator[LineSample]:
         while True:
             source = rng.choices(range(len(self._shares)), self._shares)[0]
-            if source == len(self._real):
-                yield draw_line(rng, self._material, self._mix)
+            if self.material and source == len(self._real):
+                yield draw_line(rng, self.material, self._mix)
             else:
                 settings, lines = self._real[source]
                 yield rng.choice(lines).sample(rng if settings.augment else None, settings.case_blind)

@@ -1,12 +1,13 @@
 """The one training loop."""
 
 import copy
+import ctypes
 import logging
+import platform
 import random
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 
 import cv2
@@ -28,8 +29,7 @@ from glyphline.training.tasks.recognizer import RecognizerTask
 from glyphline.training.weights import Trained, save_weights, write_tensors
 
 CHECKPOINT_NAME = "checkpoint.safetensors"
-SAMPLES_NAME = "samples.safetensors"  # Inputs on which export calibrates INT8 and checks its result.
-_SAMPLE_BATCHES = 12
+SAMPLES_NAME = "samples.safetensors"
 _SETTLING = 0.8  # The part of the budget after which batch statistics are frozen.
 TASKS: dict[str, type[Task]] = {
     "detector": DetectorTask,
@@ -71,14 +71,20 @@ class _Loss(nn.Module):
 
 def train(recipe: Recipe, folder: Path, report: Callable[[Report], None] = lambda _: None) -> Path:
     """Train, or resume the run in `folder`. Returns the path of the weights."""
-    checkpoint, weights = folder / CHECKPOINT_NAME, folder / f"{recipe.task}.safetensors"
-    if weights.exists() and not checkpoint.exists():
+    weights = folder / f"{recipe.task}.safetensors"
+    if weights.exists() and not (folder / CHECKPOINT_NAME).exists():
         raise DataError(f"{weights} exists and no run made it here; choose a new folder")
+    return run(TASKS[recipe.task](recipe), folder, report)
+
+
+def run(task: Task, folder: Path, report: Callable[[Report], None]) -> Path:
+    recipe = task.recipe
+    checkpoint, weights = folder / CHECKPOINT_NAME, folder / f"{recipe.task}.safetensors"
+    _keep_freed_memory()
     accelerator = Accelerator(cpu=not torch.cuda.is_available(), mixed_precision=_precision(recipe))
     torch.set_num_threads(min(torch.get_num_threads(), allowed_cores()))
     torch.manual_seed(recipe.seed)
     torch.set_flush_denormal(True)  # A confident softmax is full of denormals, which CPUs crawl through.
-    task = TASKS[recipe.task](recipe)
     network = task.new_network().to(accelerator.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
     identity = {"task": recipe.task, "arguments": task.arguments}
     state = RunState(
@@ -102,16 +108,13 @@ def train(recipe: Recipe, folder: Path, report: Callable[[Report], None] = lambd
     )
 
     if log is not None and spent < 1:
-        samples = islice(task.batches(random.Random("samples")), _SAMPLE_BATCHES)
-        write_tensors(
-            folder / SAMPLES_NAME, {str(n): batch["images"].half() for n, batch in enumerate(samples)}, {}
-        )
+        write_tensors(folder / SAMPLES_NAME, {str(n): t.half() for n, t in enumerate(task.samples())}, {})
 
     while spent < 1:
         started = time.monotonic()
         batch = {name: value.to(accelerator.device) for name, value in next(batches).items()}
         rate = learning_rate(recipe.optimizer, state.step, spent)
-        _freeze_statistics(network, spent > _SETTLING or task.is_untypical(batch))
+        _freeze_statistics(network, spent > _SETTLING or task.keeps_statistics(batch))
         loss = _step(accelerator, state, loss_of(batch), rate)
         # Summed over the processes, so that all of them agree on when to stop.
         used = torch.tensor([time.monotonic() - started, len(batch["images"])], device=accelerator.device)
@@ -162,6 +165,14 @@ def _freeze_statistics(network: nn.Module, frozen: bool) -> None:
     for layer in network.modules():
         if isinstance(layer, nn.BatchNorm2d):
             layer.train(not frozen)
+
+
+def _keep_freed_memory() -> None:
+    """glibc hands each large tensor back to the system, and pays for its pages again at the next step."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_threshold = -1, -3
+        ctypes.CDLL(None).mallopt(trim_threshold, 1 << 30)
+        ctypes.CDLL(None).mallopt(mmap_threshold, 1 << 25)
 
 
 def _precision(recipe: Recipe) -> str:

@@ -56,7 +56,8 @@ def build_optimizers(network: nn.Module, settings: Optimizer) -> list[torch.opti
     others: list[Tensor] = []
     heads: list[Tensor] = []
     for name, weight in network.named_parameters():
-        (heads if "head." in name else hidden if weight.ndim > 1 else others).append(weight)
+        if weight.requires_grad:
+            (heads if "head." in name else hidden if weight.ndim > 1 else others).append(weight)
     rate, decay = settings.learning_rate, settings.weight_decay
     adam = partial(torch.optim.AdamW, lr=rate, betas=(0.9, 0.99), weight_decay=decay / 10, fused=True)
     # Between two sightings of a rare character its row gets only tiny gradients, all pushing it away.

@@ -71,6 +71,7 @@ class Optimizer(_Section):
 class Synthetic(_Section):
     share: PositiveFloat = 1.0
     assets: RecipePath = DEFAULT_ASSETS
+    bundled: bool = False  # The few fonts that come with Glyphline, in place of the assets.
     fonts: list[RecipePath] = []  # With `text`, used in place of the assets.
     text: RecipePath | None = None
     chinese: Fraction = 0.3

@@ -11,6 +11,7 @@ from glyphline.labels import Label, read_labels, refuse_bad_rows
 from glyphline.progress import track
 from glyphline.synth.corpus import Corpus
 from glyphline.synth.material import Material
+from glyphline.synth.ordinary import ordinary_material
 from glyphline.training.recipe import Real, Recipe, Synthetic
 
 logger = logging.getLogger(__name__)
@@ -65,4 +66,6 @@ def load_material(settings: Synthetic, alphabet: str, held_out: bool = False) ->
     """A user's own fonts have no held-out part: validation draws other lines in the same fonts."""
     if settings.text:
         return Material.from_files(settings.fonts, settings.text, alphabet)
+    if settings.bundled:
+        return ordinary_material(alphabet, held_out)
     return Material.from_assets(settings.assets, alphabet, held_out)

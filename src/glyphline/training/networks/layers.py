@@ -1,12 +1,25 @@
 """Blocks that the networks share. They are dense: on CPUs, depthwise convolutions train far slower."""
 
+import torch
+import torch.nn.functional as F
 from torch import Tensor, nn
 
 Pair = int | tuple[int, int]
 
 
+class _ConvBlock(nn.Sequential):
+    def forward(self, input: Tensor) -> Tensor:
+        layer, norm, activation = self
+        if norm.training or torch.jit.is_tracing():
+            return super().forward(input)
+        # Fixed statistics fold into the weights, which spares several passes over the activations.
+        scale = norm.weight * (norm.running_var + norm.eps).rsqrt()
+        weight, bias = layer.weight * scale[:, None, None, None], norm.bias - norm.running_mean * scale
+        return activation(F.conv2d(input, weight, bias, layer.stride, layer.padding))
+
+
 def conv(inputs: int, outputs: int, kernel: Pair = 3, stride: Pair = 1, padding: Pair = 1) -> nn.Sequential:
-    return nn.Sequential(
+    return _ConvBlock(
         nn.Conv2d(inputs, outputs, kernel, stride, padding, bias=False),
         nn.BatchNorm2d(outputs),
         nn.ReLU(inplace=True),

@@ -6,19 +6,22 @@ most of the weights, so Latin text is read as fast as by a model that has no Han
 """
 
 from collections.abc import Sequence
+from itertools import filterfalse
 
 import torch
 from torch import Tensor, nn
 
-from glyphline.alphabets import is_han
+from glyphline.alphabets import is_han, is_rare
 from glyphline.training.networks.layers import Residual, conv
 
 FRAME_WIDTH = 4
 
 
-def head_order(characters: str) -> str:
-    """The alphabet as the heads hold it: the common head's characters, then the rare head's."""
-    return "".join(sorted(dict.fromkeys(characters), key=is_han))
+def head_levels(characters: str, syllables: bool) -> tuple[str, str]:
+    """The common head's characters and the rare head's. With `syllables`, Hangul is rare too."""
+    belongs = is_rare if syllables else is_han
+    distinct = dict.fromkeys(characters)
+    return "".join(filterfalse(belongs, distinct)), "".join(filter(belongs, distinct))
 
 
 class Recognizer(nn.Module):
@@ -28,11 +31,12 @@ class Recognizer(nn.Module):
         channels: Sequence[int] = (16, 48, 128, 256),
         hidden: int = 64,
         features: int = 160,
+        syllables: bool = False,
     ) -> None:
         super().__init__()
-        self.alphabet = head_order(alphabet)
-        rare = sum(map(is_han, self.alphabet))
-        self.gate = 1 + len(self.alphabet) - rare  # Also the class of the first rare character.
+        common, rare = head_levels(alphabet, syllables)
+        self.alphabet = common + rare
+        self.gate = 1 + len(common)  # Also the class of the first rare character.
         a, b, c, d = channels
         # The deep layers step 8 pixels and emit two frames a step: twice the weights for the same work.
         self.body = nn.Sequential(
@@ -48,7 +52,7 @@ class Recognizer(nn.Module):
         self.lstm = nn.LSTM(d, hidden, bidirectional=True)
         self.to_frames = nn.Linear(d + 2 * hidden, 2 * features)
         self.common_head = nn.Linear(features, self.gate + bool(rare))
-        self.rare_head = nn.Linear(features, rare) if rare else None
+        self.rare_head = nn.Linear(features, len(rare)) if rare else None
 
     def frames(self, images: Tensor) -> Tensor:
         """Features as (line, frame, feature)."""
@@ -85,14 +89,15 @@ class Recognizer(nn.Module):
         """Take over another recogniser's weights. Characters that both know keep their rows of the heads."""
         body = {name: value for name, value in other.state_dict().items() if "_head." not in name}
         self.load_state_dict({**self.state_dict(), **body})
-        theirs = other._head_rows()
+        theirs = other.head_rows()
         with torch.no_grad():
-            for key, (head, row) in self._head_rows().items():
+            for key, (head, row) in self.head_rows().items():
                 if key in theirs:
                     source, source_row = theirs[key]
                     head.weight[row], head.bias[row] = source.weight[source_row], source.bias[source_row]
 
-    def _head_rows(self) -> dict[str, tuple[nn.Linear, int]]:
+    def head_rows(self) -> dict[str, tuple[nn.Linear, int]]:
+        """Where each character, the "blank" and the "gate" are scored."""
         common = ["blank", *self.alphabet[: self.gate - 1], "gate"][: self.common_head.out_features]
         rows = {key: (self.common_head, row) for row, key in enumerate(common)}
         if self.rare_head is not None:

@@ -3,6 +3,7 @@
 import random
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -37,8 +38,12 @@ class Task(ABC):
     def batches(self, rng: random.Random) -> Iterator[Batch]:
         """Training batches, without end."""
 
-    def is_untypical(self, batch: Batch) -> bool:
-        """Whether the batch is too unlike the others to be normalised by its own statistics."""
+    def samples(self) -> list[Tensor]:
+        """Inputs on which export calibrates INT8 and checks its result."""
+        return [batch["images"] for batch in islice(self.batches(random.Random("samples")), 12)]
+
+    def keeps_statistics(self, batch: Batch) -> bool:
+        """Whether to normalise the batch by the running statistics, and not by its own."""
         return False
 
     @abstractmethod

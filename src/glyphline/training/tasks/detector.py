@@ -16,16 +16,16 @@ from glyphline.training import db
 from glyphline.training.networks.detector import Detector
 from glyphline.training.page_data import CROP_SIDE, PageData
 from glyphline.training.recipe import Recipe
-from glyphline.training.sources import split_labels
+from glyphline.training.sources import Split, split_labels
 from glyphline.training.tasks.base import Batch, Task, device_of, stacked
 
 _SPEC = DetectorSpec()
 
 
 class DetectorTask(Task):
-    def __init__(self, recipe: Recipe) -> None:
+    def __init__(self, recipe: Recipe, splits: list[Split] | None = None) -> None:
         super().__init__(recipe)
-        self._data = PageData(recipe, split_labels(recipe))
+        self._data = PageData(recipe, splits or split_labels(recipe))
 
     def batches(self, rng: random.Random) -> Iterator[Batch]:
         stream = self._data.crops(rng)

@@ -1,10 +1,9 @@
 """Training the recogniser."""
 
-import math
 import random
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -15,28 +14,28 @@ from glyphline.evaluation.metrics import line_scores
 from glyphline.models.manifest import RecognizerSpec
 from glyphline.stages.prepare import line_input, line_width
 from glyphline.synth.lines import LineSample
+from glyphline.synth.material import Material
 from glyphline.training import ctc
+from glyphline.training.line_batches import by_width
 from glyphline.training.line_data import LineData
-from glyphline.training.networks.recognizer import FRAME_WIDTH, Recognizer, head_order
+from glyphline.training.networks.recognizer import FRAME_WIDTH, Recognizer, head_levels
 from glyphline.training.recipe import Recipe
 from glyphline.training.sources import Split, drawn_alphabet, split_labels
 from glyphline.training.tasks.base import Batch, Task, device_of, stacked
 
 _SPEC = RecognizerSpec()
-_TYPICAL_WIDTH = (
-    192  # `batch_size` counts lines this wide; a batch holds more short lines, or fewer long ones.
-)
 _NARROW_WIDTH = 56
-_BUCKET_RATIO = 1.16
 
 
 class RecognizerTask(Task):
     def __init__(self, recipe: Recipe) -> None:
         super().__init__(recipe)
         splits = split_labels(recipe)
-        self.alphabet = self.arguments["alphabet"] = head_order(self._alphabet(splits))
+        common, rare = head_levels(self._alphabet(splits), self.arguments.get("syllables", False))
+        self.alphabet = self.arguments["alphabet"] = common + rare
         self._classes = {char: index for index, char in enumerate(self.alphabet, 1)}
         self._data = LineData(recipe, splits, self.alphabet)
+        self._offsets = drill_offsets(self._data.material, rare)
 
     def _alphabet(self, splits: list[Split]) -> str:
         first_use: dict[str, str] = {}
@@ -63,43 +62,22 @@ class RecognizerTask(Task):
         return network
 
     def batches(self, rng: random.Random) -> Iterator[Batch]:
-        """Lines are stretched a little to their bucket's width, so nothing is padded, as in reading."""
-        drill_log_odds = torch.tensor(self._data.drill_log_odds)
-        buckets: dict[int, list[LineSample]] = defaultdict(list)
-        for sample in self._data.samples(rng):
-            width = _bucket_width(rng, sample)
-            buckets[width].append(sample)
-            if len(buckets[width]) >= max(2, self.recipe.batch_size * _TYPICAL_WIDTH // width):
-                samples = buckets.pop(width)
-                images = stacked([line_input(sample.image, _SPEC, width) for sample in samples])
-                batch = {"images": images, **ctc.encode(samples, width // FRAME_WIDTH, self._classes)}
-                if any(drills := [sample.is_drill for sample in samples]):
-                    # Added to the logits, so that drills teach shapes but not their false frequencies.
-                    batch |= {"drills": torch.tensor(drills).float(), "rare_offsets": drill_log_odds}
-                yield batch
+        yield from labelled_batches(
+            rng, self._data.samples(rng), self.recipe.batch_size, self._classes, self._offsets
+        )
 
-    def is_untypical(self, batch: Batch) -> bool:
-        return batch["images"].shape[-1] < _NARROW_WIDTH  # Lone characters.
+    def keeps_statistics(self, batch: Batch) -> bool:
+        return batch["images"].shape[-1] < _NARROW_WIDTH  # Lone characters are too unlike other lines.
 
     def loss(self, network: Recognizer, batch: Batch) -> Tensor:
-        features = network.frames(batch["images"])
-        # For each 16 pixels, about a character, so that every batch weighs the same.
-        return ctc.ctc_loss(network, features, batch).mean() / (features.shape[1] / 4)
+        return line_loss(network, batch)
 
-    @torch.no_grad()
     def validate(self, network: Recognizer) -> dict[str, float]:
         scores: dict[str, float] = {}
         for name, samples in self._data.validation.items():
             pairs = []
             for sample in samples:
-                image = stacked(
-                    [line_input(sample.image, _SPEC, line_width(sample.image, _SPEC))], device_of(network)
-                )
-                classes, probabilities, _ = network(image, torch.tensor(0))
-                decoded = decode_greedy(
-                    classes[0].cpu().numpy(), probabilities[0].cpu().numpy(), self.alphabet
-                )
-                read = "".join(decoded.characters).strip()
+                read = read_line(network, sample.image)
                 pairs.append(
                     (sample.text.upper(), read.upper()) if sample.case_blind else (sample.text, read)
                 )
@@ -107,10 +85,34 @@ class RecognizerTask(Task):
         return scores
 
 
-def _bucket_width(rng: random.Random, sample: LineSample) -> int:
-    """The bucket just below or just above the width at which the line will be read."""
-    step = _SPEC.width_step
-    bucket = int(math.log(line_width(sample.image, _SPEC) / step, _BUCKET_RATIO) + rng.random())
-    while (width := round(_BUCKET_RATIO**bucket) * step) < ctc.frames_needed(sample.text) * FRAME_WIDTH:
-        bucket += 1
-    return width
+def labelled_batches(
+    rng: random.Random, samples: Iterable[LineSample], size: int, classes: dict[str, int], offsets: Tensor
+) -> Iterator[Batch]:
+    for lines, images in by_width(rng, samples, size):
+        batch = {"images": images, **ctc.encode(lines, images.shape[-1] // FRAME_WIDTH, classes)}
+        if len(offsets) and any(drills := [line.is_drill for line in lines]):
+            # Added to the logits, so that drills teach shapes but not their false frequencies.
+            batch |= {"drills": torch.tensor(drills).float(), "rare_offsets": offsets}
+        yield batch
+
+
+def drill_offsets(material: Material | None, rare: str) -> Tensor:
+    """For each character of the rare head, how much likelier drills make it, as a logarithm."""
+    odds = material.text.drill_log_odds() if material else {}
+    undrilled = min(odds.values(), default=0.0)
+    return torch.tensor([odds.get(char, undrilled) for char in rare])
+
+
+def line_loss(network: Recognizer, batch: Batch) -> Tensor:
+    """For each 16 pixels, about a character, so that every batch weighs the same."""
+    features = network.frames(batch["images"])
+    return ctc.ctc_loss(network, features, batch).mean() / (features.shape[1] / 4)
+
+
+@torch.no_grad()
+def read_line(network: Recognizer, crop: np.ndarray) -> str:
+    """In the frames' order, as labels are in training."""
+    image = stacked([line_input(crop, _SPEC, line_width(crop, _SPEC))], device_of(network))
+    classes, probabilities, _ = network(image, torch.tensor(0))
+    decoded = decode_greedy(classes[0].cpu().numpy(), probabilities[0].cpu().numpy(), network.alphabet)
+    return "".join(decoded.characters).strip()

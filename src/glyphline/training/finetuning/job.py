@@ -1,0 +1,31 @@
+"""What is asked of fine-tuning, and what came of it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+
+@dataclass(frozen=True)
+class Job:
+    output: Path
+    labels: Sequence[Path] = ()
+    fonts: Sequence[Path] = ()
+    text: Path | None = None
+    base: str = "default"
+    minutes: float = 10.0
+    detector: bool = False
+    trim: bool = False  # Drop the Han characters and syllables that the material lacks.
+    max_loss: float = 2.0  # In points, on each kind of ordinary text.
+
+
+class Score(NamedTuple):
+    """Percentages."""
+
+    name: str
+    before: float
+    after: float
+    is_ordinary: bool
+
+    def __str__(self) -> str:
+        return f"{self.name}: {self.before:.1f} before, {self.after:.1f} after"
