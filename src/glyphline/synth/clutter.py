@@ -25,6 +25,19 @@ def scribble(rng: random.Random, ink: np.ndarray, thickness: int) -> None:
     cv2.polylines(ink, [path.astype(np.int32)], False, rng.randint(90, 255), thickness, cv2.LINE_AA)
 
 
+def overprint(rng: random.Random, ink: np.ndarray) -> None:
+    """A stamp or a watermark across a line: paler, larger, slanted letters, and perhaps a rim."""
+    height, width = ink.shape
+    centre = (rng.uniform(0.2, 0.8) * width, height / 2)
+    turn = cv2.getRotationMatrix2D(centre, rng.uniform(15, 165), rng.uniform(1, 2.5))
+    mark = cv2.warpAffine(np.ascontiguousarray(ink[:, ::-1]), turn, (width, height))
+    if rng.random() < 0.6:
+        radius, angle = rng.randint(height, 3 * height), rng.uniform(0, 2 * np.pi)
+        middle = (round(centre[0] + radius * np.cos(angle)), round(centre[1] + radius * np.sin(angle)))
+        cv2.circle(mark, middle, radius, 255, rng.randint(3, 9))
+    np.maximum(ink, cv2.convertScaleAbs(mark, alpha=rng.uniform(0.15, 0.6)), out=ink)
+
+
 def figure(rng: random.Random, height: int, width: int) -> np.ndarray:
     """A barcode, matrix code, halftone, blot or diagram."""
     kind = rng.random()

@@ -32,6 +32,8 @@ def add_surroundings(rng: random.Random, setting: Setting) -> None:
         ink[:, x : x + rng.randint(1, 3)] = 255
     if rng.random() < 0.02:
         clutter.scribble(rng, ink, rng.randint(1, 2))
+    if rng.random() < 0.05:
+        clutter.overprint(rng, ink)
 
 
 def cut_out(
