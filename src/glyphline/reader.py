@@ -9,11 +9,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from glyphline.document import NO_MATCH, Document, Line, Page, Quad
-from glyphline.errors import InputError, ModelError
+from glyphline.errors import InputError
 from glyphline.inputs.memory import keeping_room
 from glyphline.inputs.opening import open_pages
 from glyphline.inputs.origin import Origin, Source
 from glyphline.inputs.page import PendingPage
+from glyphline.models.devices import Device
 from glyphline.models.store import find_model
 from glyphline.parallel import Workers, allowed_cores
 from glyphline.stages import scripts
@@ -54,19 +55,18 @@ class Reader:
     ) -> None:
         if threads is not None and threads < 1:
             raise ValueError(f"threads must be at least 1, not {threads}")
-        if device != "cpu":
-            raise ModelError(f"device {device!r} is not supported; use 'cpu'")
         if isinstance(ensemble, str):
             raise TypeError("ensemble takes a list of models")
+        self.device = Device.named(device)
         self.model = find_model(model)
         others = [find_model(other) for other in ensemble]
         self._needs_colour = any(one.needs_colour for one in (self.model, *others))
         self.threads = threads or allowed_cores()
         self._workers = Workers(self.threads)
-        self._detector = Detector(self.model)
-        self._recognizer = Recognizer(self.model)
-        self._others = [Recognizer(other) for other in others]
-        self._orienter = Orienter(self.model, self._recognizer, self._workers)
+        self._detector = Detector(self.model, self.device)
+        self._recognizer = Recognizer(self.model, self.device)
+        self._others = [Recognizer(other, self.device) for other in others]
+        self._orienter = Orienter(self.model, self._recognizer, self._workers, self.device)
 
     def read(
         self,

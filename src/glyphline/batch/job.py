@@ -19,6 +19,7 @@ class Job:
     redo: bool = False
     single_line: bool = False
     timeout: float = 300.0
+    device: str = "cpu"
 
     @property
     def home(self) -> Path:

@@ -53,7 +53,7 @@ class Steps:
                 f"{job.folder}: a worker cannot see it; every node must share it at this path"
             )
         cv2.setNumThreads(1)
-        self._reader = Reader(job.model, threads=1)
+        self._reader = Reader(job.model, threads=1, device=job.device)
         if digest_of_engine(self._reader.model) != job.engine:
             raise GlyphlineError(f"{job.model}: a worker has another version of this model or of Glyphline")
 

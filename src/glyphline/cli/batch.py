@@ -12,6 +12,7 @@ from glyphline.cli.messages import complain, needs_extra
 from glyphline.errors import GlyphlineError
 from glyphline.inputs.limits import MAX_PAGES
 from glyphline.models import hub
+from glyphline.models.devices import Device
 from glyphline.models.store import EMBEDDED, find_model
 from glyphline.outputs import Format
 from glyphline.parallel import allowed_cores
@@ -27,6 +28,7 @@ def batch(
     format: Annotated[list[Format] | None, typer.Option(help="May be repeated. Default: text.")] = None,
     model: options.Model = "default",
     threads: options.Threads = None,
+    device: options.Device = Device.cpu,
     pages: options.Pages = None,
     password: options.Password = None,
     redo: options.Redo = False,
@@ -59,6 +61,7 @@ def batch(
         redo=redo,
         single_line=single_line,
         timeout=timeout,
+        device=device.value,
     )
     with ExitStack() as stack:
         if ray is None:

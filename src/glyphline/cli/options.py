@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from glyphline.inputs.page_ranges import parse_pages
+from glyphline.models import devices
 
 Model = Annotated[
     str, typer.Option(help="`default`, a PP-OCR model such as `ppocr-v6-small`, or a model folder.")
@@ -13,6 +14,7 @@ Model = Annotated[
 Threads = Annotated[
     int | None, typer.Option(min=1, max=1024, help="Default: every core that the process may use.")
 ]
+Device = Annotated[devices.Device, typer.Option(help="Where the networks run.")]
 Pages = Annotated[
     str | None, typer.Option(metavar="1-3,7", help="The pages to read of each input. Default: all.")
 ]

@@ -18,6 +18,7 @@ from glyphline.errors import GlyphlineError, InputError
 from glyphline.inputs.folders import expand
 from glyphline.inputs.opening import page_count
 from glyphline.inputs.origin import Origin
+from glyphline.models.devices import Device
 from glyphline.outputs import Format
 from glyphline.outputs.writing import check_not_over
 from glyphline.progress import track
@@ -57,6 +58,7 @@ def read(
     model: options.Model = "default",
     single_line: options.SingleLine = False,
     threads: options.Threads = None,
+    device: options.Device = Device.cpu,
     debug: Annotated[Path | None, typer.Option(metavar="FOLDER", help="Save what each stage saw.")] = None,
     allow: Annotated[
         str | None, typer.Option(metavar="CHARS", help="Only text of these characters, such as 0-9.,")
@@ -120,7 +122,7 @@ def read(
         n_best=n_best,
     )
     sources = _sources(files, password, format, fail)
-    found = Reader(model, threads, ensemble=ensemble or ()).read_pages(
+    found = Reader(model, threads, device, ensemble=ensemble or ()).read_pages(
         sources,
         single_line=single_line,
         pages=numbers,

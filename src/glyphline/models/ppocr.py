@@ -49,10 +49,8 @@ def _assemble(name: str, folder: Path, specs: list[Spec], settings: list[Path]) 
         raise ModelError(
             f"{name}: expected model.json, or one PP-OCR detector and one recognizer; found {counts}"
         )
-    manifest = Manifest.model_validate(
-        {"name": name, **{role: parts[0] for role, parts in found.items() if parts}}
-    )
-    return Model(manifest, folder, tuple(settings))
+    roles: dict[str, Any] = {role: parts[0] for role, parts in found.items() if parts}
+    return Model(Manifest(name=name, **roles), folder, tuple(settings))
 
 
 def _from_settings(path: Path) -> Spec:
@@ -83,7 +81,7 @@ def _spec(file: str, steps: dict[str, Any], post: dict[str, Any]) -> Spec:
         return _RECOGNIZER.model_copy(
             update={"file": file, "height": height, "alphabet": (*post["character_dict"], " ")}
         )
-    mean, std = steps["NormalizeImage"]["mean"], steps["NormalizeImage"]["std"]
+    mean, std = (tuple(map(float, steps["NormalizeImage"][name])) for name in ("mean", "std"))
     if post.get("name") == "DBPostProcess":
         names = {"threshold": "thresh", "box_threshold": "box_thresh", "unclip_ratio": "unclip_ratio"}
         limits = {ours: float(post[theirs]) for ours, theirs in names.items()}
@@ -92,7 +90,9 @@ def _spec(file: str, steps: dict[str, Any], post: dict[str, Any]) -> Spec:
         )
     if len(post["Topk"]["label_list"]) != 2:
         raise ValueError("a line classifier has two labels")
-    width, height = steps["ResizeImage"]["size"]
+    width, height = map(int, steps["ResizeImage"]["size"])
+    if min(width, height) < 1:
+        raise ValueError("a line classifier's size is positive")
     return ClassifierSpec(
         file=file,
         pixels=Pixels(channels="rgb", mean=mean, std=std),

@@ -3,11 +3,13 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
+import cv2
 import numpy as np
 
 from glyphline.errors import ModelError
+from glyphline.models.devices import Device
 
 # ONNX Runtime reports its use to its maker unless this is set when it is first imported.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
@@ -15,21 +17,72 @@ import onnxruntime
 
 onnxruntime.disable_telemetry_events()  # For a program that imported it before us.
 
+_PROVIDERS = {
+    Device.cpu: ["CPUExecutionProvider"],
+    Device.cuda: ["CUDAExecutionProvider"],
+    Device.tensorrt: ["TensorrtExecutionProvider", "CUDAExecutionProvider"],
+}
+
+
+class Runner(Protocol):
+    output_shapes: list[list[Any]]
+
+    def run(
+        self, images: np.ndarray, outputs: Sequence[str] | None = None, **inputs: np.ndarray
+    ) -> list[np.ndarray]: ...
+
+
+def load_network(path: Path, device: Device, threads: int = 1) -> Runner:
+    if device is not Device.openvino:
+        return Network(path, threads, device)
+    try:
+        from glyphline.models.openvino_runtime import OpenVinoNetwork
+    except ModuleNotFoundError as error:
+        raise ModelError(
+            "device 'openvino' needs the `openvino` extra: in the checkout, run pip install '.[openvino]'"
+        ) from error
+    network, reference = OpenVinoNetwork(path, threads), Network(path)
+    if not _agree(network, reference):
+        raise ModelError(f"{path}: OpenVINO computes it wrongly; export it again, or use device 'cpu'")
+    return network
+
+
+def _agree(network: Runner, reference: "Network") -> bool:
+    """On a drawn word. OpenVINO silently miscompiles some INT8 graphs, such as our first recognisers."""
+    sides = (side if isinstance(side, int) and side > 0 else 128 for side in reference.input_shape[1:])
+    channels, height, width = sides
+    word = cv2.putText(
+        np.zeros((height, width), np.uint8), "Hg 42", (4, 24), cv2.FONT_HERSHEY_SIMPLEX, 0.8, 1
+    )
+    images = np.tile(1 - 2 * word.astype(np.float32), (1, channels, 1, 1))
+    inputs = {"detail": np.array(1, np.int64)} if "detail" in reference.input_names else {}
+    theirs, ours = (one.run(images, None, **inputs)[-1] for one in (network, reference))
+    return bool(np.abs(theirs - ours).mean() < 0.02 + 0.03 * np.abs(ours).mean())
+
 
 class Network:
-    """Safe to call from many threads at once."""
+    """In ONNX Runtime. Safe to call from many threads at once."""
 
-    def __init__(self, path: Path, threads: int = 1) -> None:
+    def __init__(self, path: Path, threads: int = 1, device: Device = Device.cpu) -> None:
+        providers = _PROVIDERS[device]
+        if providers[0] not in onnxruntime.get_available_providers():
+            raise ModelError(
+                f"device '{device}' needs an NVIDIA GPU, and onnxruntime-gpu in place of onnxruntime"
+            )
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
         options.log_severity_level = 4  # Failures reach us as exceptions.
         options.enable_mem_pattern = False  # It keeps a plan for every input shape that it has seen.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         try:
-            self._session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+            self._session = onnxruntime.InferenceSession(path, options, providers=providers)
         except Exception as error:  # ONNX Runtime's errors share no narrower base.
             raise ModelError(f"{path}: not a usable ONNX model ({' '.join(str(error).split())})") from error
-        self._input = self._session.get_inputs()[0].name
+        # ONNX Runtime takes to the CPU when a provider does not start, or fails later.
+        if providers[0] not in self._session.get_providers():
+            raise ModelError(f"device '{device}' did not start: its GPU, driver or libraries are missing")
+        self._session.disable_fallback()
+        self.input_names: list[str] = [tensor.name for tensor in self._session.get_inputs()]
         self.input_shape: list[Any] = self._session.get_inputs()[0].shape
         self.output_shapes: list[list[Any]] = [output.shape for output in self._session.get_outputs()]
 
@@ -40,4 +93,4 @@ class Network:
     def run(
         self, images: np.ndarray, outputs: Sequence[str] | None = None, **inputs: np.ndarray
     ) -> list[np.ndarray]:
-        return list(self._session.run(outputs, {self._input: images, **inputs}))
+        return list(self._session.run(outputs, {self.input_names[0]: images, **inputs}))

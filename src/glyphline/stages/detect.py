@@ -1,6 +1,5 @@
 """Finding the lines of text on a page, at scales that suit them."""
 
-import math
 import os
 from dataclasses import dataclass, replace
 
@@ -8,20 +7,18 @@ import cv2
 import numpy as np
 
 from glyphline import geometry
+from glyphline.models.devices import Device
 from glyphline.models.manifest import Model
-from glyphline.models.runtime import Network
+from glyphline.models.runtime import Runner, load_network
+from glyphline.stages import scales
 from glyphline.stages.boxes import find_boxes, text_levels
 from glyphline.stages.levelling import levelled, mapped_back, tilt_of
 from glyphline.stages.prepare import border_shade, page_input, resized
 from glyphline.stages.traces import is_full_of_ink, small_print_spots
 
 _TILE, _TILE_MARGIN = 1280, 96  # Both multiples of the detector's stride.
-_LARGE_FORMAT = 16_000_000  # A page with more pixels may be a drawing with small print, not a sharp photo.
-_MOST_PIXELS = 64_000_000
-_MOST_ENLARGEMENT = 2.0
 _LARGEST_TEXT = 72  # Higher text is also sought in ever smaller copies of the page.
 _SHRINK = 4
-_WORTH_A_LOOK = 1.15  # The least gain in scale.
 _PROBES, _PROBE_WIDTH, _PROBE_HEIGHT = 4, 192, 64
 _TIGHT_CROP, _ADDED_MARGIN = 128, 16
 
@@ -35,38 +32,35 @@ class Detection:
 
 
 class Detector:
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, device: Device = Device.cpu) -> None:
         self.spec = model.manifest.detector
-        self._path = model.folder / self.spec.file
-        self._networks: dict[tuple[int, int] | None, Network] = {None: Network(self._path)}
+        self._path, self._device = model.folder / self.spec.file, device
+        self._networks: dict[tuple[int, int] | None, Runner] = {None: load_network(self._path, device)}
 
     def detect(self, image: np.ndarray, threads: int = 1) -> Detection:
-        """The first look measures the text; only small print or a tilt calls for another."""
         network = self._network(threads)
-        height, width = image.shape[:2]
-        scale = self._first_scale(height, width)
-        found = self._look(network, image, scale, image.shape)
-        closer = self._closer_scale(found.quads, scale)
-        if closer * _WORTH_A_LOOK < 1 and closer < scale * _WORTH_A_LOOK:
-            closer = max(closer, self._probe(image, found, scale))
-        closer = min(closer, math.sqrt(_MOST_PIXELS / (height * width)))
-        if closer > scale * _WORTH_A_LOOK:
-            found = self._look(network, image, closer, image.shape)
+        found = self._look_closely_enough(network, image)
         headlines = _apart_from_lines(self._headlines(network, found.image, image.shape), found.quads)
-        # A slanted strip would become a huge square.
-        if (tilt := tilt_of(found.quads)) and (tilt == 90 or max(height, width) < 8 * min(height, width)):
-            found = self._look_level(network, found.image, tilt, image.shape)
-        may_be_one_word = not found.quads or (len(found.quads) == 1 and min(height, width) < _TIGHT_CROP)
-        if may_be_one_word and height * width < self.spec.page_pixels and is_full_of_ink(image):
-            margin = 0.15 * min(height, width)
-            headlines += (geometry.rectangle(-margin, -margin, width + margin, height + margin),)
-        return replace(found, headlines=headlines)
+        found = self._look_level(network, found, image.shape)
+        return replace(found, headlines=headlines + self._as_one_word(image, found.quads))
 
-    def _network(self, threads: int) -> Network:
-        key = (os.getpid(), threads) if threads > 1 else None  # A session's threads do not survive a fork.
+    def _network(self, threads: int) -> Runner:
+        # A session's threads do not survive a fork.
+        key = (os.getpid(), threads) if threads > 1 and not self._device.is_gpu else None
         if key not in self._networks:
-            self._networks[key] = Network(self._path, threads)
+            self._networks[key] = load_network(self._path, self._device, threads)
         return self._networks[key]
+
+    def _look_closely_enough(self, network: Runner, image: np.ndarray) -> Detection:
+        """The first look measures the text; only small print calls for another."""
+        height, width = image.shape[:2]
+        scale = scales.first_scale(height, width, self.spec)
+        found = self._look(network, image, scale, image.shape)
+        needed = scales.scale_for_boxes(found.quads, scale, self.spec)
+        if scales.is_closer(1, than=needed) and not scales.is_closer(needed, than=scale):
+            needed = max(needed, self._probe(image, found, scale))
+        needed = min(needed, scales.largest_scale(height, width))
+        return self._look(network, image, needed, image.shape) if scales.is_closer(needed, scale) else found
 
     def _probe(self, image: np.ndarray, found: Detection, scale: float) -> float:
         """The scale for print too small to be seen at all, from full-size samples of where it may be."""
@@ -80,30 +74,19 @@ class Detector:
                 length, height = geometry.size(quad)
                 is_at_spot = abs(top + quad[:, 1].mean() - y / scale) < height
                 if is_at_spot and length > 3 * height and height * scale < self.spec.smallest_text:
-                    return self._scale_for(height)
+                    return scales.scale_for_text(height, self.spec)
         return scale
 
-    def _scale_for(self, text_height: float) -> float:
-        return min(_MOST_ENLARGEMENT, 1.4 * self.spec.smallest_text / text_height)
+    def _as_one_word(self, image: np.ndarray, quads: list[np.ndarray]) -> tuple[np.ndarray, ...]:
+        """A box around the whole image, if it may be a tight crop of one word."""
+        height, width = image.shape[:2]
+        has_few_boxes = not quads or (len(quads) == 1 and min(height, width) < _TIGHT_CROP)
+        if not (has_few_boxes and height * width < self.spec.page_pixels and is_full_of_ink(image)):
+            return ()
+        margin = 0.15 * min(height, width)
+        return (geometry.rectangle(-margin, -margin, width + margin, height + margin),)
 
-    def _first_scale(self, height: int, width: int) -> float:
-        if height * width > _LARGE_FORMAT:
-            return 0.5
-        # A strip counts as no longer than three times its width, or its text would shrink to nothing.
-        return min(1.0, math.sqrt(self.spec.page_pixels / (min(height, 3 * width) * min(width, 3 * height))))
-
-    def _closer_scale(self, quads: list[np.ndarray], scale: float) -> float:
-        if not quads:  # The text may have been too small to see at all.
-            return min(1.0, 2.5 * scale)
-        sizes = sorted(sorted(geometry.size(quad)) for quad in quads)
-        # Specks are small too, so it takes a quarter of the boxes, or three long ones.
-        long = [height for height, length in sizes if length > 5 * height]
-        small = min([sizes[len(sizes) // 4][0], *long[2:3]])
-        return scale if small * scale >= self.spec.smallest_text else self._scale_for(small)
-
-    def _headlines(
-        self, network: Network, seen: np.ndarray, shape: tuple[int, ...]
-    ) -> tuple[np.ndarray, ...]:
+    def _headlines(self, network: Runner, seen: np.ndarray, shape: tuple[int, ...]) -> tuple[np.ndarray, ...]:
         headlines: list[np.ndarray] = []
         while min(seen.shape[:2]) > _LARGEST_TEXT:
             least = _LARGEST_TEXT * shape[0] / len(seen)
@@ -112,7 +95,7 @@ class Detector:
             seen = found.image
         return tuple(headlines)
 
-    def _look(self, network: Network, image: np.ndarray, scale: float, shape: tuple[int, ...]) -> Detection:
+    def _look(self, network: Runner, image: np.ndarray, scale: float, shape: tuple[int, ...]) -> Detection:
         """Detect in a scaled copy of the image, and give quads for a page of `shape`."""
         height, width = (max(1, round(side * scale)) for side in image.shape[:2])
         scaled = image if scale == 1 else resized(image, width, height)
@@ -123,15 +106,17 @@ class Detector:
             [(quad - margin) * stretch for quad in find_boxes(levels, self.spec)], scaled, levels
         )
 
-    def _look_level(
-        self, network: Network, seen: np.ndarray, tilt: float, shape: tuple[int, ...]
-    ) -> Detection:
+    def _look_level(self, network: Runner, found: Detection, shape: tuple[int, ...]) -> Detection:
+        """Look again at a sideways or skewed page, turned level. A slanted strip would become too large."""
+        seen, tilt = found.image, tilt_of(found.quads)
+        if not tilt or (tilt != 90 and max(shape[:2]) >= 8 * min(shape[:2])):
+            return found
         level, back = levelled(seen, tilt)
         found = self._look(network, level, 1, level.shape)
         back *= [[shape[1] / seen.shape[1]], [shape[0] / seen.shape[0]]]
         return replace(found, quads=[mapped_back(quad, back) for quad in found.quads])
 
-    def _text_map(self, network: Network, image: np.ndarray) -> np.ndarray:
+    def _text_map(self, network: Runner, image: np.ndarray) -> np.ndarray:
         """Tiles are joined as maps, before there are boxes, so no line is lost or doubled at a seam."""
         height, width = image.shape[:2]
         if height * width <= (_TILE + 2 * _TILE_MARGIN) ** 2:
@@ -145,7 +130,7 @@ class Detector:
                 levels[y : y + _TILE, x : x + _TILE] = tile[y - top :, x - left :][:_TILE, :_TILE]
         return levels
 
-    def _tile_map(self, network: Network, image: np.ndarray) -> np.ndarray:
+    def _tile_map(self, network: Runner, image: np.ndarray) -> np.ndarray:
         padded = page_input(image, self.spec)
         levels = text_levels(network.run(padded[None])[0][0, 0], padded.shape[1:])
         return levels[: image.shape[0], : image.shape[1]]

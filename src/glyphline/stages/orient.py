@@ -4,20 +4,23 @@ The lines of a page vote on its direction. A line leaves that direction only if 
 clearly better in another, so "6099" and "SOS" on an upright page are never flipped.
 """
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 
 import numpy as np
 
 from glyphline import geometry
 from glyphline.alphabets import is_han
+from glyphline.models.devices import Device
 from glyphline.models.manifest import Model
-from glyphline.models.runtime import Network
+from glyphline.models.runtime import load_network
 from glyphline.parallel import Workers
 from glyphline.stages.columns import column_as_row, whole_column
 from glyphline.stages.prepare import direction_input
-from glyphline.stages.recognize import Reading, Recognizer
+from glyphline.stages.recognize import Cut, Reading, Recognizer
 from glyphline.stages.rectify import rectify
 from glyphline.stages.refit import around_marks, with_whole_ends
 from glyphline.stages.scripts import is_foreign
@@ -28,22 +31,32 @@ _SURE = 0.9
 _CLEARLY_BETTER = 0.08
 _TALL = 1.5
 _LARGEST_MARK = 200  # Pixels.
+_LEAST_CELLS = 0.7  # Of the marks in a box.
+_LINES_A_JOB = 16
 
 
 class Orienter:
-    def __init__(self, model: Model, recognizer: Recognizer, workers: Workers) -> None:
+    def __init__(self, model: Model, recognizer: Recognizer, workers: Workers, device: Device) -> None:
         self._spec = model.manifest.classifier
-        self._classifier = Network(model.folder / self._spec.file) if self._spec else None
+        self._classifier = load_network(model.folder / self._spec.file, device) if self._spec else None
         self._recognizer, self._workers = recognizer, workers
 
     def read(self, image: np.ndarray, quads: list[np.ndarray]) -> list[list[Reading]]:
         """For each quad, in the same order, its reading; several for stacked table cells or a column."""
+        if not quads:
+            return []
         # Long lines first: they vote best, and the threads finish together.
         order = sorted(range(len(quads)), key=lambda index: -max(geometry.size(quads[index])))
         by_length = [quads[index] for index in order]
-        turns = self._page_turns(image, by_length) if quads else 0
-        readings = self._workers.map(partial(self._read_box, image, turns), by_length)
+        read = partial(self._read_boxes, image, self._page_turns(image, by_length))
+        readings = list(chain.from_iterable(self._workers.map(read, self._jobs(by_length))))
         return [readings[place] for place in np.argsort(order)]
+
+    def _jobs(self, quads: list[np.ndarray]) -> list[list[np.ndarray]]:
+        if self._recognizer.reads_batches:
+            return [quads]
+        size = min(_LINES_A_JOB, math.ceil(len(quads) / (3 * self._workers.threads)))
+        return [quads[start : start + size] for start in range(0, len(quads), size)]
 
     def _page_turns(self, image: np.ndarray, quads: list[np.ndarray]) -> int:
         aspects = np.array([np.divide(*geometry.size(quad)) for quad in quads])
@@ -60,41 +73,57 @@ class Orienter:
         )
         return sideways + 2 * bool(flipped > max(as_is + _CLEARLY_BETTER / 2, 0.6))
 
-    def _read_box(self, image: np.ndarray, page_turns: int, quad: np.ndarray) -> list[Reading]:
-        upright = geometry.turned(quad, page_turns)
-        width, height = geometry.size(upright)
+    def _read_boxes(self, image: np.ndarray, page_turns: int, quads: list[np.ndarray]) -> list[list[Reading]]:
+        uprights = [geometry.turned(quad, page_turns) for quad in quads]
+        readings = self._recognizer.read_many([self._cut_line(image, upright) for upright in uprights])
+        return [
+            self._reconsidered(image, first, quad, upright) if _is_doubtful(first, upright) else [first]
+            for first, quad, upright in zip(readings, quads, uprights, strict=True)
+        ]
+
+    def _cut_line(self, image: np.ndarray, quad: np.ndarray) -> Cut:
+        width, height = geometry.size(quad)
+        least_height = self._recognizer.spec.height
         if width > height:
-            best = self._recognizer.read(*with_whole_ends(image, upright, self._recognizer.spec.height))
-        else:
-            best = self._read(image, upright)
-        # A word on its side, squeezed into a frame or two, can pass for one sure character,
-        # and one upside down for a foreign script.
-        is_suspect = height > 2.5 * width or is_foreign(best)
-        doubtful = best.confidence < _SURE or is_suspect
-        if doubtful and width < min(2 * height, _LARGEST_MARK):
-            marks = [self._read(image, mark) for mark in around_marks(image, upright)]
-            if len(marks) == 1 and _legibility(marks[0]) > best.confidence:
-                best = marks[0]
-                doubtful = best.confidence < _SURE
-            elif _are_cells(marks):
-                return marks
-        if not doubtful:
-            return [best]
-        bar = min(best.confidence, 0.8) if is_suspect else best.confidence + _CLEARLY_BETTER
-        for reading in self._other_readings(image, quad, upright):
+            return with_whole_ends(image, quad, least_height)
+        return rectify(image, quad, least_height), quad
+
+    def _reconsidered(
+        self, image: np.ndarray, first: Reading, level: np.ndarray, upright: np.ndarray
+    ) -> list[Reading]:
+        """A doubtful box may fit its ink badly, hold several cells, or run another way."""
+        best, marks = first, _marks(image, upright)
+        if len(marks) > 1 and (cells := self._as_cells(image, marks)):
+            return cells
+        if len(marks) == 1 and _legibility(refitted := self._read(image, marks[0])) > first.confidence:
+            best = refitted
+            if best.confidence >= _SURE:
+                return [best]
+        bar = min(best.confidence, 0.8) if _is_suspect(first, upright) else best.confidence + _CLEARLY_BETTER
+        for reading in self._other_readings(image, level, upright):
             # One sure character proves little, unless it stands as the image holds it.
-            if (len(reading.text) > 1 or reading.quad is quad) and _legibility(reading) > bar:
+            if (len(reading.text) > 1 or reading.quad is level) and _legibility(reading) > bar:
                 best, bar = reading, reading.confidence
         if best.vertical and any(map(is_han, best.text)):
-            return [best, self._read_column(image, whole_column(image, quad))]
+            return [best, self._read_column(image, whole_column(image, level))]
         return [best]
+
+    def _as_cells(self, image: np.ndarray, marks: list[np.ndarray]) -> list[Reading]:
+        """Lone digits one below another are rows of a table, not one number written downwards."""
+        readings, misses = [], 0
+        for mark in marks:
+            readings.append(self._read(image, mark))
+            misses += not _is_cell(readings[-1])
+            if len(marks) - misses < _LEAST_CELLS * len(marks):
+                return []
+        return readings if any(_is_cell(one) and one.text.isdecimal() for one in readings) else []
 
     def _other_readings(self, image: np.ndarray, level: np.ndarray, tried: np.ndarray) -> Iterator[Reading]:
         """`level` is the box as the image holds it, and `tried` the same box turned with the page."""
         width, height = geometry.size(tried)
         if height > _TALL * width:
             yield from (self._read(image, geometry.turned(tried, turns)) for turns in (1, 3))
-        elif self._upside_down(image, [tried])[0] > 0.5:
+        elif width > height and self._upside_down(image, [tried])[0] > 0.5:
             yield self._read(image, geometry.turned(tried, 2))
         width, height = geometry.size(level)
         if height > _TALL * width:
@@ -121,7 +150,21 @@ def _legibility(reading: Reading) -> float:
     return 0.0 if is_foreign(reading) else reading.confidence
 
 
-def _are_cells(marks: list[Reading]) -> bool:
-    """Lone digits one below another are rows of a table, not one number written downwards."""
-    sure = [mark for mark in marks if mark.confidence > 0.8 and (mark.text.isdecimal() or mark.text in "-–—")]
-    return len(marks) > 1 and len(sure) >= 0.7 * len(marks) and any(mark.text.isdecimal() for mark in sure)
+def _is_doubtful(reading: Reading, quad: np.ndarray) -> bool:
+    return reading.confidence < _SURE or _is_suspect(reading, quad)
+
+
+def _is_suspect(reading: Reading, quad: np.ndarray) -> bool:
+    """A word on its side can pass for one sure character, and one upside down for a foreign script."""
+    width, height = geometry.size(quad)
+    return height > 2.5 * width or is_foreign(reading)
+
+
+def _marks(image: np.ndarray, quad: np.ndarray) -> list[np.ndarray]:
+    """The rows of ink at a box that is a character or two wide."""
+    width, height = geometry.size(quad)
+    return around_marks(image, quad) if width < min(2 * height, _LARGEST_MARK) else []
+
+
+def _is_cell(mark: Reading) -> bool:
+    return mark.confidence > 0.8 and (mark.text.isdecimal() or mark.text in "-–—")

@@ -26,19 +26,18 @@ def tensor(image: np.ndarray, pixels: Pixels) -> np.ndarray:
     """A grey or RGB uint8 image as float32, channels first."""
     if pixels.channels == "grey":
         image = as_grey(image)
-        planes = image[None]
+        planes = [image]
     else:
         image = image if image.ndim == 3 else cv2.cvtColor(image, cv2.COLOR_GRAY2RGB)
-        planes = image.transpose(2, 0, 1)[:: -1 if pixels.channels == "bgr" else 1]
+        planes = list(cv2.split(image)[:: -1 if pixels.channels == "bgr" else 1])
     if pixels.mean is None:
         mean, deviation = (float(value[0, 0]) for value in cv2.meanStdDev(image.reshape(len(image), -1)))
         offsets, spreads = [mean], [max(deviation, _LEAST_DEVIATION)]
     else:
         offsets, spreads = [255 * value for value in pixels.mean], [255 * value for value in pixels.std]
-    result = planes.astype(np.float32, order="C")
-    for plane, offset, spread in zip(result, cycle(offsets), cycle(spreads)):
-        plane -= offset
-        plane *= 1 / spread
+    result = np.empty((len(planes), *image.shape[:2]), np.float32)
+    for plane, scaled, offset, spread in zip(planes, result, cycle(offsets), cycle(spreads)):
+        cv2.addWeighted(plane, 1 / spread, plane, 0, -offset / spread, scaled, cv2.CV_32F)  # In one pass.
     return result
 
 

@@ -1,5 +1,8 @@
 """Reading the text of one line."""
 
+import math
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -9,14 +12,19 @@ import numpy as np
 from glyphline import geometry
 from glyphline.decoding.greedy import Decoded, decode_greedy
 from glyphline.errors import ModelError
+from glyphline.models.devices import Device
 from glyphline.models.manifest import Model
-from glyphline.models.runtime import Network
+from glyphline.models.runtime import load_network
 from glyphline.stages.prepare import line_input, line_width, without_margins
 
 if TYPE_CHECKING:
     from glyphline.decoding.frames import Frames, Symbols
 
 _FAST, _DETAILED = np.array(0, np.int64), np.array(1, np.int64)
+_BUCKET_RATIO = 1.16  # Training stretches lines by as much.
+_BATCH_COLUMNS = 16_384
+
+Cut = tuple[np.ndarray, np.ndarray]  # A rectified crop, and the quad that it was cut from.
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,12 +52,13 @@ class Reading:
 
 
 class Recognizer:
-    """Reads one line a call, unpadded, so a result cannot depend on what else is being read."""
+    """No line is padded to fit another. A CPU reads one a call; a GPU, those of a width together."""
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, device: Device = Device.cpu) -> None:
         self.spec = model.manifest.recognizer
+        self.reads_batches = device.is_gpu
         path = model.folder / self.spec.file
-        self._network = Network(path)
+        self._network = load_network(path, device)
         classes = self._network.output_shapes[-1][-1]
         if isinstance(classes, int) and classes != len(self.spec.alphabet) + 1:
             raise ModelError(
@@ -58,16 +67,48 @@ class Recognizer:
 
     def read(self, crop: np.ndarray, quad: np.ndarray) -> Reading:
         """Read a rectified crop, which was cut from `quad`."""
-        width = line_width(crop, self.spec)
-        line = line_input(crop, self.spec, width)[None]
+        return self.read_many([(crop, quad)])[0]
+
+    def read_many(self, cuts: Sequence[Cut]) -> list[Reading]:
+        """Each step is done for all lines before the next, since the network empties the CPU's caches."""
+        widths = [self._width(crop) for crop, _ in cuts]
+        lines = [line_input(crop, self.spec, width) for (crop, _), width in zip(cuts, widths, strict=True)]
+        best = self._best_by_width(lines) if self.reads_batches else [self._best(x[None])[0] for x in lines]
+        readings = []
+        for (crop, quad), width, line, (classes, probabilities) in zip(
+            cuts, widths, lines, best, strict=True
+        ):
+            decoded = decode_greedy(classes, probabilities, self.spec.alphabet)
+            readings.append(Reading(quad, decoded, line.shape[-1] / width / len(classes), crop))
+        return readings
+
+    def _width(self, crop: np.ndarray) -> int:
+        """For batches, lines are stretched to the next of a few widths."""
+        width, step = line_width(crop, self.spec), self.spec.width_step
+        if not self.reads_batches:
+            return width
+        return round(_BUCKET_RATIO ** math.ceil(math.log(width / step, _BUCKET_RATIO))) * step
+
+    def _best_by_width(self, lines: list[np.ndarray]) -> list[tuple[np.ndarray, np.ndarray]]:
+        groups = defaultdict(list)
+        for index, line in enumerate(lines):
+            groups[line.shape[-1]].append(index)
+        best: dict[int, tuple[np.ndarray, np.ndarray]] = {}
+        for width, group in groups.items():
+            most = max(1, _BATCH_COLUMNS // width)
+            for batch in (group[start : start + most] for start in range(0, len(group), most)):
+                best.update(zip(batch, self._best(np.stack([lines[n] for n in batch])), strict=True))
+        return [best[index] for index in range(len(lines))]
+
+    def _best(self, lines: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
+        """For each line, every frame's best class and its probability."""
         if self.spec.output == "best":
-            classes, probabilities = self._network.run(line, ["classes", "probabilities"], detail=_FAST)
+            classes, probabilities = self._network.run(lines, ["classes", "probabilities"], detail=_FAST)
         else:
-            scores = self._network.run(line)[0]
+            scores = self._network.run(lines)[0]
             classes = scores.argmax(2)
             probabilities = np.take_along_axis(scores, classes[..., None], 2)[..., 0]
-        decoded = decode_greedy(classes[0], probabilities[0], self.spec.alphabet)
-        return Reading(quad, decoded, line.shape[-1] / width / classes.shape[1], crop)
+        return [(classes[index], probabilities[index]) for index in range(len(lines))]
 
     def read_whole(self, image: np.ndarray) -> Reading:
         """Read an image that is one line, less any wide blank margins."""

@@ -4,6 +4,7 @@ import math
 import re
 import unicodedata
 from dataclasses import replace
+from functools import cache
 from itertools import accumulate, pairwise
 
 import numpy as np
@@ -22,18 +23,16 @@ def build_line(reading: Reading, page_shape: tuple[int, ...]) -> Line:
     characters, probabilities = reading.decoded.characters, reading.decoded.probabilities
     groups = _word_groups(characters)
     edges = _character_edges(reading, groups)
-    corners = np.stack(
-        [reading.quad, *(geometry.part(reading.quad, cuts[0], 0, cuts[-1], 1) for cuts in edges)]
-    )
-    line_quad, *quads = _as_quads(corners, page_shape)
+    line_quad, *quads = _quads(reading.quad, [(0, 1), *((cuts[0], cuts[-1]) for cuts in edges)], page_shape)
     words = []
     for group, cuts, quad in zip(groups, edges, quads, strict=True):
-        seen = "".join(characters[index] for index in group)
+        seen = "".join([characters[index] for index in group])
         text = unicodedata.normalize("NFC", logical_order(seen))
-        fractions = [round((cut - cuts[0]) / max(cuts[-1] - cuts[0], 1e-6), 3) for cut in cuts]
+        start, length = cuts[0], max(cuts[-1] - cuts[0], 1e-6)
+        fractions = [round(1000 * (cut - start) / length) / 1000 for cut in cuts]
         if len(text) != len(group):  # Marks were composed, so the edges no longer match the characters.
             fractions = []
-        confidence = round(math.prod(probabilities[index] for index in group), 4)
+        confidence = round(math.prod([probabilities[index] for index in group]), 4)
         words.append(Word(text, confidence, quad, tuple(fractions if text == seen else fractions[::-1])))
     words = [words[index] for index in logical_word_order([word.text for word in words])]
     return Line(
@@ -92,7 +91,7 @@ def _character_edges(reading: Reading, groups: list[list[int]]) -> list[list[flo
     edges = [
         [
             max(before, centres[group[0]] - reaches[group[0]] - slack),
-            *(between(a, b) for a, b in pairwise(group)),
+            *map(between, group, group[1:]),
             min(after, centres[group[-1]] + reaches[group[-1]] + slack),
         ]
         for group, (before, after) in zip(groups, pairwise(gaps), strict=True)
@@ -101,6 +100,7 @@ def _character_edges(reading: Reading, groups: list[list[int]]) -> list[list[flo
     return edges
 
 
+@cache
 def _half_width(char: str) -> float:
     """In line heights."""
     if is_wide(char) or _BROAD.match(char):
@@ -108,6 +108,9 @@ def _half_width(char: str) -> float:
     return 0.17 if _NARROW.match(char) else 0.33 if char.isupper() else 0.28
 
 
-def _as_quads(corners: np.ndarray, page_shape: tuple[int, ...]) -> list[Quad]:
-    inside = np.clip(corners.astype(float), 0, [page_shape[1], page_shape[0]]).round(1).tolist()
-    return [(tuple(a), tuple(b), tuple(c), tuple(d)) for a, b, c, d in inside]
+def _quads(line: np.ndarray, spans: list[tuple[float, float]], page_shape: tuple[int, ...]) -> list[Quad]:
+    """The pieces of a line between fractions of its width, kept inside the page."""
+    fractions = np.array([(left, right, right, left) for left, right in spans])[..., None]
+    starts, ends = line[[0, 0, 3, 3]], line[[1, 1, 2, 2]]
+    corners = np.minimum(np.maximum(starts + fractions * (ends - starts), 0), page_shape[1::-1])
+    return [(tuple(a), tuple(b), tuple(c), tuple(d)) for a, b, c, d in corners.round(1).tolist()]

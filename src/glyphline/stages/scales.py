@@ -1,0 +1,43 @@
+"""Choosing the scale at which the detector looks at a page."""
+
+import math
+
+import numpy as np
+
+from glyphline import geometry
+from glyphline.models.manifest import DetectorSpec
+
+_LARGE_FORMAT = 16_000_000  # A page with more pixels may be a drawing with small print, not a sharp photo.
+_MOST_PIXELS = 64_000_000
+_MOST_ENLARGEMENT = 2.0
+_WORTH_A_LOOK = 1.15  # The least gain in scale.
+
+
+def first_scale(height: int, width: int, spec: DetectorSpec) -> float:
+    if height * width > _LARGE_FORMAT:
+        return 0.5
+    # A strip counts as no longer than three times its width, or its text would shrink to nothing.
+    return min(1.0, math.sqrt(spec.page_pixels / (min(height, 3 * width) * min(width, 3 * height))))
+
+
+def largest_scale(height: int, width: int) -> float:
+    return math.sqrt(_MOST_PIXELS / (height * width))
+
+
+def scale_for_boxes(quads: list[np.ndarray], scale: float, spec: DetectorSpec) -> float:
+    """From the boxes that were found at `scale`, which stays if they are large enough."""
+    if not quads:  # The text may have been too small to see at all.
+        return min(1.0, 2.5 * scale)
+    sizes = sorted(sorted(geometry.size(quad)) for quad in quads)
+    # Specks are small too, so it takes a quarter of the boxes, or three long ones.
+    long = [height for height, length in sizes if length > 5 * height]
+    small = min([sizes[len(sizes) // 4][0], *long[2:3]])
+    return scale if small * scale >= spec.smallest_text else scale_for_text(small, spec)
+
+
+def scale_for_text(height: float, spec: DetectorSpec) -> float:
+    return min(_MOST_ENLARGEMENT, 1.4 * spec.smallest_text / height)
+
+
+def is_closer(scale: float, than: float) -> bool:
+    return scale > than * _WORTH_A_LOOK
