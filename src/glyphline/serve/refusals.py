@@ -2,6 +2,8 @@
 
 from enum import Enum
 
+from glyphline.outputs.text import one_line
+
 RETRY_SECONDS = 2
 
 
@@ -38,7 +40,7 @@ class Cause(Enum):
 class Refusal(Exception):
     def __init__(self, cause: Cause, message: str) -> None:
         super().__init__(cause, message)
-        self.cause, self.message = cause, message[:1000]  # A message may quote what the client sent.
+        self.cause, self.message = cause, one_line(message[:1000])  # It may quote what the client sent.
 
     def as_object(self) -> dict[str, dict[str, str]]:
         return {"error": {"code": self.cause.name, "message": self.message}}

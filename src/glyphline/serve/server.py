@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import logging
 import signal
 import socket
 import ssl
@@ -29,6 +30,7 @@ class _HttpServer(uvicorn.Server):
 
 async def serve(settings: Settings, tell: Callable[[str], None]) -> None:
     """Until SIGTERM or SIGINT."""
+    logging.getLogger("python_multipart").setLevel(logging.CRITICAL)  # It may quote a malformed upload.
     corrections = Corrections(settings.data)
     corrections.check()
     _check_tls(settings)

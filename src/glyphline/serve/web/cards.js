@@ -4,6 +4,7 @@ import { corrections } from "./corrections.js";
 import { byId, complain, tell } from "./dom.js";
 
 const BATCH = 20, AHEAD = 5;
+const LEAST_CROP_HEIGHT = 20; // A long line scrolls, rather than shrink below this.
 
 class Card {
   #sending = 0;
@@ -19,7 +20,10 @@ class Card {
     this.input.value = this.known = corrections.texts.get(item.id) ?? item.text;
     this.#part(".about").textContent = item.about;
     const image = this.#part("img");
-    image.onload = () => URL.revokeObjectURL(image.src);
+    image.onload = () => {
+      URL.revokeObjectURL(image.src);
+      image.style.minWidth = `${(LEAST_CROP_HEIGHT * image.naturalWidth) / image.naturalHeight}px`;
+    };
     image.src = URL.createObjectURL(crop);
 
     this.#part("form").onsubmit = (event) => {

@@ -1,0 +1,200 @@
+"""The web page, in Chromium."""
+
+import base64
+import io
+import re
+import shutil
+
+import pikepdf
+import pillow_heif
+import pytest
+from drawing import draw_page
+from pdf_making import add_page, text_at
+from playwright.sync_api import expect, sync_playwright
+from serving import TOKEN, Server, encoded, tiff
+
+from glyphline.labels import read_labels
+from glyphline.outputs import Format
+
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    with Server(tmp_path_factory.mktemp("server")) as running:
+        yield running
+
+
+@pytest.fixture
+def page(browser):
+    """It fails a test in which a script fails, or the page tries to load from elsewhere."""
+    faults = []
+    with browser.new_context(permissions=["clipboard-read", "clipboard-write"]) as context:
+        tab = context.new_page()
+        tab.on("pageerror", faults.append)
+        tab.on("console", lambda message: "Content Security" in message.text and faults.append(message.text))
+        yield tab
+    assert not faults
+
+
+def choose(page, name, content):
+    page.set_input_files("#file", {"name": name, "mimeType": "application/octet-stream", "buffer": content})
+
+
+def hand_over(page, event, name, content):
+    """Drop or paste a file."""
+    page.evaluate(
+        """([event, name, content]) => {
+            const data = new DataTransfer();
+            data.items.add(new File([Uint8Array.from(atob(content), (char) => char.charCodeAt(0))], name));
+            const options = { bubbles: true, cancelable: true, dataTransfer: data, clipboardData: data };
+            document.body.dispatchEvent(new (event === "drop" ? DragEvent : ClipboardEvent)(event, options));
+        }""",
+        [event, name, base64.b64encode(content).decode()],
+    )
+
+
+def download(page, button):
+    with page.expect_download() as pending:
+        page.get_by_role("button", name=button, exact=True).press("Enter")
+    return pending.value
+
+
+def test_a_dropped_file_is_shown_linked_zoomed_turned_copied_and_downloaded(page, server):
+    page.goto(server.url)
+    hand_over(
+        page, "drop", "två.tif", tiff([draw_page(["First page", "Second line"]), draw_page(["Last page"])])
+    )
+    lines, boxes = page.locator(".line"), page.locator("polygon")
+    expect(lines).to_have_text(["First page", "Second line"])
+    boxes.nth(1).click()
+    expect(lines.nth(1)).to_be_focused()
+    page.keyboard.press("ArrowUp")
+    expect(boxes.first).to_have_class(re.compile("chosen"))
+
+    width = boxes.first.bounding_box()["width"]
+    page.get_by_label("Zoom in").click()
+    assert boxes.first.bounding_box()["width"] > 1.3 * width
+    expect(page.locator("#status")).to_have_text("Read 2 pages.")
+    page.get_by_label("Next page").click()
+    expect(lines).to_have_text(["Last page"])
+
+    page.get_by_text("Copy text").click()
+    expect(page.locator("#status")).to_contain_text("Copied")
+    assert page.evaluate("navigator.clipboard.readText()") == "First page\nSecond line\n\nLast page"
+    assert {option.get_attribute("value") for option in page.locator("option").all()} == set(Format)
+    page.select_option("#format", "pdf")
+    saved = download(page, "Download")
+    assert saved.suggested_filename == "två.pdf" and len(pikepdf.open(saved.path()).pages) == 2
+
+    choose(page, "notes.txt", b"no image")
+    expect(page.get_by_role("alert")).to_contain_text("notes.txt: not a PDF")
+    expect(lines).to_have_text(["Last page"])
+
+
+def test_on_a_phone_a_pasted_heic_photo_fits_the_screen(page, server):
+    photo, content = draw_page(["From a phone"]), io.BytesIO()
+    pillow_heif.from_pillow(photo).save(content)
+    page.set_viewport_size({"width": 340, "height": 640})
+    page.goto(server.url)
+    hand_over(page, "paste", "a photo with a very long name, as phones give them.heic", content.getvalue())
+    expect(page.locator("#picture")).to_have_js_property("naturalWidth", photo.width)
+    for part in ("#picture", ".line", "#zoom-in", "#download"):
+        expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
+
+
+def test_markup_in_a_file_stays_text_and_a_password_is_asked_for(page, server):
+    markup = "<script>document.title=1</script><img src=x>"
+    pdf, content = pikepdf.new(), io.BytesIO()
+    add_page(pdf, text_at(10, 100, markup, size=10))
+    pdf.save(content, encryption=pikepdf.Encryption(user="sesame", owner="sesame"))
+    page.goto(server.url)
+    choose(page, "<b>bold.pdf", content.getvalue())
+    page.get_by_label("Its password").fill("sesame")
+    page.keyboard.press("Enter")
+    expect(page.locator(".line")).to_have_text([markup])
+    expect(page.locator("#name")).to_have_text("<b>bold.pdf")
+    expect(page.locator("#picture")).to_be_visible()
+    assert page.locator("main script, main b, #text img").count() == 0
+
+
+def test_review_goes_through_every_line_least_sure_first(page, server):
+    sharp = draw_page([f"Item number {number}" for number in range(24)])
+    ambiguous = draw_page(
+        ["Code Il1|lI O0oO0 rnmrn", "Item lI1l 0O0o vvwvv", "Part 8B3B S5sS cldcl"], text_size=11
+    )
+    content = tiff([sharp, ambiguous])
+    found = [line for each in server.read(content).json()["pages"] for line in each["lines"]]
+    page.goto(server.url)
+    choose(page, "list.tif", content)
+    expect(page.locator("#status")).to_have_text("Read 2 pages.")
+    page.get_by_label("Next page").click()
+    expect(page.locator("#text mark").first).to_be_visible()
+    page.get_by_role("link", name="Review").click()
+    for line in sorted(found, key=lambda line: line["confidence"]):
+        expect(page.locator("input:focus")).to_have_value(line["text"])
+        page.keyboard.press("ArrowDown")
+    expect(page.locator("#status")).to_have_text("That was the last line.")
+    assert not server.data.exists()
+
+
+def test_another_site_cannot_use_the_server(browser, server):
+    """To a browser, localhost and 127.0.0.1 are two sites."""
+    with browser.new_context(bypass_csp=True) as context:
+        other = context.new_page()
+        other.goto(f"http://localhost:{server.port}/healthz")
+        other.evaluate(
+            "(url) => fetch(url, { method: 'POST', body: 'x', mode: 'no-cors' }).catch(() => {})",
+            f"{server.url}/v1/read",
+        )
+    assert server.metric('requests_total{protocol="rest",status="403"}') == 1
+
+
+def test_the_api_docs_work_offline(page, server, tmp_path):
+    draw_page(["Tried out"]).save(tmp_path / "scan.png")
+    page.goto(f"{server.url}/docs")
+    page.click('[data-path="/v1/read"]')
+    page.get_by_role("button", name="Try it out").click()
+    page.locator("input[type=file]").first.set_input_files(tmp_path / "scan.png")
+    page.get_by_role("button", name="Execute").click()
+    expect(page.locator(".live-responses-table")).to_contain_text('"text": "Tried out"')
+
+
+def test_read_correct_restart_and_download(page, glyphline, tmp_path):
+    scan = encoded(draw_page(["Paid in full", "Thank you", "Call again"]))
+    field, keys = page.locator("input:focus"), page.keyboard
+    with Server(tmp_path, token=TOKEN) as server:
+        page.goto(server.url)
+        for token, title in (("wrong", "needs a token"), (TOKEN, "token is wrong")):
+            expect(page.get_by_role("dialog")).to_contain_text(title)
+            keys.type(token + "\n")
+        choose(page, "scan.png", scan)
+        expect(page.locator(".line")).to_have_count(3)
+        page.get_by_role("link", name="Review").press("Enter")
+        expected = []
+        for row, ending in enumerate((" <i>", "!", " by mistake")):
+            expect(page.locator(".card input").nth(row)).to_be_focused()
+            expected.append(field.input_value() + ending)
+            keys.press("End")
+            keys.type(ending + "\n")
+        expect(page.locator("[data-state=saved]")).to_have_count(3)
+        keys.press("Tab")
+        keys.press("Enter")  # On Delete.
+        expect(page.locator("#saved-count")).to_have_text("2")
+        del expected[2]
+
+    with Server(tmp_path, f"--port={server.port}", "--grpc-port=0", token=TOKEN):
+        page.reload()
+        choose(page, "scan again.png", scan)
+        expect(page.locator(".line.corrected")).to_have_count(2)
+        assert set(expected) < set(download(page, "Download").path().read_text().splitlines())
+        page.get_by_role("link", name="Corrections").press("Enter")
+        expect(page.locator("#saved .card")).to_have_count(2)
+        download(page, "Download data set").save_as(tmp_path / "corrections.zip")
+    assert sorted(label.text for label in read_labels(tmp_path / "corrections.zip")) == sorted(expected)
