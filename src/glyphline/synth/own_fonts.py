@@ -95,7 +95,8 @@ def main_and_spare(faces: list[Face], letters: Counter[str]) -> tuple[list[Face]
 
 def _of_the_region(faces: list[Face], letters: Counter[str]) -> list[Face]:
     """Pan-CJK collections hold each face in five regions' forms of the Han characters."""
-    region = "JP" if letters["の"] else "KR" if letters["이"] else None
+    commonest = {char for char, _ in letters.most_common(30)}
+    region = "JP" if "の" in commonest else "KR" if "이" in commonest else None
     right = {_REGION.sub("", face.family) for face in faces if region in _REGION.findall(face.family)}
     return [
         face

@@ -31,7 +31,7 @@ def reproportioned(rng: random.Random, image: np.ndarray, reach: float) -> np.nd
 
 
 def monoline(rng: random.Random, ink: np.ndarray) -> np.ndarray:
-    """Draw the middle of each stroke again with a round pen, which makes a sans serif of a calligraphic face."""
+    """Draw the middle of each stroke again with a round pen, so that thick and thin come out alike."""
     depth = cv2.distanceTransform(cv2.threshold(ink, 70, 1, cv2.THRESH_BINARY)[1], cv2.DIST_L2, 3)
     middle = (depth > 0) & (depth > cv2.dilate(depth, np.ones((3, 3), np.uint8)) - 0.9)
     away = cv2.distanceTransform(np.logical_not(middle).astype(np.uint8), cv2.DIST_L2, 3)
