@@ -13,6 +13,7 @@ from glyphline.decoding.bidirectional import has_right_to_left
 from glyphline.errors import DataError
 
 _LONGEST_MATCH = 1000  # Compiling unrolls the least count of every repeat.
+_MOST_UNROLLED = 100_000  # Parts that this may add, also those that can match nothing.
 _SECONDS_A_LINE = 2.0
 _PLAIN = {"LITERAL", "NOT_LITERAL", "ANY", "IN", "AT", "BRANCH", "SUBPATTERN", "MAX_REPEAT", "MIN_REPEAT"}
 
@@ -26,6 +27,8 @@ class Pattern:
             if not tree.getwidth()[1]:
                 raise DataError(f"{self.name} matches no text")
             self.needs = list(self._needs(tree))  # The model must know a character of each range.
+            if _unrolled(tree) > len(source) + _MOST_UNROLLED:
+                raise DataError(f"{self.name} repeats too much; lower the counts of its nested repeats")
             self.compiled = regex.compile(source)
         except (re.error, regex.error, OverflowError, RecursionError) as error:
             raise DataError(f"{self.name} is not a regular expression: {error}") from error
@@ -54,6 +57,20 @@ class Pattern:
                 if kind != "SUBPATTERN" and value[0] * max(1, value[-1].getwidth()[0]) > _LONGEST_MATCH:
                     raise DataError(f"{self.name} needs more than {_LONGEST_MATCH} characters")
                 yield from self._needs(value[-1])
+
+
+def _unrolled(tree: Any) -> int:
+    parts = 0
+    for operation, value in tree:
+        if operation.name == "BRANCH":
+            parts += sum(map(_unrolled, value[1]))
+        elif operation.name == "SUBPATTERN":
+            parts += _unrolled(value[-1])
+        elif operation.name.endswith("REPEAT"):
+            least, most, repeated = value
+            parts += (least + (most > least)) * _unrolled(repeated)  # What is optional takes one more copy.
+        parts += 1
+    return parts
 
 
 class Matcher:
