@@ -149,6 +149,7 @@ def test_an_encrypted_pdf_asks_for_its_password(server):
         (PAGE, {"format": "pdf", "stream": True}, 422, "bad_option", "needs the format json"),
         (PAGE, {"pattern": "(", "stream": True}, 422, "bad_option", "not a regular expression"),
         (PAGE, {"pattern": "a" * 1001}, 422, "bad_option", "at most 1000"),
+        (PAGE, {"pattern": "(((a?){999}){999}){999}"}, 422, "bad_option", "repeats too much"),
         (PAGE, {"tolerance": "nan"}, 422, "bad_option", "tolerance"),
         (PAGE, {"lm": "{}"}, 422, "bad_option", "not a language model"),
     ],

@@ -1,6 +1,7 @@
 """The web page, in Chromium."""
 
 import base64
+import difflib
 import io
 import re
 import shutil
@@ -13,6 +14,7 @@ from pdf_making import add_page, text_at
 from playwright.sync_api import expect, sync_playwright
 from serving import TOKEN, Server, encoded, tiff
 
+from glyphline import Reader
 from glyphline.labels import read_labels
 from glyphline.outputs import Format
 
@@ -166,35 +168,43 @@ def test_the_api_docs_work_offline(page, server, tmp_path):
     expect(page.locator(".live-responses-table")).to_contain_text('"text": "Tried out"')
 
 
-def test_read_correct_restart_and_download(page, glyphline, tmp_path):
-    scan = encoded(draw_page(["Paid in full", "Thank you", "Call again"]))
-    field, keys = page.locator("input:focus"), page.keyboard
+def test_read_correct_by_keyboard_finetune_and_serve_the_new_model(page, glyphline, tmp_path):
+    printed = ["Paid in full", "Thank you", "Call again", "Weekly rent is 40₴", "See you soon", "Open daily"]
+    scan, keys = encoded(draw_page(printed)), page.keyboard
     with Server(tmp_path, token=TOKEN) as server:
+        assert "alphabet lacks" in server.read(scan, allow="₴").text
         page.goto(server.url)
         for token, title in (("wrong", "needs a token"), (TOKEN, "token is wrong")):
             expect(page.get_by_role("dialog")).to_contain_text(title)
             keys.type(token + "\n")
         choose(page, "scan.png", scan)
-        expect(page.locator(".line")).to_have_count(3)
+        expect(page.locator(".line")).to_have_count(6)
         page.get_by_role("link", name="Review").press("Enter")
-        expected = []
-        for row, ending in enumerate((" <i>", "!", " by mistake")):
-            expect(page.locator(".card input").nth(row)).to_be_focused()
-            expected.append(field.input_value() + ending)
-            keys.press("End")
-            keys.type(ending + "\n")
-        expect(page.locator("[data-state=saved]")).to_have_count(3)
+        typed = []
+        for row in range(6):
+            field = page.locator(".card input").nth(row)
+            expect(field).to_be_focused()
+            typed += difflib.get_close_matches(field.input_value(), printed, 1)
+            keys.press("ControlOrMeta+a")
+            keys.insert_text(typed[-1])
+            keys.press("Enter")
+        expect(page.locator("[data-state=saved]")).to_have_count(6)
         keys.press("Tab")
-        keys.press("Enter")  # On Delete.
-        expect(page.locator("#saved-count")).to_have_text("2")
-        del expected[2]
+        keys.press("Enter")  # On the last line's Delete.
+        expect(page.locator("#saved-count")).to_have_text("5")
 
     with Server(tmp_path, f"--port={server.port}", "--grpc-port=0", token=TOKEN):
         page.reload()
         choose(page, "scan again.png", scan)
-        expect(page.locator(".line.corrected")).to_have_count(2)
-        assert set(expected) < set(download(page, "Download").path().read_text().splitlines())
+        expect(page.locator(".line.corrected")).to_have_count(5)
+        assert download(page, "Download").path().read_text("utf-8").splitlines() == printed
         page.get_by_role("link", name="Corrections").press("Enter")
-        expect(page.locator("#saved .card")).to_have_count(2)
+        expect(page.locator("#saved .card")).to_have_count(5)
         download(page, "Download data set").save_as(tmp_path / "corrections.zip")
-    assert sorted(label.text for label in read_labels(tmp_path / "corrections.zip")) == sorted(expected)
+    assert sorted(label.text for label in read_labels(tmp_path / "corrections.zip")) == sorted(typed[:5])
+
+    tuning = glyphline("finetune", "corrections.zip", "-o", "mine", "--minutes=0.05", "--max-loss=100")
+    assert tuning.returncode == 0, tuning.stderr
+    with Server(tmp_path, "--model=mine") as server:
+        assert server.read(scan, allow="₴").is_success
+        assert server.read(scan).json()["pages"][0]["text"] == Reader(tmp_path / "mine").read(scan).text

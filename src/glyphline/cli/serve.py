@@ -11,6 +11,7 @@ import typer
 from glyphline.cli import options
 from glyphline.cli.messages import complain, needs_extra
 from glyphline.inputs.limits import MAX_PAGE_PIXELS, MAX_PAGES
+from glyphline.models.devices import Device
 from glyphline.models.store import find_model
 from glyphline.parallel import allowed_cores
 from glyphline.serve.settings import Limits, Reading, Settings
@@ -39,7 +40,7 @@ def serve(
     ensemble: Annotated[
         list[str] | None, typer.Option(metavar="MODEL", help="Let this model vote too; repeatable.")
     ] = None,
-    device: Annotated[str, typer.Option(help="As for `read`.")] = "cpu",
+    device: options.Device = Device.cpu,
     threads: options.Threads = None,
     workers: Annotated[
         int | None, typer.Option(min=1, max=1024, help="Processes that share the threads. Default: up to 8.")

@@ -52,5 +52,5 @@ class Error(BaseModel):
 
 def responses(*media_types: str, model: type[BaseModel] | None = None) -> dict[int | str, dict[str, Any]]:
     """For a route that makes its own response."""
-    content = {media_type.partition(";")[0]: {} for media_type in media_types}
+    content: dict[str, Any] = {media_type.partition(";")[0]: {} for media_type in media_types}
     return {200: {"content": content, **({"model": model} if model else {})}}

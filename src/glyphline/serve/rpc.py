@@ -9,6 +9,7 @@ from typing import Any
 
 import grpc
 from google.protobuf.message import DecodeError
+from grpc.aio import ServicerContext
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
@@ -20,7 +21,6 @@ from glyphline.serve.metrics import Metrics
 from glyphline.serve.options import ReadOptions, Upload
 from glyphline.serve.refusals import RETRY_SECONDS, Cause, Refusal
 
-Context = grpc.aio.ServicerContext
 _SECONDS_TO_SEND = 5  # For the last answers, once all is read.
 
 
@@ -61,7 +61,7 @@ class RpcServer:
         await self.server.stop(_SECONDS_TO_SEND)
         await stopping
 
-    async def _read(self, _: object, context: Context) -> bytes:
+    async def _read(self, _: object, context: ServicerContext) -> bytes:
         async with self._call(context) as upload:
             if upload.options.format == "json":
                 pages = await self._engine.read(upload, as_protobuf=True)
@@ -70,7 +70,7 @@ class RpcServer:
                 response = messages.ReadResponse(output=(await self._engine.render(upload))._asdict())
             return bytes(response.SerializeToString())
 
-    async def _read_pages(self, _: object, context: Context) -> None:
+    async def _read_pages(self, _: object, context: ServicerContext) -> None:
         async with self._call(context) as upload:
             if upload.options.format != "json":
                 raise Refusal(Cause.bad_option, "format: only Read takes one")
@@ -79,7 +79,7 @@ class RpcServer:
                     await context.write(page.content)
 
     @asynccontextmanager
-    async def _call(self, context: Context) -> AsyncIterator[Upload]:
+    async def _call(self, context: ServicerContext) -> AsyncIterator[Upload]:
         """gRPC cancels the call's task when its client leaves or its deadline passes."""
         started, status = time.monotonic(), "CANCELLED"
         try:
@@ -108,7 +108,7 @@ def _upload(message: object, hold: Callable[[int], None]) -> Upload:
     return Upload(content, ReadOptions.of({**given, "pattern": list(request.pattern)}))
 
 
-async def _abort(refusal: Refusal, context: Context) -> None:
+async def _abort(refusal: Refusal, context: ServicerContext) -> None:
     trailers = [("glyphline-error", refusal.cause.name)]
     if refusal.cause is Cause.busy:
         trailers.append(("grpc-retry-pushback-ms", str(1000 * RETRY_SECONDS)))
@@ -132,5 +132,5 @@ class _TokenCheck(grpc.aio.ServerInterceptor):
         return await continuation(details)
 
     @staticmethod
-    async def _refuse(refusal: Refusal, _: object, context: Context) -> None:
+    async def _refuse(refusal: Refusal, _: object, context: ServicerContext) -> None:
         await _abort(refusal, context)

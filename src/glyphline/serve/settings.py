@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from glyphline.models.devices import Device
+
 
 @dataclass(frozen=True)
 class Limits:
@@ -32,7 +34,7 @@ class Reading:
 
     model: str
     threads: int
-    device: str
+    device: Device
     ensemble: tuple[str, ...]
 
 

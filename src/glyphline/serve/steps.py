@@ -66,7 +66,7 @@ class Steps:
         lower_pixel_limit(self._limits.megapixels * 10**6)
         logging.disable()  # A library's warning may quote the page.
         if sys.platform == "linux":
-            _confine(limit_memory=reading.device == "cpu")
+            _confine(limit_memory=not reading.device.is_gpu)
 
     def open(self, upload: Upload) -> None:
         self._upload = upload
@@ -207,7 +207,7 @@ def _confine(limit_memory: bool) -> None:
     import resource
 
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # A core dump would hold the upload.
-    # No header tells what a PDF's streams inflate to. Accelerators reserve more than they use, so are exempt.
+    # No header tells what a PDF's streams inflate to. A GPU's driver reserves far more than it uses.
     if limit_memory and resource.getrlimit(resource.RLIMIT_DATA)[0] == resource.RLIM_INFINITY:
         pages_in_use = int(Path("/proc/self/statm").read_text().split()[5])
         most = pages_in_use * resource.getpagesize() + _MOST_MEMORY

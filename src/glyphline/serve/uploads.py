@@ -45,7 +45,8 @@ async def _read_form(request: Request, given: defaultdict[str, list[Any]]) -> by
         form = await parser.parse()
     except (MultiPartException, ValueError) as error:
         raise Refusal(Cause.bad_request, f"the form cannot be parsed: {error}") from None
-    files, name = [], None
+    files: list[bytes] = []
+    name = None
     for key, part in form.multi_items():
         if key in ATTACHMENTS and not (part.filename or part.size if isinstance(part, UploadFile) else part):
             continue  # How a browser sends a file field that was left empty.

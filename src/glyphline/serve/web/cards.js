@@ -102,8 +102,9 @@ export class CardList {
   #loading = null;
   #nearEnd = new IntersectionObserver((seen) => seen.some((each) => each.isIntersecting) && this.#more());
 
-  constructor(list) {
-    this.list = list;
+  // `cropsOf` resolves to a blob for each of the items that it is given.
+  constructor(list, cropsOf) {
+    Object.assign(this, { list, cropsOf });
     corrections.addEventListener("change", () => this.#cards.forEach((card) => card.refresh()));
   }
 
@@ -111,12 +112,17 @@ export class CardList {
     return this.#cards.some((card) => card.isUnsaved);
   }
 
-  // `cropsOf` resolves to a blob for each of the items that it is given.
-  async show(items, cropsOf) {
-    this.clear();
-    this.#waiting = [...items];
-    this.cropsOf = cropsOf;
-    await this.#more();
+  get isEmpty() {
+    return !(this.#cards.length || this.#waiting.length || this.#loading);
+  }
+
+  // They wait their turn, the lowest `rank` first.
+  add(items) {
+    for (const item of items) this.#waiting.push(item);
+  }
+
+  async show() {
+    if (!this.#cards.length) await this.#more();
   }
 
   clear() {
@@ -141,7 +147,7 @@ export class CardList {
       const loading = this.#more();
       if (place === this.#cards.length) await loading;
     }
-    if (place === this.#cards.length && !this.#waiting.length) tell("That was the last line.");
+    if (place === this.#cards.length && !this.#waiting.length && !this.#loading) tell("That was the last line.");
     this.#focus(this.#cards[place]);
   }
 
@@ -151,12 +157,13 @@ export class CardList {
   }
 
   async #load(waiting) {
-    const crops = await this.cropsOf(waiting.slice(0, BATCH)).catch(complain);
+    const items = waiting.sort((one, other) => one.rank - other.rank).splice(0, BATCH);
+    const crops = await this.cropsOf(items).catch(complain);
     if (waiting !== this.#waiting) return; // The list was cleared meanwhile.
     this.#loading = null;
-    if (!crops) return;
+    if (!crops) return this.add(items);
     const move = (card, step) => this.#move(card, step);
-    const cards = waiting.splice(0, BATCH).map((item, place) => new Card(item, crops[place], move));
+    const cards = items.map((item, place) => new Card(item, crops[place], move));
     this.#cards.push(...cards);
     this.list.append(...cards.map((card) => card.node));
     this.#nearEnd.disconnect();

@@ -7,60 +7,51 @@ import { byId, reporting, saveAs, tell } from "./dom.js";
 import { percent, Scan } from "./scan.js";
 import { showScan, updatePager } from "./viewer.js";
 
-const review = new CardList(byId("review-cards")), saved = new CardList(byId("saved-cards"));
+const review = new CardList(byId("review-cards"), (items) => scan.crops(items.map((item) => item.place)));
+const saved = new CardList(byId("saved-cards"), (items) => Promise.all(items.map(({ id }) => corrections.crop(id))));
 let scan = null, opening = null; // A file stays open until the first page of the next has been read.
-let reviewedPages = 0;
 
 async function open(file) {
   if (!file || (review.hasUnsaved && !confirm("Some corrections are not saved. Open another file anyway?"))) return;
   if (opening !== scan) opening?.close();
   const next = (opening = new Scan(file));
   tell(`Reading ${file.name}…`, { stay: true });
-  for await (const _ of next.read()) {
+  for await (const page of next.read()) {
     if (scan !== next) {
       scan?.close();
       scan = next;
       review.clear();
-      reviewedPages = 0;
       location.hash = "read";
       showScan(scan);
     }
     updatePager();
+    review.add(page.lines.filter((line) => !line.embedded).map((line) => toReview(page, line)));
     const isDone = scan.pages.length === scan.total;
     if (isDone) tell(`Read ${scan.total} page${scan.total > 1 ? "s" : ""}.`);
     else tell(`Reading page ${scan.pages.length + 1} of ${scan.total}…`, { stay: true });
   }
 }
 
+function toReview({ page }, { id, text, confidence, quad, vertical }) {
+  const about = percent(confidence) + (scan.total > 1 ? ` · page ${page}` : "");
+  return { id, text, about, rank: confidence, place: { page, quad, vertical } };
+}
+
 async function showReview() {
-  const items = (scan?.pages ?? []).flatMap((page) =>
-    page.lines
-      .filter((line) => !line.embedded)
-      .map(({ id, text, confidence, quad, vertical }) => ({
-        id,
-        text,
-        confidence,
-        place: { page: page.page, quad, vertical },
-        about: percent(confidence) + (scan.total > 1 ? ` · page ${page.page}` : ""),
-      })),
-  );
-  byId("review-empty").hidden = items.length > 0;
+  byId("review-empty").hidden = !review.isEmpty;
   byId("review-empty").textContent = scan
     ? "No line of this file was recognised from an image, so there is nothing to review."
     : "Open a file first. Its lines then appear here.";
-  if (scan && reviewedPages !== scan.pages.length && !review.hasUnsaved) {
-    reviewedPages = scan.pages.length;
-    items.sort((one, other) => one.confidence - other.confidence);
-    await review.show(items, (some) => scan.crops(some.map((item) => item.place)));
-  }
+  await review.show();
   review.focus();
 }
 
 async function showSaved() {
   if (saved.hasUnsaved) return;
   await corrections.load();
-  const items = [...corrections.texts].map(([id, text]) => ({ id, text, about: "" }));
-  await saved.show(items, (some) => Promise.all(some.map((item) => corrections.crop(item.id))));
+  saved.clear();
+  saved.add([...corrections.texts].map(([id, text], rank) => ({ id, text, about: "", rank })));
+  await saved.show();
 }
 
 async function showView() {
