@@ -1,5 +1,6 @@
 """The entry point: the list of commands, and errors as messages and exit codes."""
 
+import gc
 import io
 import logging
 import sys
@@ -45,6 +46,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     logging.basicConfig(format="glyphline: %(message)s")
+    gc.freeze()  # Else the collector walks all that was imported, and again at exit.
     cv2.setNumThreads(1)  # The reader's own threads already fill the cores.
     try:
         app(prog_name="glyphline")

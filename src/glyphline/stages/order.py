@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import compress, pairwise
+from statistics import median
 from typing import NamedTuple
 
 import numpy as np
@@ -96,7 +97,7 @@ def _split_at_gutter(items: list[_Item]) -> list[list[_Item]]:
     prose = [item for item in items if item.is_prose]
     if len(prose) < _LEAST_LINES:
         return []
-    height = float(np.median([item.bottom - item.top for item in prose]))
+    height = median(item.bottom - item.top for item in prose)  # NumPy's imports numpy.ma, which is slow.
     items = sorted(items, key=lambda item: item.middle)
     best, parts = 0, []
     for gutter in sorted({(item.left // (height / 2)) * (height / 2) for item in prose})[1:]:
