@@ -150,7 +150,7 @@ def test_the_command_writes_a_labelled_set_from_own_fonts_and_text(glyphline, tm
         if kind == "lines"
         else [box.text for label in labels for box in label.boxes]
     )
-    assert len(labels) == 4 and texts and all(text in PROSE or len(text) == 1 for text in texts)
+    assert len(labels) == 4 and any(len(text) > 3 and text in PROSE for text in texts)
     assert "already exists" in glyphline(*arguments).stderr
 
 

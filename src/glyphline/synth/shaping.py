@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
-from itertools import groupby
+from itertools import groupby, pairwise
 
 import cv2
 import numpy as np
@@ -69,11 +69,15 @@ def shape(rng: random.Random, text: str, style: Style) -> Setting | None:
 
 
 def _drawable(text: str, faces: list[Face]) -> str:
+    if faces[0].characters.issuperset(text) and text.replace(" ", "").isalnum():
+        return text
     clusters = sorted(reordered(text))
     return "".join(cluster.text for cluster in clusters if _face_for(cluster, faces))
 
 
 def _face_for(cluster: Cluster, faces: list[Face]) -> Face | None:
+    if cluster.text.isalnum() and cluster.text in faces[0].characters:  # Nearly always.
+        return faces[0]
     if cluster.text[0] == " ":
         return faces[0] if cluster.text == " " else None
     needed = (cluster.text + cluster.mirrored).replace("\u200c", "").replace("\u200d", "")
@@ -88,8 +92,8 @@ def _runs(
 
     def kind(cluster: Cluster) -> tuple[Face, bool, str]:
         nonlocal script
-        if script_of(cluster.text[0]) not in _SHARED_SCRIPTS:
-            script = script_of(cluster.text[0])
+        if (own := script_of(cluster.text[0])) not in _SHARED_SCRIPTS:
+            script = own
         face = _face_for(cluster, faces)
         assert face is not None
         return face, cluster.leftward, " " if cluster.text == " " else script
@@ -130,7 +134,7 @@ class _Pen:
         hb.shape(font, buffer, {} if style.ligatures or not text.isascii() else {"liga": False})
         glyphs = list(zip(buffer.glyph_infos, buffer.glyph_positions, strict=True))
         starts = sorted({info.cluster for info, _ in glyphs})
-        sizes = dict(zip(starts, np.diff([*starts, len(text)]).tolist(), strict=True))
+        sizes = {start: end - start for start, end in pairwise([*starts, len(text)])}
         for start, together in groupby(glyphs, lambda glyph: glyph[0].cluster):
             left, right = self._draw(font, list(together))
             step = (right - left) / sizes[start]
@@ -141,8 +145,11 @@ class _Pen:
     ) -> tuple[float, float]:
         """Draw the glyphs of one cluster. Returns the left and right of their ink."""
         rng, cut = self._rng, self._cut
-        wide, tall = (1 + rng.uniform(-1, 1) * cut.unevenness * reach for reach in (2, 1))
-        lift = rng.gauss(0, self._style.wobble * EM) if self._tracking else 0.0
+        wide, tall = (
+            1 + (rng.random() - 0.5) * 4 * cut.unevenness,
+            1 + (rng.random() - 0.5) * 2 * cut.unevenness,
+        )
+        lift = rng.gauss(0, self._style.wobble * EM) if self._style.wobble and self._tracking else 0.0
         edges = []
         for info, position in glyphs:
             x = self._x + position.x_offset / _FINE * wide
