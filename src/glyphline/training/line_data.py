@@ -27,7 +27,8 @@ from glyphline.training.sources import Split, load_material
 
 _MARGIN = 0.25  # Of a line's height, kept all round so that the crop can be jittered.
 _STORED_HEIGHT = 40
-_MOST_CHARACTERS_A_HEIGHT = 6  # A frame is an eighth of the height, and repeats need two.
+_MOST_CHARACTERS_A_HEIGHT = 10  # A label with more is not this image's.
+_ROOMY_CHARACTER = 0.24  # In heights. Denser lines are stretched, as when they are read a second time.
 
 logger = logging.getLogger(__name__)
 
@@ -54,7 +55,9 @@ class RealLine:
         if height > 26 and rng.random() < 0.25:
             image = rng.choice([cv2.erode, cv2.erode, cv2.dilate])(image, np.ones((1, 2), np.uint8))
         scale = min(1.0, log_uniform(rng, 18, 90) / len(image))
-        across = scale * log_uniform(rng, 0.78, 1.2)
+        across = (
+            scale * log_uniform(rng, 0.8, 1.25) * max(1, _ROOMY_CHARACTER * len(self.text) * height / width)
+        )
         image = resized(image, max(2, round(image.shape[1] * across)), max(2, round(len(image) * scale)))
         if rng.random() < 0.4:
             toned = 255 * (image.astype(np.float32) / 255) ** log_uniform(rng, 0.6, 1.8)

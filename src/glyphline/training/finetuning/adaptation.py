@@ -10,23 +10,29 @@ import random
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
-from itertools import count, islice
+from dataclasses import replace
+from itertools import islice
 
+import numpy as np
 import torch
 import torch.nn.functional as F
 from torch import Tensor
 
 from glyphline.alphabets import UNKNOWN, is_han, is_rare
+from glyphline.models.manifest import RecognizerSpec
+from glyphline.stages.prepare import line_input, line_width
 from glyphline.synth.lines import LineMix, draw_line
 from glyphline.synth.ordinary import ordinary_material
 from glyphline.training.finetuning.lessons import Lessons
-from glyphline.training.line_batches import by_width
 from glyphline.training.networks.recognizer import Recognizer, head_levels
 from glyphline.training.recipe import Recipe
-from glyphline.training.tasks.base import Batch, Task
+from glyphline.training.tasks.base import Batch, Task, stacked
 from glyphline.training.tasks.recognizer import drill_offsets, labelled_batches, line_loss
 
-_REHEARSED = 0.3  # Ordinary pixels for each of the user's.
+_SPEC = RecognizerSpec()
+_ORDINARY = LineMix(photographed=0.08, longest=36)
+_CHINESE = 0.55
+_REHEARSED = 0.25  # Ordinary pixels for each of the user's.
 _REHEARSAL_WEIGHT = 1.0
 _TEMPERATURE = 2.0
 _NEVER = -100.0
@@ -49,7 +55,6 @@ class AdaptationTask(Task):
         self._offsets = drill_offsets(lessons.material, rare)
         self.keeps_chinese = not trim and sum(map(is_han, base.alphabet)) > 5000
         self._ordinary = ordinary_material(common + rare)
-        self._mix = LineMix(chinese=0.55 * self.keeps_chinese, photographed=0.08, longest=20)
 
     def new_network(self) -> Recognizer:
         network = copy.deepcopy(self.untuned)
@@ -59,26 +64,38 @@ class AdaptationTask(Task):
 
     def batches(self, rng: random.Random) -> Iterator[Batch]:
         classes = {char: index for index, char in enumerate(self.untuned.alphabet, 1)}
-        size = self.recipe.batch_size
-        drawn = (draw_line(rng, self._ordinary, self._mix) for _ in count())
-        own = labelled_batches(rng, self._lessons.samples(rng), size, classes, self._offsets)
-        for batch, (_, ordinary) in zip(own, by_width(rng, drawn, round(size * _REHEARSED)), strict=True):
-            yield {**batch, "ordinary": ordinary}
+        samples = self._lessons.samples(rng)
+        for batch in labelled_batches(rng, samples, self.recipe.batch_size, classes, self._offsets):
+            lines, _, _, width = batch["images"].shape
+            strips = [self._strip(rng, width) for _ in range(max(1, int(lines * _REHEARSED + rng.random())))]
+            yield {**batch, "ordinary": stacked(strips)}
+
+    def _strip(self, rng: random.Random, width: int) -> np.ndarray:
+        """Ordinary lines end to end. As wide as the user's, they go through in one batch with them."""
+        mix = replace(_ORDINARY, chinese=float(self.keeps_chinese and rng.random() < _CHINESE))
+        pieces: list[np.ndarray] = []
+        while sum(piece.shape[2] for piece in pieces) < width:
+            crop = draw_line(rng, self._ordinary, mix).image
+            pieces.append(line_input(crop, _SPEC, line_width(crop, _SPEC)))
+        return np.concatenate(pieces, 2)[..., :width]
 
     def samples(self) -> list[Tensor]:
-        batches = list(islice(self.batches(random.Random("samples")), 6))
-        return [batch[kind][:8] for kind in ("images", "ordinary") for batch in batches]
+        batches = list(islice(self.batches(random.Random("samples")), 8))
+        return [batch[kind][:4] for kind in ("images", "ordinary") for batch in batches]
 
     def keeps_statistics(self, batch: Batch) -> bool:
-        return True
+        return True  # The user's lines would pull them away from ordinary text.
 
     def loss(self, network: Recognizer, batch: Batch) -> Tensor:
-        return line_loss(network, batch) + _REHEARSAL_WEIGHT * self._drift(network, batch["ordinary"])
+        features = network.frames(torch.cat([batch["images"], batch["ordinary"]]))
+        own, ordinary = features.split([len(batch["images"]), len(batch["ordinary"])])
+        drift = self._drift(network, ordinary.flatten(0, 1), batch["ordinary"])
+        return line_loss(network, own, batch) + _REHEARSAL_WEIGHT * drift
 
-    def _drift(self, network: Recognizer, images: Tensor) -> Tensor:
+    def _drift(self, network: Recognizer, ours: Tensor, images: Tensor) -> Tensor:
         """How far the network's answers are from the teacher's, for each 16 pixels."""
         teacher = self._teacher.to(images.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-        ours, theirs = network.frames(images).flatten(0, 1), teacher.frames(images).flatten(0, 1)
+        theirs = teacher.frames(images).flatten(0, 1)
         common = teacher.common_head(theirs)
         drift = _divergence(network.common_head(ours), common)
         if network.rare_head is not None and self.keeps_chinese:

@@ -31,6 +31,7 @@ _LEAST_TRAINING = 0.5  # Of the time asked for, however long the checks take.
 _FINISHING = 6  # Exporting and measuring take about this many times as long as the first measuring.
 # A network that forgot too much is moved back towards the untuned one, which keeps most of what it learnt.
 _SHARES_KEPT = (1.0, 0.8, 0.6)
+_BATCH_SIZES = {"recognizer": 32, "detector": 8}
 _CORES_FOR_A_WORKER = 4
 
 Progress = Callable[[str, float], None]  # What is being done, and how much of it, from 0 to 1.
@@ -60,7 +61,7 @@ def finetune(job: Job, progress: Progress = lambda *_: None, started: float | No
     base = find_model(job.base)
     with atomic_path(job.output) as result, tempfile.TemporaryDirectory() as scratch:
         result.mkdir()  # Now, so that an unwritable place costs no training.
-        recipe = _recipe("recognizer", base, batch_size=24, synthetic=Synthetic())
+        recipe = _recipe("recognizer", base, synthetic=Synthetic())
         lessons = load_lessons(job)
         detector = _detector_task(job, base, lessons) if job.detector else None
         task = AdaptationTask(recipe, lessons, job.trim)
@@ -95,9 +96,10 @@ def _recipe(task: TaskName, base: Model, **settings: Any) -> Recipe:
     return Recipe(
         task=task,
         start_from=weights,
+        batch_size=_BATCH_SIZES[task],
         budget=Budget(minutes=1),  # Set when training begins.
         optimizer=Optimizer(learning_rate=0.0015, weight_decay=0.02, warmup_steps=30, decay=0.7),
-        workers=allowed_cores() // _CORES_FOR_A_WORKER and 1,
+        workers=int(allowed_cores() >= _CORES_FOR_A_WORKER),
         save_every=10**9,
         validate_every=10**9,
         validation_size=1,
@@ -109,7 +111,7 @@ def _detector_task(job: Job, base: Model, lessons: Lessons) -> DetectorTask:
     if not lessons.held_pages:
         raise DataError("--detector needs page labels, with boxes, of at least 5 pages")
     ordinary = Synthetic(share=0.5, bundled=True, photos=0.1)
-    recipe = _recipe("detector", base, batch_size=8, synthetic=ordinary)
+    recipe = _recipe("detector", base, synthetic=ordinary)
     return DetectorTask(recipe, [Split("own", Real(labels=job.labels[0]), lessons.pages, [])])
 
 

@@ -70,7 +70,7 @@ class RecognizerTask(Task):
         return batch["images"].shape[-1] < _NARROW_WIDTH  # Lone characters are too unlike other lines.
 
     def loss(self, network: Recognizer, batch: Batch) -> Tensor:
-        return line_loss(network, batch)
+        return line_loss(network, network.frames(batch["images"]), batch)
 
     def validate(self, network: Recognizer) -> dict[str, float]:
         scores: dict[str, float] = {}
@@ -103,9 +103,8 @@ def drill_offsets(material: Material | None, rare: str) -> Tensor:
     return torch.tensor([odds.get(char, undrilled) for char in rare])
 
 
-def line_loss(network: Recognizer, batch: Batch) -> Tensor:
+def line_loss(network: Recognizer, features: Tensor, batch: Batch) -> Tensor:
     """For each 16 pixels, about a character, so that every batch weighs the same."""
-    features = network.frames(batch["images"])
     return ctc.ctc_loss(network, features, batch).mean() / (features.shape[1] / 4)
 
 

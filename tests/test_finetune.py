@@ -1,0 +1,148 @@
+"""Fine-tuning. Budgets are in steps here, so that no result depends on the machine's speed."""
+
+import json
+import random
+
+import pytest
+import torch
+from drawing import LATIN_FONT, draw_at, draw_page, font
+from PIL import ImageDraw, ImageFont
+
+from glyphline import DataError, ModelError, Reader, geometry
+from glyphline.labels import Box, format_row
+from glyphline.training.finetuning import exams, tuning
+from glyphline.training.finetuning.job import Job, Score
+from glyphline.training.finetuning.lessons import load_lessons
+from glyphline.training.recipe import Budget
+from glyphline.training.weights import load_weights
+
+HEBREW = ["שלום", "לומד", "משל", "דלת", "תודה", "מלה", "שדה", "למה"]
+
+
+@pytest.fixture
+def steps(monkeypatch):
+    def limit(count):
+        monkeypatch.setattr(tuning, "Budget", lambda minutes: Budget(steps=count))
+        monkeypatch.setattr(tuning, "_BATCH_SIZES", {"recognizer": 8, "detector": 2})
+        monkeypatch.setattr(exams, "_DRAWN_LINES", 60)
+        monkeypatch.setattr(exams, "_DRAWN_PAGES", 2)
+
+    return limit
+
+
+def write_lines(folder, rows):
+    """Each row is what is drawn and what it is labelled."""
+    for number, (drawn, _) in enumerate(rows):
+        draw_page([drawn]).save(folder / f"{number}.png")
+    path = folder / "labels.txt"
+    path.write_text("".join(format_row(f"{n}.png", label) for n, (_, label) in enumerate(rows)), "utf-8")
+    return path
+
+
+def test_pages_teach_a_new_sign_and_where_lines_are(tmp_path, steps):
+    rng, rows = random.Random(0), []
+    for number in range(8):
+        placed = [(20, 20 + 50 * row, f"Part Ω{rng.randrange(1000)} fits") for row in range(5)]
+        draw_at((320, 280), placed).save(tmp_path / f"{number}.png")
+        boxes = [
+            Box(t, geometry.rectangle(x - 3, y, x + font(24).getlength(t) + 3, y + 29)) for x, y, t in placed
+        ]
+        rows.append(format_row(f"{number}.png", boxes))
+    (tmp_path / "pages.txt").write_text("".join(rows), "utf-8")
+    steps(50)
+    scores = tuning.finetune(Job(tmp_path / "mine", [tmp_path / "pages.txt"], detector=True, max_loss=100))
+
+    own, latin, chinese, boxes, _ = scores
+    assert own.before < 95 and own.after == 100 and boxes.after == 100
+    assert latin.after > latin.before - 3 and chinese.after > chinese.before - 3
+    lines = ["Part Ω77 fits", "Thank you for your order", "中国人民银行"]
+    assert Reader(tmp_path / "mine").read(draw_page(lines)).text == "\n".join(lines)
+    manifest = json.loads((tmp_path / "mine" / "model.json").read_text("utf-8"))
+    assert manifest["name"] == "mine" and manifest["provenance"]["detector"]["step"] == 50
+    assert manifest["provenance"]["finetuned"]["scores"][own.name] == [round(own.before, 2), 100]
+    assert str(tmp_path) not in json.dumps(manifest)
+    assert {file.suffix for file in (tmp_path / "mine").iterdir()} == {".json", ".onnx", ".safetensors"}
+
+
+def test_a_script_from_fonts_and_text_reads_in_logical_order_and_can_be_tuned_again(tmp_path, steps):
+    rng = random.Random(0)
+    (tmp_path / "text.txt").write_text(" ".join(rng.choices(HEBREW, k=400)), "utf-8")
+    steps(110)
+    job = Job(tmp_path / "he", fonts=[LATIN_FONT], text=tmp_path / "text.txt", trim=True, max_loss=100)
+    own, _ = tuning.finetune(job)
+    assert own.after > own.before + 30
+    image = draw_at((220, 50), [])
+    plain = ImageFont.truetype(LATIN_FONT, 24, layout_engine=ImageFont.Layout.BASIC)  # It does not reorder.
+    ImageDraw.Draw(image).text((20, 10), "תודה שלום"[::-1], "black", plain)
+    assert Reader(tmp_path / "he").read(image, single_line=True).text == "תודה שלום"
+    assert (tmp_path / "he" / "recognizer.onnx").stat().st_size < 1_300_000  # Without Han characters.
+
+    steps(1)
+    labels = write_lines(tmp_path, [(f"Total {n}", f"Total {n}") for n in range(20, 26)])
+    tuning.finetune(Job(tmp_path / "again", [labels], base=str(tmp_path / "he"), max_loss=100))
+    assert Reader(tmp_path / "again").read(image, single_line=True).text == "תודה שלום"
+
+
+def test_a_model_that_forgot_is_moved_back_and_one_that_got_worse_is_not_written(
+    tmp_path, steps, monkeypatch
+):
+    exported = []
+
+    def export(runs, folder, base):
+        exported.append(load_weights(runs[0] / "recognizer.safetensors").network.to_frames.weight)
+
+    results = iter([90, 95, 95, 99, 80, 80, 85, 94, 94])  # Own, Latin, Chinese: before, and for each export.
+    monkeypatch.setattr(tuning, "export", export)
+    monkeypatch.setattr(tuning, "Reader", lambda model: None)
+    monkeypatch.setattr(exams.LineExam, "score", lambda exam, reader: next(results))
+    steps(12)
+    labels = write_lines(tmp_path, [(f"Total {n}", "wrong") for n in range(6)])
+    with pytest.raises(DataError, match=r"90.0 before, 85.0 after(.|\n)*no model was written.*worse"):
+        tuning.finetune(Job(tmp_path / "out" / "mine", [labels]))
+    assert not list((tmp_path / "out").iterdir())
+    start = load_weights(
+        tuning.find_model("default").folder / "recognizer.safetensors"
+    ).network.to_frames.weight
+    distances = [torch.dist(weight, start).item() for weight in exported]
+    assert distances[1] == pytest.approx(0.8 * distances[0], rel=0.12)
+
+
+def test_losing_ordinary_text_is_a_failure_too():
+    gained = Score("own", 50, 99, False)
+    assert tuning._shortfall([gained, Score("ordinary", 95, 93.5, True)], 2) is None
+    assert "ordinary text" in tuning._shortfall([gained, Score("ordinary", 95, 92.5, True)], 2)
+
+
+def test_unusable_rows_are_listed_and_copies_are_never_on_both_sides(tmp_path, caplog):
+    good = [(f"Line {n}", f"Line {n}") for n in range(20)]
+    rows = [
+        *good,
+        *good,
+        ("Line 0", "Lime 0"),
+        ("Blank", ""),
+        ("I", "far too long a text for so small an image"),
+    ]
+    lessons = load_lessons(Job(tmp_path / "mine", [write_lines(tmp_path, rows)]))
+    assert sorted(line.text for line in lessons.lines + lessons.held_lines) == sorted(
+        text for text, _ in good
+    )
+    assert len(lessons.held_lines) == 2
+    for number, cause in ((41, "another text"), (42, "empty"), (43, "too narrow")):
+        assert any(f"labels.txt:{number}: " in message and cause in message for message in caplog.messages)
+
+
+def test_bad_input_stops_before_any_training(tmp_path):
+    labels = write_lines(tmp_path, [(f"Line {n}", f"Line {n}") for n in range(5)])
+    with pytest.raises(ModelError, match="already exists"):
+        tuning.finetune(Job(tmp_path, [labels]))
+    with pytest.raises(DataError, match="--detector needs page labels"):
+        tuning.finetune(Job(tmp_path / "mine", [labels], detector=True))
+    (tmp_path / "1.png").write_bytes(b"not an image")
+    with pytest.raises(DataError, match=r"labels.txt:2: "):
+        tuning.finetune(Job(tmp_path / "mine", [labels]))
+    assert not (tmp_path / "mine").exists() and not list(tmp_path.glob(".*"))
+
+
+def test_the_command_asks_for_material(glyphline):
+    assert "give LABELS, or --fonts and --text" in glyphline("finetune", "-o", "mine").stderr
+    assert "both --fonts and --text" in glyphline("finetune", "--fonts", LATIN_FONT, "-o", "mine").stderr
