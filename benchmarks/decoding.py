@@ -5,15 +5,20 @@ import json
 import random
 import string
 import time
+from functools import partial
 from pathlib import Path
 
 import cv2
+import numpy as np
 
 from glyphline import Reader
 from glyphline.decoding import Decoding, LanguageModel, Lexicon
 from glyphline.evaluation.metrics import line_scores
 from glyphline.files import read_text
+from glyphline.inputs.opening import open_pages
+from glyphline.inputs.origin import Origin
 from glyphline.labels import Label, read_labels
+from glyphline.stages.recognize import Recognizer
 
 SMALL, LARGE = 50, 100_000
 
@@ -21,6 +26,10 @@ SMALL, LARGE = 50, 100_000
 def read_all(reader: Reader, labels: list[Label], decoding: Decoding | None) -> list[str]:
     pages = reader.read_pages((label.image for label in labels), single_line=True, decoding=decoding)
     return [page.text for page in pages]
+
+
+def pixels_of(label: Label) -> np.ndarray:
+    return next(open_pages(Origin.of(label.image), colour=True)).load().pixels
 
 
 def percent(hits: list[bool]) -> float:
@@ -37,18 +46,19 @@ def accuracy(labels: list[Label], texts: list[str]) -> dict[str, float]:
 
 def small_lexicons(reader: Reader, labels: list[Label], known: list[str], seed: int) -> dict[str, object]:
     """The true word and 49 other labels, then those 49 alone. The true word in another case is no other."""
-    rng = random.Random(seed)
+    rng, recognizer = random.Random(seed), Recognizer(reader.model)
     present, forced, refused = [], [], []
     for label in labels:
         others = [text for text in known if text.lower() != label.text.lower()]
         others = rng.sample(others, min(SMALL - 1, len(others)))
-        lexicon = Lexicon([*others, *({label.text} & set(known))])
-        present += read_all(reader, [label], Decoding(lexicon=lexicon))
-        forced += read_all(reader, [label], Decoding(lexicon=lexicon, tolerance=15))
+        entries = [*others, *({label.text} & set(known))]
+        present += read_all(reader, [label], Decoding(lexicon=Lexicon(entries)))
+        frames = recognizer.frames(recognizer.read_whole(pixels_of(label)).crop)
+        forced.append(max(entries, key=partial(frames.log_likelihood, caseless=True)))
         refused.append(read_all(reader, [label], Decoding(lexicon=Lexicon(others))) == [""])
     return {
         "with_true_word": {**accuracy(labels, present), "no_match": percent([not text for text in present])},
-        "with_true_word_at_tolerance_15": accuracy(labels, forced),
+        "likeliest_entry_at_one_look": accuracy(labels, forced),
         "no_match_without_true_word": percent(refused),
     }
 

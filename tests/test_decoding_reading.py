@@ -13,6 +13,7 @@ from drawing import draw_at, draw_page, font
 
 from glyphline import DataError, Document, Reader
 from glyphline.decoding import Decoding, Lexicon
+from glyphline.stages.recognize import Recognizer
 
 AMOUNT = r"[\d,]+\.\d\d"
 INVOICE = draw_at(
@@ -130,3 +131,15 @@ def test_greedy_reading_imports_no_search(tmp_path):
     ours = {name.removeprefix("glyphline.decoding.") for name in loaded if "glyphline.decoding." in name}
     assert ours == {"greedy", "bidirectional"}
     assert not {"regex", "glyphline.stages.search"} & loaded
+
+
+def test_only_an_unsure_line_gets_a_second_look(reader, monkeypatch):
+    crops, frames = [], Recognizer.frames
+    monkeypatch.setattr(Recognizer, "frames", lambda self, crop: crops.append(crop) or frames(self, crop))
+    image, towns = draw_page(["Hamburg"], 40), Decoding(lexicon=Lexicon(["Berlin"]))
+    assert reader.read(image, single_line=True, decoding=towns).pages[0].no_match
+    assert len(crops) == 1
+    monkeypatch.setattr("glyphline.stages.search._is_sure", lambda reading: False)
+    towns = Decoding(lexicon=Lexicon(["Berlin", "HAMBURG"]))
+    assert reader.read(image, single_line=True, decoding=towns).text == "HAMBURG"
+    assert np.array_equal(crops[2], 255 - crops[1])

@@ -229,3 +229,25 @@ def test_a_language_model_sums_to_one_and_survives_its_file(tmp_path):
         path.write_text(json.dumps(stored | change))
         with pytest.raises(DataError, match=message):
             LanguageModel.load(path)
+
+
+def test_a_value_is_parted_from_its_currency_or_label_but_keeps_its_sign_and_digits():
+    assert values("RM12.50 1,300.00 4.20EUR -RM7.00 IO2.50 S2.50", pattern=r"\d+\.\d\d") == ["12.50", "4.20"]
+    assert values("No.123 v1.2 AB45 x.5", pattern=r"\d+") == ["123"]
+    assert values("RM12.50", pattern=r"RM[\d.]+") == ["RM12.50"]
+
+
+def test_constraints_as_people_type_them():
+    assert read("O'Brien", lexicon=Lexicon(["O’Brien"])) == "O’Brien"
+    assert read("été", allow="a-zà-ÿ") == "été"
+    with pytest.raises(DataError, match="range such as 0-9"):
+        Decoding(allow=r"\d.")
+    for options in ({"allow": ["1"]}, {"validator": "luhn"}, {"pattern": re.compile("1")}):
+        with pytest.raises(TypeError, match="takes"):
+            Decoding(**options)
+
+
+def test_an_unreadable_image_gives_a_long_entry_some_doubt_but_a_short_one_none():
+    smudge = dict.fromkeys("klmnopqrst", 0.1) | {"a": 0.0002}
+    assert read([*"Hmbur", smudge, "g"], lexicon=Lexicon(["Hmburag"])) == "Hmburag"
+    assert read(["c", smudge, "t"], lexicon=Lexicon(["cat"])) is None

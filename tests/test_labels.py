@@ -161,7 +161,7 @@ def test_gt_txt_files(tmp_path, caplog):
         "c/1": "one\n\n",
         "c/v1.2.jpg": "dotted",
         "c/._1": "\0",
-        "c/spare": "\n",
+        "c/spare": "",
     }
     write(tmp_path, dict.fromkeys(images, "") | {f"{name}.gt.txt": text for name, text in texts.items()})
     assert pairs(read_labels(tmp_path)) == [

@@ -10,7 +10,7 @@ from glyphline.decoding.options import Decoding
 from glyphline.decoding.pattern import Matcher
 from glyphline.errors import DataError
 
-_RANGE = re.compile("[0-9]-[0-9]|[a-z]-[a-z]|[A-Z]-[A-Z]")
+_RANGE = re.compile(r"[0-9]-[0-9]|[a-z]-[a-z]|[A-Z]-[A-Z]|[^\W\0-\x7f]-[^\W\0-\x7f]")
 
 
 class Constraint:
@@ -64,6 +64,7 @@ def check_alphabet(decoding: Decoding, symbols: Symbols) -> None:
 @lru_cache(16)
 def _allowed(allow: str) -> frozenset[str]:
     def spelt_out(ends: re.Match[str]) -> str:
-        return "".join(map(chr, range(ord(ends[0][0]), ord(ends[0][2]) + 1))) or ends[0]
+        between = map(chr, range(ord(ends[0][0]), ord(ends[0][2]) + 1))
+        return "".join(filter(str.isalnum, between)) or ends[0]
 
     return frozenset(_RANGE.sub(spelt_out, unicodedata.normalize("NFC", allow)) + " ")

@@ -1,6 +1,7 @@
 """What one call knows about its text, and how it searches."""
 
 import math
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
@@ -32,6 +33,12 @@ class Decoding:
         for name, kind in (("lexicon", Lexicon), ("language_model", LanguageModel)):
             if not isinstance(getattr(self, name), kind | None):
                 raise TypeError(f"{name} takes a {kind.__name__}, such as {kind.__name__}.load(path)")
+        if not isinstance(self.allow, str | None):
+            raise TypeError("allow takes a string of characters, such as '0-9.'")
+        if not (self.validator is None or callable(self.validator)):
+            raise TypeError("validator takes a function, such as glyphline.decoding.luhn")
+        if isinstance(self.pattern, re.Pattern):
+            raise TypeError("pattern takes the text of a regular expression, not a compiled one")
         if self.search not in ("prefix", "beam"):
             raise ValueError(f"search must be 'prefix' or 'beam', not {self.search!r}")
         least = {"tolerance": 0, "language_weight": 0, "length_penalty": -100, "beam_width": 1, "n_best": 1}
@@ -40,6 +47,11 @@ class Decoding:
                 raise ValueError(f"{name} must be a number of at least {bound}, not {value}")
         if self.allow is not None and not self.allow.strip():
             raise DataError("the list of allowed characters is empty")
+        if self.allow and (shorthand := re.search(r"\\[dws]", self.allow)):
+            raise DataError(
+                f"the allowed characters are not a pattern: for {shorthand[0]}, write a range such as 0-9; "
+                "for a backslash itself, put it last"
+            )
         sources = (self.pattern,) if isinstance(self.pattern, str) else tuple(self.pattern)
         object.__setattr__(self, "pattern", sources)
         object.__setattr__(self, "compiled_patterns", tuple(map(Pattern, sources)))

@@ -14,10 +14,12 @@ from glyphline.decoding.options import Decoding
 from glyphline.decoding.spelling import without_case
 from glyphline.decoding.tokens import tokens
 
+FEW_ENTRIES = 2500
 _SPARE_REACH = 2.0  # Alignments that are each too unlikely can add up to a text that is not.
 _SMALL_LEXICON_REACH = 12.0
-_DOUBT_A_CHARACTER = 0.25
-_LONG_ENTRY = 10
+_BENEFIT_OF_DOUBT = 0.5  # Nats a character, for each nat of doubt.
+_MOST_BENEFIT = 2.0  # Without an end to it, every entry would fit an image that cannot be read.
+_SHORT_ENTRY, _LONG_ENTRY = 3, 10
 _SMALL_LEXICON = 50
 _CHECK_TOLERANCE = math.log(10)  # One wrong number in ten passes a check digit, so it may only break ties.
 _USUAL_SURPRISE = (
@@ -46,8 +48,8 @@ class Search:
         if decoding.lexicon:
             self._characters = decoding.lexicon.characters
             crowding = math.log(max(len(decoding.lexicon), _SMALL_LEXICON), _SMALL_LEXICON)
-            self._benefit = _DOUBT_A_CHARACTER / crowding
-            if crowding < 2:  # Most beginnings lead nowhere, and would push out the one that does.
+            self._benefit = 1 / crowding
+            if len(decoding.lexicon) < FEW_ENTRIES:  # Most beginnings lead nowhere, and crowd out the rest.
                 self._width, self._reach = 4 * self._width, max(self._reach, _SMALL_LEXICON_REACH)
 
     def whole(self) -> Found | None:
@@ -122,7 +124,9 @@ class Search:
         """
         if not self._decoding.is_constrained:
             return math.inf
-        return self._leniency * (self._decoding.tolerance + self._benefit * min(length, _LONG_ENTRY) * doubt)
+        characters = max(0, min(length, _LONG_ENTRY) - _SHORT_ENTRY)
+        benefit = self._benefit * characters * min(_BENEFIT_OF_DOUBT * doubt, _MOST_BENEFIT)
+        return self._leniency * (self._decoding.tolerance + benefit)
 
     def _reward(self, text: str) -> float:
         """For the text's last character."""

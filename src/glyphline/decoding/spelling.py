@@ -19,5 +19,8 @@ def as_framed(text: str) -> str:
 
 
 def without_case(text: str) -> str:
-    """A character for a character, which `str.lower` is not for İ and a final Σ."""
-    return text.lower() if text.isascii() else "".join(char.lower()[0] for char in text)
+    """A character for a character, which `str.lower` is not for İ and a final Σ.
+
+    An apostrophe loses its curl too: editors add that unasked.
+    """
+    return text.lower() if text.isascii() else "".join(char.lower()[0] for char in text).replace("’", "'")

@@ -26,7 +26,7 @@ def confusions(pairs: Pairs) -> Counter[tuple[str, str]]:
     return Counter(
         ("" if tag == "insert" else truth[source], "" if tag == "delete" else read[target])
         for truth, read in pairs
-        for tag, source, target in Levenshtein.editops(truth, read)
+        for tag, source, target in _edits(truth, read)
     )
 
 
@@ -34,12 +34,16 @@ def repeats(pairs: Pairs) -> Repeats:
     """CTC tells "ll" from "l" only by a blank between the two, so it errs here in its own way."""
     merged, doubled = Counter[str](), Counter[str]()
     for truth, read in pairs:
-        for tag, source, target in Levenshtein.editops(truth, read):
+        for tag, source, target in _edits(truth, read):
             if tag == "delete" and _is_repeat(truth, source, read, target):
                 merged[truth[source]] += 1
             elif tag == "insert" and _is_repeat(read, target, truth, source):
                 doubled[read[target]] += 1
     return Repeats(sum(a == b for truth, _ in pairs for a, b in pairwise(truth)), merged, doubled)
+
+
+def _edits(truth: str, read: str) -> list[tuple[str, int, int]]:
+    return [(edit.tag, edit.src_pos, edit.dest_pos) for edit in Levenshtein.editops(truth, read)]
 
 
 def _is_repeat(longer: str, place: int, shorter: str, gap: int) -> bool:

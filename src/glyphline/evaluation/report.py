@@ -189,7 +189,9 @@ def _image(pixels: np.ndarray) -> str:
 
 def _difference(name: str, sample: Sample) -> str:
     truth = read = ""
-    for tag, start, end, read_start, read_end in Levenshtein.opcodes(sample.truth, sample.read or ""):
+    for tag, start, end, read_start, read_end in Levenshtein.opcodes(
+        sample.truth, sample.read or ""
+    ).as_list():
         true_part, read_part = (
             escape(sample.truth[start:end]),
             escape((sample.read or "")[read_start:read_end]),

@@ -23,13 +23,13 @@ def read_gt_texts(files: list[Path]) -> list[Label]:
         if is_image_name(file.name):
             images[str(file.with_suffix(""))].append(file)
             images[str(file)].append(file)  # For 1.png.gt.txt.
-    labels, problems, labelled = [], [], set()
+    labels, problems, labelled = [], [], set[Path]()
     for file in filter(is_gt_text, files):
         stem = str(file)[: -len(_SUFFIX)]
         versions = [found for version in _VERSIONS if (found := images.get(stem + version))]
         try:
-            if text := line_text(read_text(file)):  # Tools make empty ones, for someone to fill in.
-                labels.append(Label(_only(versions), f"{file}:1", text))
+            if text := read_text(file):  # Tools make empty ones, for someone to fill in.
+                labels.append(Label(_only(versions), f"{file}:1", line_text(text)))
                 labelled.update(*versions)
         except ValueError as error:
             problems.append(f"{file}:1: {error}")

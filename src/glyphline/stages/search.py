@@ -11,7 +11,7 @@ from glyphline.decoding.constraint import Constraint, check_alphabet
 from glyphline.decoding.frames import Frames
 from glyphline.decoding.greedy import Decoded
 from glyphline.decoding.options import Decoding
-from glyphline.decoding.search import Found, Search
+from glyphline.decoding.search import FEW_ENTRIES, Found, Search
 from glyphline.decoding.spelling import as_framed, without_case
 from glyphline.decoding.tokens import tokens
 from glyphline.document import Alternative, Line, Quad, Word
@@ -35,7 +35,7 @@ class Searcher:
         """The line as one value."""
         if entry := self._sure_entry(reading):
             return [(build_line(replace(reading, decoded=entry), page_shape), True)]
-        found = Search(self.decoding, self._frames(reading)).whole()
+        found = Search(self.decoding, [*self._frames(reading), *self._second_look(reading)]).whole()
         if found is None:
             return [(build_line(reading, page_shape), not self.decoding.is_constrained)]
         return [(self._line(replace(reading, decoded=found.decoded), found, page_shape), True)]
@@ -82,7 +82,7 @@ class Searcher:
             return None
         constraint = Constraint(decoding)
         legal = list(filter(constraint.is_valid, constraint.spellings(without_case(reading.text))))
-        if not legal or math.prod(decoded.probabilities) < 0.5 or len(legal[0]) != len(decoded.characters):
+        if not legal or not _is_sure(reading) or len(legal[0]) != len(decoded.characters):
             return None
         if reading.text in legal:
             return decoded
@@ -109,6 +109,14 @@ class Searcher:
         assert reading.crop is not None
         return [recognizer.frames(reading.crop) for recognizer in self._recognizers]
 
+    def _second_look(self, reading: Reading) -> list[Frames]:
+        """An unsure word's negative is read with other errors, so the two vote on a small lexicon."""
+        lexicon = self.decoding.lexicon
+        if not lexicon or len(lexicon) >= FEW_ENTRIES or self._recognizers[1:] or _is_sure(reading):
+            return []
+        assert reading.crop is not None
+        return [self._recognizers[0].frames(~reading.crop)]
+
     def _line(self, reading: Reading, found: Found | None, page_shape: tuple[int, ...]) -> Line:
         line = build_line(reading, page_shape)
         if found is None or self.decoding.n_best == 1:
@@ -120,6 +128,10 @@ class Searcher:
             for text, score in found.ranked
         )
         return replace(line, alternatives=tuple(alternatives))
+
+
+def _is_sure(reading: Reading) -> bool:
+    return math.prod(reading.decoded.probabilities) >= 0.5
 
 
 def _between(decoded: Decoded, start: int, end: int) -> Decoded:
