@@ -12,12 +12,14 @@ from drawn_browser import held_out_fonts, jpeg
 from glyphline.synth import packages
 
 _EACH = 30
-_PHOTOS = ["deb:lomiri-wallpapers-20.04", "deb:gnome-backgrounds"]  # Not among the backgrounds of training.
+# Neither these wallpapers nor scikit-image's photos are among the backgrounds of training.
+_WALLPAPERS = ["deb:lomiri-wallpapers-20.04", "deb:gnome-backgrounds"]
+_PHOTOS = ["brick", "camera", "chelsea", "coffee", "grass", "gravel", "hubble_deep_field", "moon", "retina"]
 _NAMES = "Halden Marlow Ostrava Brixen Corvo Tamsin Verden Lucca Norrby Alvar Quimper Sandvik"
 
 
 def objects(browser, assets):
-    rng, scenes = random.Random(0), photos(assets)
+    rng, scenes = random.Random(0), wallpapers(assets)
     regular, bold = held_out_fonts(assets)[0], held_out_fonts(assets, "bold-normal")[0]
     with tempfile.TemporaryDirectory() as folder:
         for package in ("deb:fonts-dseg", "npm:bitcount-grid-single"):
@@ -136,9 +138,9 @@ def photograph(rng, flat, scene):
     return jpeg(image.clip(0, 255).astype(np.uint8), 70)
 
 
-def photos(assets):
+def wallpapers(assets):
     found = []
-    for package in _PHOTOS:
+    for package in _WALLPAPERS:
         with tempfile.TemporaryDirectory() as folder:
             packages.unpack(package, assets / "downloads", Path(folder))
             for file in sorted(Path(folder).rglob("*")):
@@ -170,8 +172,12 @@ def without_text(assets):
             code = np.tile(bars.astype(np.uint8), (int(noise.integers(25, 160)), 1))
         page = np.pad(code, 80, constant_values=255)
         yield "qr-code" if number % 2 else "barcode", "", jpeg(scanned(noise, page, number // 2)), []
-    for photo in photos(assets):
-        yield "photo", "", jpeg(photo, 80), []
+    for picture in wallpapers(assets):
+        yield "wallpaper", "", jpeg(picture, 80), []
+    with tempfile.TemporaryDirectory() as folder:
+        packages.unpack("deb:python3-skimage", assets / "downloads", Path(folder))
+        for name in _PHOTOS:
+            yield "photo", "", jpeg(cv2.imread(str(next(Path(folder).rglob(f"data/{name}.*")))), 80), []
 
 
 def scanned(noise, page, wear):

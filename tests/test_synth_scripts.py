@@ -1,5 +1,6 @@
 """Lines from a user's own fonts and text, in any script."""
 
+import math
 import random
 import shutil
 from collections import Counter
@@ -58,8 +59,8 @@ def lines(material, count):
 
 
 def ink_of(setting, index):
-    left, right = setting.spans[index].round().astype(int)
-    return setting.ink[:, left:right].astype(float)
+    left, right = setting.spans[index]
+    return setting.ink[:, math.floor(left) : math.ceil(right)].astype(float)
 
 
 def test_arabic_letters_join(own, as_designed):

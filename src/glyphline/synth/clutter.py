@@ -7,6 +7,9 @@ import numpy as np
 
 from glyphline.synth.noise import clouds, grain
 
+# The square in three corners of a QR code, which is easily taken for □ or 回.
+_FINDER = np.pad(np.pad(np.pad(np.full((3, 3), 255, np.uint8), 1), 1, constant_values=255), (0, 1))
+
 
 def rule(rng: random.Random, ink: np.ndarray, left: int, right: int, y: int, thickness: int) -> None:
     """A solid, dashed or dotted horizontal line."""
@@ -45,6 +48,9 @@ def figure(rng: random.Random, height: int, width: int) -> np.ndarray:
         module = rng.uniform(1.2, 4) if kind < 0.3 else rng.uniform(2, 7)
         grid = (1 if kind < 0.3 else int(height / module) + 1, int(width / module) + 1)
         cells = (grain(rng, grid) > 0).astype(np.uint8) * 255
+        if min(grid) > 16:
+            for corner in (cells, cells[::-1], cells[:, ::-1]):
+                corner[:8, :8] = _FINDER
         return cv2.resize(cells, (width, height), interpolation=cv2.INTER_NEAREST)
     if kind < 0.65:
         tone = clouds(rng, (height, width), rng.uniform(4, 40)) + grain(rng, (height, width)) * rng.uniform(

@@ -65,5 +65,9 @@ def segment_face(seed: int) -> Face:
         )
     glyphs["."] = glyph([dot(height - stroke)], 0, stroke * rng.uniform(1, 1.8) / _FINE)
     glyphs[":"] = glyph([dot(height * 0.25), dot(height * 0.65)], 1, stroke * 2.5 / _FINE)
+    if rng.random() < 0.6:  # On most displays the point has no cell of its own, but sits between two digits.
+        between, size = advance - width / _FINE, stroke / _FINE
+        more = max(0, 1.6 * size - between)
+        glyphs["."] = glyph([dot(height - stroke)], (more - between - size) / 2, more)
     glyphs[" "] = Glyph(np.zeros((0, 0), np.uint8), 0, 0, advance)
     return Face("Segments", "", [("", 0, "".join(glyphs))], _glyphs=glyphs)
