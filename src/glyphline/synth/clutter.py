@@ -49,8 +49,8 @@ def figure(rng: random.Random, height: int, width: int) -> np.ndarray:
         grid = (1 if kind < 0.3 else int(height / module) + 1, int(width / module) + 1)
         cells = (grain(rng, grid) > 0).astype(np.uint8) * 255
         if min(grid) > 16:
-            for corner in (cells, cells[::-1], cells[:, ::-1]):
-                corner[:8, :8] = _FINDER
+            for mirrored in (cells, cells[::-1], cells[:, ::-1]):
+                mirrored[:8, :8] = _FINDER
         return cv2.resize(cells, (width, height), interpolation=cv2.INTER_NEAREST)
     if kind < 0.65:
         tone = clouds(rng, (height, width), rng.uniform(4, 40)) + grain(rng, (height, width)) * rng.uniform(

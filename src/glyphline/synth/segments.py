@@ -32,7 +32,7 @@ def segment_face(seed: int) -> Face:
 
     def glyph(shapes: list[tuple[np.ndarray, int]], left: float, step: float) -> Glyph:
         right = max(float(corners[:, 0].max()) for corners, _ in shapes)
-        ink = np.zeros((height, round(right + slant * height) + _FINE), np.uint8)
+        ink: np.ndarray = np.zeros((height, round(right + slant * height) + _FINE), np.uint8)
         for corners, shade in shapes:
             leaning = corners + np.outer(height - corners[:, 1], [slant, 0])
             cv2.fillConvexPoly(ink, leaning.round().astype(np.int32), shade)
