@@ -119,7 +119,6 @@ def test_unusable_rows_are_listed_and_copies_are_never_on_both_sides(tmp_path, c
         *good,
         *good,
         ("Line 0", "Lime 0"),
-        ("Blank", ""),
         ("I", "far too long a text for so small an image"),
     ]
     lessons = load_lessons(Job(tmp_path / "mine", [write_lines(tmp_path, rows)]))
@@ -127,8 +126,15 @@ def test_unusable_rows_are_listed_and_copies_are_never_on_both_sides(tmp_path, c
         text for text, _ in good
     )
     assert len(lessons.held_lines) == 2
-    for number, cause in ((41, "another text"), (42, "empty"), (43, "too narrow")):
+    for number, cause in ((41, "another text"), (42, "too narrow")):
         assert any(f"labels.txt:{number}: " in message and cause in message for message in caplog.messages)
+
+
+def test_a_few_empty_labels_mean_no_text_and_many_are_left_out(tmp_path):
+    for empty, kept in ((1, 1), (5, 0)):
+        rows = [(f"Line {n}", f"Line {n}" * (n >= empty)) for n in range(20)]
+        lessons = load_lessons(Job(tmp_path / "mine", [write_lines(tmp_path, rows)]))
+        assert [line.text for line in lessons.lines + lessons.held_lines].count("") == kept
 
 
 def test_bad_input_stops_before_any_training(tmp_path):

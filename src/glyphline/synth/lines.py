@@ -26,7 +26,15 @@ class LineMix:
     drills: float = 0.5  # Of the Chinese or own lines: unrelated characters, rare ones included.
     empty: float = 0.01
     foreign: float = 0.02  # In scripts that the alphabet lacks.
-    longest: int = 26  # In Latin letters; one line in thirty is three times as long.
+    longest: int = 26  # In Latin letters, of all but a few lines.
+
+    def length(self, rng: random.Random) -> int:
+        """Short lines are cheap, but without some as long as a page is wide the LSTM drifts on those."""
+        return (
+            rng.randint(1, self.longest)
+            if rng.random() < 0.93
+            else rng.randint(self.longest, 4 * self.longest)
+        )
 
 
 @dataclass
@@ -49,7 +57,7 @@ def draw_line(rng: random.Random, material: Material, mix: LineMix) -> LineSampl
     by_hand = not (camera or chinese) and bool(material.hand_fonts.faces) and rng.random() < mix.handwritten
     setting = _foreign_line(rng, material) if material.foreign_fonts and rng.random() < mix.foreign else None
     while setting is None:
-        length = rng.randint(1, mix.longest) * rng.choice([1] * 29 + [3])
+        length = mix.length(rng)
         if camera:
             setting = signs.lettering(rng, material, chinese)
         elif by_hand:
@@ -70,7 +78,7 @@ def _own_line(rng: random.Random, material: OwnMaterial, mix: LineMix, camera: b
         not camera and maker.can_drill and rng.random() < mix.drills * (1 if maker.is_mostly_rare else 0.5)
     )
     while setting is None:
-        length = rng.randint(1, mix.longest) * rng.choice([1] * 29 + [3])
+        length = mix.length(rng)
         text = maker.sign(rng) if camera else maker.drill(rng, length) if drill else maker.line(rng, length)
         style = Style.random(rng, material.faces_for(rng, text), any(map(is_wide, text)))
         setting = material.typeset(rng, text, style)

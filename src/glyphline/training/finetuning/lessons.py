@@ -21,6 +21,7 @@ DRAWN = LineMix(chinese=0, photographed=0.04, foreign=0)
 _LEAST_LINES = 4
 _LEAST_PAGES = 5  # With fewer, holding back a whole page would cost too much of the material.
 _HELD_SHARE, _MOST_HELD_LINES = 0.1, 150
+_MOST_EMPTY = 0.05
 _REAL_SHARE = 0.6  # Beside drawn lines.
 
 logger = logging.getLogger(__name__)
@@ -58,12 +59,13 @@ def load_lessons(job: Job) -> Lessons:
 
 def _checked_lines(labels: Sequence[Label]) -> list[tuple[Label, list[RealLine]]]:
     """Each label with its usable lines, in an order that does not depend on that of the rows."""
+    written = [label for label in labels if label.text or label.boxes is not None]
+    if len(written) < (1 - _MOST_EMPTY) * len(labels):
+        logger.warning("so many empty labels may be unfinished ones, so they are left out")
+        labels = written
     problems = []
     first_seen: dict[bytes, tuple[Label, list[RealLine]]] = {}
     for label in track(labels, "Checking the data"):
-        if label.boxes is None and not label.text:
-            logger.warning("%s: left out, as its label is empty", label.place)
-            continue
         try:
             lines = list(lines_of(label))
         except InputError as error:
