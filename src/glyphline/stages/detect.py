@@ -11,7 +11,6 @@ from glyphline.models.devices import Device
 from glyphline.models.manifest import Model
 from glyphline.models.runtime import Runner, load_network
 from glyphline.stages import scales
-from glyphline.stages.blanks import inked_part
 from glyphline.stages.boxes import find_boxes, text_levels
 from glyphline.stages.levelling import levelled, mapped_back, tilt_of
 from glyphline.stages.prepare import border_shade, page_input, resized
@@ -132,13 +131,9 @@ class Detector:
         return levels
 
     def _tile_map(self, network: Runner, image: np.ndarray) -> np.ndarray:
-        rows, columns = inked_part(image)
-        inked = image[rows, columns]
-        padded = page_input(inked, self.spec)
-        found = text_levels(network.run(padded[None])[0][0, 0], padded.shape[1:])
-        levels = np.zeros(image.shape[:2], np.uint8)
-        levels[rows, columns] = found[: inked.shape[0], : inked.shape[1]]
-        return levels
+        padded = page_input(image, self.spec)
+        levels = text_levels(network.run(padded[None])[0][0, 0], padded.shape[1:])
+        return levels[: image.shape[0], : image.shape[1]]
 
 
 def _apart_from_lines(headlines: tuple[np.ndarray, ...], quads: list[np.ndarray]) -> tuple[np.ndarray, ...]:

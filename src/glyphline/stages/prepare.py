@@ -7,7 +7,7 @@ import numpy as np
 
 from glyphline.models.manifest import ClassifierSpec, DetectorSpec, Pixels, RecognizerSpec
 
-PAGE_STEP = 32
+_PAGE_STEP = 32
 _LEAST_DEVIATION = 4.0  # Keeps the noise of a blank crop from being blown up into strokes.
 
 
@@ -66,7 +66,7 @@ def direction_input(crop: np.ndarray, spec: ClassifierSpec) -> np.ndarray:
 
 def page_input(image: np.ndarray, spec: DetectorSpec) -> np.ndarray:
     """Padded at the right and bottom to what the detector's strides divide."""
-    below, right = -image.shape[0] % PAGE_STEP, -image.shape[1] % PAGE_STEP
+    below, right = -image.shape[0] % _PAGE_STEP, -image.shape[1] % _PAGE_STEP
     return tensor(cv2.copyMakeBorder(image, 0, below, 0, right, cv2.BORDER_REPLICATE), spec.pixels)
 
 
