@@ -28,7 +28,7 @@ class _Spec(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         return msgspec.json.format(msgspec.json.encode(self), indent=indent).decode()
 
 
-class Pixels(_Spec):
+class Pixels(_Spec, frozen=True):
     """How 8-bit pixels become a network's input."""
 
     channels: Literal["grey", "rgb", "bgr"] = "grey"
@@ -37,7 +37,7 @@ class Pixels(_Spec):
     std: tuple[float, ...] = (1.0,)
 
 
-class DetectorSpec(_Spec):
+class DetectorSpec(_Spec, frozen=True):
     file: str = "detector.onnx"
     pixels: Pixels = Pixels(mean=(0.5,), std=(0.5,))
     page_pixels: _Count = 1_000_000  # Larger pages are first looked at in this many pixels.
@@ -48,7 +48,7 @@ class DetectorSpec(_Spec):
     unclip_ratio: Annotated[float, Meta(ge=0)] = 1.25  # A little more than training shrinks by.
 
 
-class ClassifierSpec(_Spec):
+class ClassifierSpec(_Spec, frozen=True):
     file: str = "classifier.onnx"
     pixels: Pixels = Pixels()
     height: _Count = 32
@@ -56,7 +56,7 @@ class ClassifierSpec(_Spec):
     fit: Literal["window", "stretch"] = "window"
 
 
-class RecognizerSpec(_Spec):
+class RecognizerSpec(_Spec, frozen=True):
     file: str = "recognizer.onnx"
     pixels: Pixels = Pixels()
     height: _Count = 32
@@ -67,7 +67,7 @@ class RecognizerSpec(_Spec):
     alphabet: str | tuple[str, ...] = ""  # Class 0 is the blank; class n is alphabet[n - 1].
 
 
-class Manifest(_Spec, kw_only=True):
+class Manifest(_Spec, frozen=True, kw_only=True):
     version: int = MANIFEST_VERSION
     name: str
     detector: DetectorSpec

@@ -44,6 +44,6 @@ class OpenVinoNetwork:
             request = self._idle.pop()
         except IndexError:
             request = self._compiled()
-        results = request.infer({0: images, **inputs})
+        results = request.infer({self._model.inputs[0].any_name: images, **inputs})
         self._idle.append(request)
         return [results[name] for name in outputs] if outputs else list(results.values())
