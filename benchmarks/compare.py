@@ -47,7 +47,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("labels", nargs="+", type=Path, help="a page label file for each set")
     parser.add_argument(
-        "--engine", action="append", help=f"repeatable: {', '.join(ENGINES)}, or glyphline:MODEL"
+        "--engine", action="append", help=f"repeatable: {', '.join(ENGINES)}, or glyphline:MODEL[@DEVICE]"
     )
     parser.add_argument("--limit", type=int, help="only the first pages of each set")
     parser.add_argument(

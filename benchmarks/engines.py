@@ -29,10 +29,11 @@ def box(left: float, top: float, right: float, bottom: float) -> list[list[float
     return [[left, top], [right, top], [right, bottom], [left, bottom]]
 
 
-def glyphline(model: str) -> Engine:
+def glyphline(setting: str) -> Engine:
     from glyphline import Reader
 
-    reader = Reader(model or "default")
+    model, _, device = setting.partition("@")
+    reader = Reader(model or "default", device=device or "cpu")
     return lambda images: [
         [{"text": line.text, "quad": line.quad} for line in page.lines] for page in reader.read_pages(images)
     ]

@@ -1,0 +1,176 @@
+"""Where reading's time goes, and how it scales, starts and holds memory. Run it on a quiet machine."""
+
+import argparse
+import math
+import os
+import random
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import ExitStack
+from multiprocessing import get_context
+from pathlib import Path
+from unittest.mock import patch
+
+import cv2
+from engines import peak_megabytes
+from scoring import PageSet
+
+from glyphline import Reader
+from glyphline.inputs.opening import load_image
+
+PARTS = ("stages", "peak", "cores", "cold", "memory")
+
+
+def print_table(heads, rows):
+    print(f"\n| {' | '.join(heads)} |\n{'|---' * len(heads)}|")
+    for row in rows:
+        print(f"| {' | '.join(map(str, row))} |", flush=True)
+
+
+def stages(sets, arguments):
+    """CPU time on one thread. A stage's time leaves out the stages within it."""
+    from glyphline import reader as reading
+    from glyphline.inputs import images
+
+    reader = Reader(arguments.model, 1, arguments.device)
+    reader.read(sets[0].images[0])
+    places = {
+        "Decoding the file": (images, "_load_file"),
+        "Detector network": (reader._detector._network(1), "run"),
+        "Scaling and boxes": (reader._detector, "detect"),
+        "Classifier network": (reader._orienter._classifier, "run"),
+        "Recogniser network": (reader._recognizer._network, "run"),
+        "Crops and CTC": (reader._orienter, "read"),
+        "Words": (reading, "build_line"),
+        "Order and the rest": (reader, "_read_page"),
+    }
+    seconds, within = Counter(), [0.0]
+
+    def timed(stage, function):
+        def call(*given, **named):
+            within.append(0.0)
+            started = time.thread_time()
+            result = function(*given, **named)
+            spent = time.thread_time() - started
+            seconds[stage] += spent - within.pop()
+            within[-1] += spent
+            return result
+
+        return call
+
+    columns = []
+    with ExitStack() as patches:
+        for stage, (owner, name) in places.items():
+            if owner is not None:
+                patches.enter_context(patch.object(owner, name, timed(stage, getattr(owner, name))))
+        for pages in sets:
+            seconds.clear()
+            list(reader.read_pages(pages.images))
+            each = [*(seconds[stage] for stage in places), seconds.total()]
+            columns.append([f"{1000 * value / len(pages.rows):.1f}" for value in each])
+    heads = ["CPU milliseconds a page", *(pages.name for pages in sets)]
+    print_table(heads, zip([*places, "All"], *columns, strict=True))
+
+
+def peak(_, arguments):
+    from int8_rates import rates
+
+    found = rates(arguments.model)
+    best = next(iter(found.values()))
+    rows = [(name, f"{rate / 1e9:.0f}", f"{100 * rate / best:.0f}%") for name, rate in found.items()]
+    print_table(["One thread", "Billion multiply-adds a second", "Of the peak"], rows)
+
+
+def in_a_new_process(function, *given):
+    with ProcessPoolExecutor(1, get_context("spawn"), cv2.setNumThreads, (1,)) as pool:
+        return pool.submit(function, *given).result()
+
+
+def pages_a_second(images, cores, arguments):
+    os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:cores])
+    reader = Reader(arguments.model, cores, arguments.device)
+    list(reader.read_pages(images[:2]))
+    started = time.perf_counter()
+    return sum(1 for _ in reader.read_pages(images)) / (time.perf_counter() - started)
+
+
+def cores(sets, arguments):
+    rows = []
+    for pages in sets:
+        one, two = (in_a_new_process(pages_a_second, pages.images, count, arguments) for count in (1, 2))
+        rows.append((pages.name, f"{one:.2f}", f"{two:.2f}", f"{two / one:.2f}x"))
+    print_table(["Pages a second", "One core", "Two cores", "Gain"], rows)
+
+
+def cold(sets, arguments):
+    """Whole commands on the first set's pages. An untimed run first compiles bytecode, as pip does."""
+    ours = [Path(sys.executable).with_name("glyphline"), "read", "--model", arguments.model]
+    commands = {
+        "glyphline": lambda image: [*ours, "--device", arguments.device, image],
+        "tesseract": lambda image: ["tesseract", image, "-"],
+        "tesseract, one thread": lambda image: ["env", "OMP_THREAD_LIMIT=1", "tesseract", image, "-"],
+    }
+    seconds = {name: [] for name in commands}
+    with tempfile.TemporaryDirectory() as cache:
+        environment = {**os.environ, "PYTHONPYCACHEPREFIX": cache, "PYTHONDONTWRITEBYTECODE": ""}
+        for image in sets[0].images[:1] + sets[0].images[:7]:
+            for name, command in commands.items():
+                started = time.perf_counter()
+                subprocess.run(command(image), env=environment, capture_output=True, check=True)
+                seconds[name].append(time.perf_counter() - started)
+    rows = [(name, f"{statistics.median(times[1:]):.2f}") for name, times in seconds.items()]
+    print_table([f"Whole command on a page of {sets[0].name}", "Median seconds"], rows)
+
+
+def write_mixed_pages(images, count, folder):
+    """Pieces of the pages, each of its own size. Every fiftieth is a whole page, of 2 to 10 megapixels."""
+    rng, pages = random.Random(0), [load_image(Path(image)) for image in images]
+    for number in range(count):
+        page = rng.choice(pages)
+        if number % 50 == 0:
+            scale = math.sqrt(rng.choice([10e6, rng.uniform(2e6, 10e6)]) / page.size)
+            page = cv2.resize(page, None, fx=scale, fy=scale)
+        else:
+            height, width = (round(side * rng.uniform(0.15, 0.6)) for side in page.shape)
+            top, left = rng.randrange(len(page) - height), rng.randrange(page.shape[1] - width)
+            page = page[top : top + height, left : left + width]
+        cv2.imwrite(str(folder / f"{number:06}.jpg"), page)
+
+
+def peaks_while_reading(files, arguments):
+    pages = Reader(arguments.model, 2, arguments.device).read_pages(files)
+    marks = {len(files) * tenths // 10 for tenths in (1, 2, 5, 10)}
+    return [(done, round(peak_megabytes())) for done, _ in enumerate(pages, 1) if done in marks]
+
+
+def memory(sets, arguments):
+    with tempfile.TemporaryDirectory() as folder:
+        images = [image for pages in sets for image in pages.images[:10]]
+        write_mixed_pages(images, arguments.pages, Path(folder))
+        rows = in_a_new_process(peaks_while_reading, sorted(Path(folder).iterdir()), arguments)
+    print_table(["Pages read, on two threads", "Peak memory, MB"], rows)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("labels", nargs="+", type=Path, help="a page label file for each set")
+    parser.add_argument("--part", action="append", choices=PARTS, help="repeatable; default: all")
+    parser.add_argument("--model", default="default")
+    parser.add_argument("--device", default="cpu")
+    parser.add_argument("--limit", type=int, help="only the first pages of each set")
+    parser.add_argument("--pages", type=int, default=2000, help="for the memory part")
+    arguments = parser.parse_args()
+    cv2.setNumThreads(1)  # As the commands do.
+    sets = [PageSet.load(labels, arguments.limit) for labels in arguments.labels]
+    for part in (stages, peak, cores, cold, memory):
+        if part.__name__ in (arguments.part or PARTS):
+            part(sets, arguments)
+
+
+if __name__ == "__main__":
+    main()
