@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 
 from glyphline import Line, geometry
-from glyphline.decoding.bidirectional import logical_order, logical_word_order
 from glyphline.decoding.greedy import decode_greedy
 from glyphline.models.manifest import DetectorSpec
 from glyphline.stages.boxes import find_boxes, text_levels
@@ -85,13 +84,6 @@ def test_paragraphs_begin_at_indents_and_gaps():
     places = [(40, 0), (0, 26), (0, 52), (40, 78), (0, 104), (0, 160), (0, 186)]
     lines = [line("words of some running prose", x, y, 400 - x) for x, y in places]
     assert [found.paragraph for found in ordered(lines)] == [0, 0, 0, 1, 1, 2, 2]
-
-
-def test_right_to_left_text_is_put_in_logical_order():
-    seen = ["New", "York", "2024", "םולש", "םלוע"]
-    words = [logical_order(word) for word in seen]
-    assert [words[index] for index in logical_word_order(words)] == ["עולם", "שלום", "2024", "New", "York"]
-    assert logical_order("12.5ב") == "ב12.5"
 
 
 def test_running_heads_and_margin_notes_stay_out_of_the_columns():

@@ -42,10 +42,6 @@ def other_order(text: str) -> str:
     return "".join(cluster.mirrored for cluster in reordered(text)) if has_right_to_left(text) else text
 
 
-def logical_order(word: str) -> str:
-    return other_order(word)
-
-
 def logical_words(words: Sequence[str]) -> list[tuple[int, str]]:
     """The words of a line as they are read, each with the index of the seen word that holds most of it.
 

@@ -4,9 +4,7 @@ import json
 import os
 from pathlib import Path
 
-from pydantic import ValidationError
-
-from glyphline.errors import ModelError, first_problem
+from glyphline.errors import ModelError
 from glyphline.models import hub, ppocr
 from glyphline.models.manifest import MANIFEST_NAME, MANIFEST_VERSION, Manifest, Model
 
@@ -37,7 +35,5 @@ def read_manifest(path: Path) -> Manifest:
         if isinstance(version, int) and version > MANIFEST_VERSION:
             raise ModelError(f"{path}: written by a newer Glyphline; upgrade to load it")
         return Manifest.model_validate(content)
-    except ValidationError as error:
-        raise ModelError(f"{path}: {first_problem(error)}") from error
     except (OSError, ValueError) as error:
         raise ModelError(f"{path}: {error}") from error

@@ -11,7 +11,7 @@ import numpy as np
 
 from glyphline import geometry
 from glyphline.alphabets import is_wide
-from glyphline.decoding.bidirectional import logical_order, logical_word_order
+from glyphline.decoding.bidirectional import logical_words
 from glyphline.decoding.greedy import Decoded
 from glyphline.document import Line, Quad, Word
 from glyphline.stages.recognize import Reading
@@ -25,16 +25,16 @@ def build_line(reading: Reading, page_shape: tuple[int, ...]) -> Line:
     edges = _character_edges(reading, groups)
     line_quad, *quads = _quads(reading.quad, [(0, 1), *((cuts[0], cuts[-1]) for cuts in edges)], page_shape)
     words = []
-    for group, cuts, quad in zip(groups, edges, quads, strict=True):
-        seen = "".join([characters[index] for index in group])
-        text = unicodedata.normalize("NFC", logical_order(seen))
+    seen_words = ["".join([characters[index] for index in group]) for group in groups]
+    for number, logical in logical_words(seen_words):
+        group, cuts, quad, seen = groups[number], edges[number], quads[number], seen_words[number]
+        text = unicodedata.normalize("NFC", logical)
         start, length = cuts[0], max(cuts[-1] - cuts[0], 1e-6)
         fractions = [round(1000 * (cut - start) / length) / 1000 for cut in cuts]
         if len(text) != len(group):  # Marks were composed, so the edges no longer match the characters.
             fractions = []
         confidence = round(math.prod([probabilities[index] for index in group]), 4)
         words.append(Word(text, confidence, quad, tuple(fractions if text == seen else fractions[::-1])))
-    words = [words[index] for index in logical_word_order([word.text for word in words])]
     return Line(
         " ".join(word.text for word in words),
         round(reading.confidence, 4),
