@@ -15,7 +15,7 @@ from glyphline.errors import ModelError
 from glyphline.models.devices import Device
 from glyphline.models.manifest import Model
 from glyphline.models.runtime import load_network
-from glyphline.stages.prepare import line_input, line_width, without_margins
+from glyphline.stages.prepare import line_input, line_width, resized, without_margins
 
 if TYPE_CHECKING:
     from glyphline.decoding.frames import Frames, Symbols
@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 _FAST, _DETAILED = np.array(0, np.int64), np.array(1, np.int64)
 _BUCKET_RATIO = 1.16  # Training stretches lines by as much.
 _BATCH_COLUMNS = 16_384
+_CROWDED = 0.32  # A character's mean width, in line heights.
+_SURE, _STRETCH = 0.8, 1.3
 
 Cut = tuple[np.ndarray, np.ndarray]  # A rectified crop, and the quad that it was cut from.
 
@@ -70,6 +72,25 @@ class Recognizer:
         return self.read_many([(crop, quad)])[0]
 
     def read_many(self, cuts: Sequence[Cut]) -> list[Reading]:
+        """Letters too close for the frames get lost, so a crowded, unsure line is read again, stretched."""
+        readings = self._read_once(cuts)
+        crowded = [index for index, reading in enumerate(readings) if self._is_crowded(reading)]
+        again = self._read_once([(self._stretched(cuts[index][0]), cuts[index][1]) for index in crowded])
+        for index, reading in zip(crowded, again, strict=True):
+            readings[index] = reading
+        return readings
+
+    def _is_crowded(self, reading: Reading) -> bool:
+        assert reading.crop is not None
+        height, width = reading.crop.shape[:2]
+        probabilities = reading.decoded.probabilities
+        is_ours = self.spec.output == "best"  # PP-OCR's have not been measured.
+        return is_ours and width < _CROWDED * height * len(probabilities) and min(probabilities) < _SURE
+
+    def _stretched(self, crop: np.ndarray) -> np.ndarray:
+        return resized(crop, round(crop.shape[1] * _STRETCH), len(crop))
+
+    def _read_once(self, cuts: Sequence[Cut]) -> list[Reading]:
         """Each step is done for all lines before the next, since the network empties the CPU's caches."""
         widths = [self._width(crop) for crop, _ in cuts]
         lines = [line_input(crop, self.spec, width) for (crop, _), width in zip(cuts, widths, strict=True)]

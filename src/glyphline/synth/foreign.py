@@ -3,7 +3,7 @@
 import random
 import unicodedata
 
-from glyphline.alphabets import UNKNOWN
+from glyphline.alphabets import UNKNOWN, han
 
 
 def _span(first: int, last: int) -> str:
@@ -32,9 +32,10 @@ SCRIPTS = {
         for row in range(0xB0, 0xC9)
         for code in range(row * 256 + 0xA1, row * 256 + 0xFF, 5)
     ),
+    "han": han()[:3755:5],  # For the Latin model.
     "kana": _span(0x3041, 0x3093) + "アイウキクサシスツテナネノフマミメラリルレン",
 }
-_SHARES = {"cyrillic": 5, "greek": 2, "arabic": 2, "hangul": 2, "kana": 2}  # Others: 1.
+_SHARES = {"han": 8, "cyrillic": 5, "greek": 2, "arabic": 2, "hangul": 2, "kana": 2}  # Others: 1.
 _ARABIC_FIRST, _ARABIC_LAST = _arabic("INITIAL"), _arabic("FINAL")
 CHARACTERS = frozenset(
     "".join(SCRIPTS.values())
@@ -54,7 +55,7 @@ def pick_script(rng: random.Random, scripts: list[str]) -> str:
 
 def made_up_text(rng: random.Random, script: str, length: int) -> str:
     words: list[str] = []
-    while sum(map(len, words)) < length * (0.5 if script in ("hangul", "kana") else 0.85):
+    while sum(map(len, words)) < length * (0.5 if script in ("han", "hangul", "kana") else 0.85):
         word = "".join(rng.choices(SCRIPTS[script], k=rng.randint(2, 8)))
         if script == "arabic":
             word = (

@@ -57,7 +57,13 @@ class Material:
             for script, letters in foreign.SCRIPTS.items()
             if alphabets.UNKNOWN in alphabet
             and set(letters).isdisjoint(alphabet)
-            and (covering := [face for face in faces["foreign"] if face.characters.issuperset(letters)])
+            and (
+                covering := [
+                    face
+                    for face in faces["han" if script == "han" else "foreign"]
+                    if face.characters.issuperset(letters)
+                ]
+            )
         }
         photos = [
             cv2.imread(str(path), cv2.IMREAD_GRAYSCALE) for path in sorted(folder.glob("backgrounds/*.jpg"))
