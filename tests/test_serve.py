@@ -229,7 +229,7 @@ def test_a_correction_is_stored_applied_downloaded_and_deleted(server, tmp_path)
     assert server.read(crop, single_line=True, format="text").text == "Chapter 2\n"
 
     path, text = f"/v1/corrections/{line['id']}", '"Café ""two""" <b>'
-    assert refusal(server.http.put(path, content=crop, params={"text": " "})) == (422, "bad_option")
+    assert refusal(server.http.put(path, content=crop, params={"text": "a\0"})) == (422, "bad_option")
     assert refusal(server.http.put(path, content=crop[:99], params={"text": "a"})) == (422, "bad_file")
     assert not server.data.exists()
     for typed in ("first try", ' "Cafe\u0301\t""two"""  <b>\n'):
@@ -245,6 +245,12 @@ def test_a_correction_is_stored_applied_downloaded_and_deleted(server, tmp_path)
     (tmp_path / "set.zip").write_bytes(server.http.get("/v1/corrections.zip").content)
     for data_set in (tmp_path / "set.zip", server.data):
         assert [label.text for label in read_labels(data_set)] == [text]
+
+    server.http.put(
+        path, files={"file": crop}, data={"text": ""}
+    ).raise_for_status()  # It is not text at all.
+    assert server.read(BOOK, pages="2", corrected=True).json()["pages"][0]["lines"] == []
+    assert server.http.get("/v1/corrections").json()["corrections"] == [{"id": line["id"], "text": ""}]
 
     assert server.http.delete(path).status_code == 204
     assert [file.name for file in server.data.iterdir()] == ["corrections.json"]

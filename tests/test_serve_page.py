@@ -12,7 +12,7 @@ import pytest
 from drawing import draw_page
 from pdf_making import add_page, text_at
 from playwright.sync_api import expect, sync_playwright
-from serving import TOKEN, Server, encoded, tiff
+from serving import TOKEN, Server, encoded, tiff, wait_until
 
 from glyphline import Reader
 from glyphline.labels import read_labels
@@ -83,13 +83,14 @@ def test_a_dropped_file_is_shown_linked_zoomed_turned_copied_and_downloaded(page
     width = boxes.first.bounding_box()["width"]
     page.get_by_label("Zoom in").click()
     assert boxes.first.bounding_box()["width"] > 1.3 * width
-    expect(page.locator("#status")).to_have_text("Read 2 pages.")
+    expect(page.get_by_label("Next page")).to_be_enabled()
     page.get_by_label("Next page").click()
     expect(lines).to_have_text(["Last page"])
 
     page.get_by_text("Copy text").click()
-    expect(page.locator("#status")).to_contain_text("Copied")
-    assert page.evaluate("navigator.clipboard.readText()") == "First page\nSecond line\n\nLast page"
+    assert wait_until(lambda: page.evaluate("navigator.clipboard.readText()")) == (
+        "First page\nSecond line\n\nLast page"
+    )
     assert {option.get_attribute("value") for option in page.locator("option").all()} == set(Format)
     page.select_option("#format", "pdf")
     saved = download(page, "Download")
@@ -135,15 +136,20 @@ def test_review_goes_through_every_line_least_sure_first(page, server):
     found = [line for each in server.read(content).json()["pages"] for line in each["lines"]]
     page.goto(server.url)
     choose(page, "list.tif", content)
-    expect(page.locator("#status")).to_have_text("Read 2 pages.")
+    expect(page.get_by_label("Next page")).to_be_enabled()
     page.get_by_label("Next page").click()
     expect(page.locator("#text mark").first).to_be_visible()
     page.get_by_role("link", name="Review").click()
     for line in sorted(found, key=lambda line: line["confidence"]):
         expect(page.locator("input:focus")).to_have_value(line["text"])
         page.keyboard.press("ArrowDown")
-    expect(page.locator("#status")).to_have_text("That was the last line.")
+    expect(page.locator(".card input").last).to_be_focused()
     assert not server.data.exists()
+
+    page.locator("input:focus").fill("")
+    page.keyboard.press("Enter")
+    expect(page.locator("[data-state=saved]")).to_contain_text("Saved as no text")
+    assert server.read(content, corrected=True).text.count('"words"') == len(found) - 1
 
 
 def test_another_site_cannot_use_the_server(browser, server):

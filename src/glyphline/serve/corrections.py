@@ -53,7 +53,7 @@ class Corrections:
 
     def texts(self) -> dict[str, str]:
         with self._writing:
-            return {id: text for id in self.ids() if (text := self.text(id))}
+            return {id: text for id in self.ids() if (text := self.text(id)) is not None}
 
     def text(self, id: str) -> str | None:
         with self._storage():

@@ -30,8 +30,6 @@ def _checked_pages(pages: str) -> str:
 
 
 def _label(text: str) -> str:
-    if not text.strip():
-        raise ValueError("the text is empty; skip a line that has none")
     if one_line(text).split() != text.split():
         raise ValueError("the text has a control character")
     return " ".join(text.split())
@@ -103,6 +101,8 @@ class ReadOptions(Options):
         for name, asked in (("stream", self.stream), ("ids", self.ids), ("n_best", (self.n_best or 1) > 1)):
             if asked and not self.is_json:
                 raise ValueError(f"{name}: this needs the format json or jsonl, not {self.format}")
+        if self.ids and self.corrected:
+            raise ValueError("ids: these are of the lines as they were read, so leave `corrected` out")
         if self.lm_weight is not None and self.lm is None:
             raise ValueError("lm_weight: there is no lm to weigh")
         return self
@@ -127,8 +127,8 @@ class CropOptions(Options):
 
 
 class CorrectionOptions(Options):
-    text: Annotated[str, Field(min_length=1, max_length=2000), AfterValidator(_label)]
-    """What the crop says."""
+    text: Annotated[str, Field(max_length=2000), AfterValidator(_label)]
+    """What the crop says. Empty for a speck or a picture that was taken for text."""
 
 
 class Upload(NamedTuple):

@@ -175,9 +175,8 @@ class Steps:
 
     def _corrected(self, page: Page, digest: bytes) -> Page:
         texts = (self._corrections.text(line_id(digest, page.number, line)) for line in page.lines)
-        lines = (
-            corrected(line, text) if text else line for line, text in zip(page.lines, texts, strict=True)
-        )
+        pairs = zip(page.lines, texts, strict=True)
+        lines = (line if text is None else corrected(line, text) for line, text in pairs if text != "")
         return replace(page, lines=tuple(lines))
 
 

@@ -29,7 +29,6 @@ class Card {
     this.#part("form").onsubmit = (event) => {
       event.preventDefault();
       const text = this.input.value;
-      if (!text.trim()) return tell("A line needs some text. Skip it if it has none.");
       this.#send(() => corrections.save(item.id, crop, text), text);
       move(this, 1);
     };
@@ -67,7 +66,7 @@ class Card {
       this.known = saved;
     }
     const state = this.#sending ? "sending" : this.isUnsaved ? "unsaved" : saved === undefined ? "" : "saved";
-    const words = { sending: "Saving…", unsaved: this.#failure || "Not saved", saved: "Saved" };
+    const words = { sending: "Saving…", unsaved: this.#failure || "Not saved", saved: saved ? "Saved" : "Saved as no text" };
     this.#part("form").dataset.state = state;
     this.#part(".state").textContent = words[state] ?? "";
     this.#part(".delete").hidden = saved === undefined;

@@ -67,6 +67,7 @@ export class Scan {
 export function rowsOf(page) {
   const rows = [];
   for (const line of page.lines) {
+    if (corrections.texts.get(line.id) === "") continue;
     if (rows.at(-1)?.[0].row === line.row) rows.at(-1).push(line);
     else rows.push([line]);
   }
