@@ -1,5 +1,7 @@
 """`glyphline finetune`."""
 
+import signal
+import sys
 import time
 from pathlib import Path
 from typing import Annotated
@@ -36,8 +38,8 @@ def finetune(
     started = time.monotonic()
     labels, fonts = labels or [], fonts or []
     if fonts:  # An option takes one value, so the others of `--fonts a.ttf b.ttf` arrive as arguments.
-        fonts += [path for path in labels if _holds_fonts(path)]
-        labels = [path for path in labels if path not in fonts]
+        strays = list(filter(_is_fonts, labels))
+        fonts, labels = fonts + strays, [path for path in labels if path not in strays]
     if bool(fonts) != bool(text):
         raise typer.BadParameter("give both --fonts and --text, or neither")
     if not labels and not fonts:
@@ -46,6 +48,8 @@ def finetune(
         from glyphline.training.finetuning import tuning
         from glyphline.training.finetuning.job import Job
 
+    # By default SIGTERM skips the clean-up, which would leave samples of the user's images behind.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     with moving_bar() as move:
         job = Job(output, labels, fonts, text, model, minutes, detector, trim, max_loss)
         scores = tuning.finetune(job, move, started)
@@ -55,5 +59,9 @@ def finetune(
         print(f"{score.name:{width}}  {score.before:6.1f}  {score.after:6.1f}")
 
 
-def _holds_fonts(path: Path) -> bool:
-    return any(file.suffix.lower() in _FONT_SUFFIXES for file in (path, *path.rglob("*")))
+def _is_fonts(path: Path) -> bool:
+    from glyphline.labels.reading import holds_labels
+
+    if not path.is_dir():
+        return path.suffix.lower() in _FONT_SUFFIXES
+    return any(file.suffix.lower() in _FONT_SUFFIXES for file in path.rglob("*")) and not holds_labels(path)

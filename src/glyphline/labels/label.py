@@ -1,6 +1,7 @@
 """What every format is read into."""
 
 import logging
+import re
 import unicodedata
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -13,6 +14,8 @@ from glyphline.errors import DataError
 UNREADABLE = "###"
 MAX_HELD_BYTES = 2 * 2**30  # The images of a zip file or an LMDB are kept in memory.
 _LISTED_PROBLEMS = 20
+# Direction marks, zero-width spaces and byte-order marks come with pasted text, and no image shows them.
+_INVISIBLE = re.compile("[\u061c\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
 
 logger = logging.getLogger("glyphline.labels")
 
@@ -51,7 +54,7 @@ def some_of(names: list[str]) -> str:
 
 
 def tidy(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", text).split())
+    return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
 
 
 def line_text(text: str) -> str:

@@ -40,6 +40,10 @@ def read_labels(path: str | os.PathLike[str]) -> list[Label]:
     return labels
 
 
+def holds_labels(folder: Path) -> bool:
+    return any(is_gt_text(one) or _is_label_file(one) or _may_be_sheet(one) for one in _files_below(folder))
+
+
 def _read(path: Path) -> list[Label]:
     suffix = path.suffix.lower()
     if path.is_dir():
@@ -99,7 +103,7 @@ def _read_folder(folder: Path) -> list[Label]:
     files = _files_below(folder)
     sets = [file for file in files if _is_label_file(file)]
     names = [str(file.relative_to(folder)) for file in sets]
-    xml = [file for file in files if file.suffix.lower() == ".xml" and _may_be_sheet(file)]
+    xml = list(filter(_may_be_sheet, files))
     has_gt_texts = any(map(is_gt_text, files))
     names += ["PAGE or ALTO files"] * bool(xml) + [".gt.txt files"] * has_gt_texts
     if not names:
@@ -142,6 +146,8 @@ def _is_label_file(file: Path) -> bool:
 
 def _may_be_sheet(file: Path) -> bool:
     """Exports hold other XML too, such as mets.xml. A file with no element at all is a damaged one."""
+    if file.suffix.lower() != ".xml":
+        return False
     start = _start(file)
     return bool(_XML_ROOT.search(start)) or not re.search(r"<\w", start)
 

@@ -44,7 +44,7 @@ class AdaptationTask(Task):
         assert self.start and isinstance(self.start.network, Recognizer)
         self._lessons, base, taught = lessons, self.start.network, lessons.characters()
         kept = [char for char in base.alphabet if char in taught or not (trim and is_rare(char))]
-        self.new_characters = sorted(taught.keys() - set(base.alphabet))
+        self.new_characters = sorted(taught - set(base.alphabet))
         common, rare = head_levels("".join(kept + self.new_characters), syllables=True)
         self.arguments |= {"alphabet": common + rare, "syllables": True}
         self.untuned = Recognizer(**self.arguments)

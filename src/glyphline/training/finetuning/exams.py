@@ -25,11 +25,14 @@ _PRINT = LineMix(chinese=0, photographed=0, drills=0, empty=0, foreign=0)
 class LineExam:
     name: str
     lines: Sequence[LineSample]
-    is_ordinary: bool
+    must_gain: bool
 
     def score(self, reader: Reader) -> float:
         pages = reader.read_pages([line.image for line in self.lines], single_line=True)
-        pairs = [(other_order(line.text), page.text) for line, page in zip(self.lines, pages, strict=True)]
+        pairs = []
+        for line, page in zip(self.lines, pages, strict=True):
+            fold = str.casefold if line.case_blind else str
+            pairs.append((fold(other_order(line.text)), fold(page.text)))
         return line_scores(pairs)["character_accuracy"]
 
 
@@ -37,7 +40,7 @@ class LineExam:
 class PageExam:
     name: str
     pages: Sequence[tuple[Path | bytes | np.ndarray, list[Box]]]
-    is_ordinary: bool
+    must_gain: bool
 
     def score(self, reader: Reader) -> float:
         found = (reader.read(image, pages=[1]).pages[0].lines for image, _ in self.pages)
@@ -45,17 +48,21 @@ class PageExam:
         return page_scores(zip((truth for _, truth in self.pages), boxes, strict=True))["hmean"]
 
 
+Exam = LineExam | PageExam
+
+
 def line_exams(lessons: Lessons, alphabet: str, chinese: bool) -> list[LineExam]:
     exams = []
-    if held := [line.sample(None, case_blind=False) for line in lessons.held_lines]:
-        exams.append(LineExam(f"Your {len(held)} held-back lines", held, False))
+    if held := [line.sample(None, lessons.case_blind) for line in lessons.held_lines]:
+        exams.append(LineExam(f"Your {len(held)} held-back lines", held, must_gain=True))
     if lessons.material:
         lines = _drawn(lessons.material, replace(DRAWN, empty=0, photographed=0))
-        exams.append(LineExam("New lines in your fonts", lines, False))
+        exams.append(LineExam("New lines in your fonts", lines, must_gain=not held))
     unseen = ordinary_material(alphabet, held_out=True)
-    exams.append(LineExam("Ordinary Latin text", _drawn(unseen, _PRINT), True))
+    exams.append(LineExam("Ordinary Latin text", _drawn(unseen, _PRINT), must_gain=False))
     if chinese:
-        exams.append(LineExam("Ordinary Chinese text", _drawn(unseen, replace(_PRINT, chinese=1)), True))
+        lines = _drawn(unseen, replace(_PRINT, chinese=1))
+        exams.append(LineExam("Ordinary Chinese text", lines, must_gain=False))
     return exams
 
 
@@ -64,8 +71,8 @@ def page_exams(lessons: Lessons, alphabet: str, chinese: bool) -> list[PageExam]
     drawn = [draw_page(rng, unseen, PageMix(0.3 * chinese, photos=0)) for _ in range(_DRAWN_PAGES)]
     held = [(label.image, label.boxes or []) for label in lessons.held_pages]
     return [
-        PageExam(f"Boxes on your {len(held)} held-back pages", held, False),
-        PageExam("Boxes on ordinary pages", [(page.image, page.boxes) for page in drawn], True),
+        PageExam(f"Boxes on your {len(held)} held-back pages", held, must_gain=True),
+        PageExam("Boxes on ordinary pages", [(page.image, page.boxes) for page in drawn], must_gain=False),
     ]
 
 

@@ -25,7 +25,7 @@ class Score(NamedTuple):
     name: str
     before: float
     after: float
-    is_ordinary: bool
+    must_gain: bool  # If not, it may lose a little.
 
     def __str__(self) -> str:
         return f"{self.name}: {self.before:.1f} before, {self.after:.1f} after"

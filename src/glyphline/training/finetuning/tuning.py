@@ -8,91 +8,135 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from glyphline import alphabets
 from glyphline.errors import DataError, ModelError
-from glyphline.files import atomic_path, is_taken
-from glyphline.models.manifest import MANIFEST_NAME, Model
-from glyphline.models.store import find_model, read_manifest
+from glyphline.models import hub
+from glyphline.models.manifest import Model
+from glyphline.models.store import find_model
 from glyphline.parallel import allowed_cores
 from glyphline.reader import Reader
 from glyphline.training import loop
 from glyphline.training.export import export
 from glyphline.training.finetuning.adaptation import AdaptationTask
-from glyphline.training.finetuning.exams import LineExam, PageExam, line_exams, page_exams
+from glyphline.training.finetuning.delivery import check_place, deliver, forgot, shortfall
+from glyphline.training.finetuning.exams import Exam, line_exams, page_exams
 from glyphline.training.finetuning.job import Job, Score
-from glyphline.training.finetuning.lessons import Lessons, load_lessons
+from glyphline.training.finetuning.lessons import LEAST_PAGES, Lessons, load_lessons
 from glyphline.training.recipe import Budget, Optimizer, Real, Recipe, Synthetic, TaskName
 from glyphline.training.sources import Split
 from glyphline.training.tasks.base import Task
 from glyphline.training.tasks.detector import DetectorTask
-from glyphline.training.weights import Trained, load_weights, save_weights
+from glyphline.training.weights import load_weights, save_weights
 
 _DETECTOR_SHARE = 0.3  # Of the time.
 _LEAST_TRAINING = 0.5  # Of the time asked for, however long the checks take.
-_FINISHING = 6  # Exporting and measuring take about this many times as long as the first measuring.
+_FINISHING = 6  # Exporting and measuring, thrice, take about this many times the first measuring's work.
 # A network that forgot too much is moved back towards the untuned one, which keeps most of what it learnt.
 _SHARES_KEPT = (1.0, 0.8, 0.6)
 _BATCH_SIZES = {"recognizer": 32, "detector": 8}
 _CORES_FOR_A_WORKER = 4
+_NOT_OURS = "has no weights to go on from; use an embedded model, or a folder that Glyphline wrote"
 
 Progress = Callable[[str, float], None]  # What is being done, and how much of it, from 0 to 1.
 logger = logging.getLogger(__name__)
 
 
-@dataclass
-class _Part:
-    """One network on its way: its task, and the model that it has to beat."""
-
-    task: Task
-    base: str
-    exams: Sequence[LineExam | PageExam]
-    folder: Path
-
-    def __post_init__(self) -> None:
-        started, reader = time.monotonic(), Reader(self.base)
-        self.before = [exam.score(reader) for exam in self.exams]
-        self.finishing_seconds = _FINISHING * (time.monotonic() - started)
-
-
 def finetune(job: Job, progress: Progress = lambda *_: None, started: float | None = None) -> list[Score]:
     """Write the new model to `job.output`, within `job.minutes` of `started`, on the monotonic clock."""
     deadline = (started or time.monotonic()) + 60 * job.minutes
-    if is_taken(job.output):
-        raise ModelError(f"{job.output} already exists; finetune writes a new folder")
+    check_place(job.output)
+    if job.base in hub.PRESETS:  # Not worth a download.
+        raise ModelError(f"{job.base} {_NOT_OURS}")
     base = find_model(job.base)
-    with atomic_path(job.output) as result, tempfile.TemporaryDirectory() as scratch:
-        result.mkdir()  # Now, so that an unwritable place costs no training.
-        recipe = _recipe("recognizer", base, synthetic=Synthetic())
-        lessons = load_lessons(job)
-        detector = _detector_task(job, base, lessons) if job.detector else None
-        task = AdaptationTask(recipe, lessons, job.trim)
-        _tell_new(task.new_characters)
-        alphabet, chinese = task.untuned.alphabet, task.keeps_chinese
-        part = _Part(task, job.base, line_exams(lessons, alphabet, chinese), Path(scratch, "recognizer"))
+    recipe = _recipe("recognizer", base, synthetic=Synthetic())
+    lessons = load_lessons(job)
+    detector = _detector_task(job, base, lessons) if job.detector else None
+    task = AdaptationTask(recipe, lessons, job.trim)
+    alphabet, chinese = task.untuned.alphabet, task.keeps_chinese
+    _tell("new to the alphabet", task.new_characters)
+    untaught = set(alphabet) - set(alphabets.named("default")) - lessons.characters()
+    _tell("learnt earlier, and may be forgotten unless you give their material again", sorted(untaught))
+
+    with tempfile.TemporaryDirectory(prefix="glyphline-") as scratch:
+        tuner = _Tuner(job, Path(scratch), deadline, progress)
         share = 1 - _DETECTOR_SHARE if detector else 1
-        model, scores = _tuned(part, job, share, deadline, progress)
-        if problem := _shortfall(scores, job.max_loss):
+        model, scores = tuner.tune(task, job.base, line_exams(lessons, alphabet, chinese), share)
+        if problem := shortfall(scores, job.max_loss):
             raise DataError("\n".join([*map(str, scores), f"no model was written: {problem}"]))
         if detector:
-            part = _Part(
-                detector, str(model), page_exams(lessons, alphabet, chinese), Path(scratch, "detector")
-            )
-            with_detector, page_scores = _tuned(part, job, 1, deadline, progress)
-            if problem := _shortfall(page_scores, job.max_loss):
+            exams = page_exams(lessons, alphabet, chinese)
+            with_detector, page_scores = tuner.tune(detector, str(model), exams, _DETECTOR_SHARE)
+            if problem := shortfall(page_scores, job.max_loss):
                 logger.warning(
                     "the detector is left as it was: %s (%s)", problem, "; ".join(map(str, page_scores))
                 )
             else:
                 model, scores = with_detector, scores + page_scores
-        _deliver(model, result, job, scores)
+        deliver(model, job.output, Path(base.manifest.name).name, scores)
     return scores
+
+
+@dataclass
+class _Tuner:
+    """Tunes one network after another, each in its share of the time."""
+
+    job: Job
+    scratch: Path
+    deadline: float
+    progress: Progress
+    shares_left: float = 1.0
+
+    def tune(self, task: Task, base: str, exams: Sequence[Exam], share: float) -> tuple[Path, list[Score]]:
+        """Returns the exported model's folder, and its scores beside those of `base`."""
+        name, wall, cpu = task.recipe.task, time.monotonic(), time.process_time()
+        before = _sit(exams, base)
+        # Measuring uses every core, and exporting hardly more than one.
+        work = max(time.monotonic() - wall, time.process_time() - cpu)
+        task.recipe = task.recipe.model_copy(update={"budget": self._budget(share, _FINISHING * work)})
+        untuned = {key: value.clone() for key, value in task.new_network().state_dict().items()}
+        weights = loop.run(
+            task, self.scratch / name, lambda report: self.progress(f"Training the {name}", report.spent)
+        )
+        trained = load_weights(weights)
+        tuned = {key: value.clone() for key, value in trained.network.state_dict().items()}
+        for kept in _SHARES_KEPT:
+            trained.network.load_state_dict(
+                {key: untuned[key].lerp(t, kept) if t.is_floating_point() else t for key, t in tuned.items()}
+            )
+            save_weights(weights, trained)
+            model = self.scratch / f"{name}-{kept}"
+            _export(weights.parent, model, base)
+            scores = [
+                Score(exam.name, old, new, exam.must_gain)
+                for exam, old, new in zip(exams, before, _sit(exams, model), strict=True)
+            ]
+            if not forgot(scores, self.job.max_loss):
+                break
+        return model, scores
+
+    def _budget(self, share: float, finishing_seconds: float) -> Budget:
+        seconds = share / self.shares_left * (self.deadline - time.monotonic()) - finishing_seconds
+        self.shares_left -= share
+        return Budget(minutes=max(seconds / 60, _LEAST_TRAINING * share * self.job.minutes))
+
+
+def _sit(exams: Sequence[Exam], model: str | Path) -> list[float]:
+    reader = Reader(model)
+    return [exam.score(reader) for exam in exams]
+
+
+def _export(run: Path, folder: Path, base: str) -> None:
+    try:
+        export([run], folder, base)
+    except ModelError:  # A network that is unsure of its lines changes its mind when quantised.
+        export([run], folder, base, int8=False)
+        logger.warning("INT8 changed too much of what was learnt, so it is exported as float32, and slower")
 
 
 def _recipe(task: TaskName, base: Model, **settings: Any) -> Recipe:
     weights = base.weights(getattr(base.manifest, task))
     if not weights.is_file():
-        raise ModelError(
-            f"{base.manifest.name} has no {weights.name} to go on from; use one of Glyphline's own models"
-        )
+        raise ModelError(f"the {task} of {base.manifest.name} {_NOT_OURS}")
     return Recipe(
         task=task,
         start_from=weights,
@@ -109,66 +153,14 @@ def _recipe(task: TaskName, base: Model, **settings: Any) -> Recipe:
 
 def _detector_task(job: Job, base: Model, lessons: Lessons) -> DetectorTask:
     if not lessons.held_pages:
-        raise DataError("--detector needs page labels, with boxes, of at least 5 pages")
+        raise DataError(f"--detector needs page labels, with boxes, of at least {LEAST_PAGES} pages")
     ordinary = Synthetic(share=0.5, bundled=True, photos=0.1)
     recipe = _recipe("detector", base, synthetic=ordinary)
     return DetectorTask(recipe, [Split("own", Real(labels=job.labels[0]), lessons.pages, [])])
 
 
-def _tuned(
-    part: _Part, job: Job, share: float, deadline: float, progress: Progress
-) -> tuple[Path, list[Score]]:
-    """Train for `share` of the time left, and export. Returns the model's folder and its scores."""
-    task, name = part.task, part.task.recipe.task
-    least = 60 * job.minutes * _LEAST_TRAINING * (_DETECTOR_SHARE if name == "detector" else share)
-    seconds = max(least, share * (deadline - time.monotonic()) - part.finishing_seconds)
-    task.recipe = task.recipe.model_copy(update={"budget": Budget(minutes=seconds / 60)})
-    untuned = {key: value.clone() for key, value in task.new_network().state_dict().items()}
-    weights = loop.run(
-        task, part.folder / "run", lambda report: progress(f"Training the {name}", report.spent)
-    )
-    trained = load_weights(weights)
-    tuned = {key: value.clone() for key, value in trained.network.state_dict().items()}
-    for kept in _SHARES_KEPT:
-        blend = {key: untuned[key].lerp(t, kept) if t.is_floating_point() else t for key, t in tuned.items()}
-        trained.network.load_state_dict(blend)
-        save_weights(weights, Trained(trained.network, trained.facts))
-        model = part.folder / f"model-{kept}"
-        export([weights.parent], model, part.base)
-        reader = Reader(model)
-        scores = [
-            Score(exam.name, before, exam.score(reader), exam.is_ordinary)
-            for exam, before in zip(part.exams, part.before, strict=True)
-        ]
-        if not _shortfall([score for score in scores if score.is_ordinary], job.max_loss):
-            break
-    return model, scores
-
-
-def _shortfall(scores: Sequence[Score], max_loss: float) -> str | None:
-    if any(score.after < score.before for score in scores if not score.is_ordinary):
-        return "it read your material worse than before; check the labels, or give more lines or --minutes"
-    if any(score.after < score.before - max_loss for score in scores if score.is_ordinary):
-        return f"it lost over {max_loss:g} points on ordinary text; give more --minutes or --max-loss"
-    return None
-
-
-def _tell_new(characters: list[str]) -> None:
+def _tell(what: str, characters: list[str]) -> None:
     if characters:
         more = f" and {len(characters) - 30:,} more" if len(characters) > 30 else ""
-        logger.warning("new to the alphabet: %s%s", " ".join(characters[:30]), more)
-
-
-def _deliver(model: Path, result: Path, job: Job, scores: Sequence[Score]) -> None:
-    """Nothing of the user's material goes into the folder but its characters."""
-    for file in model.iterdir():
-        (result / file.name).write_bytes(file.read_bytes())
-    manifest = read_manifest(model / MANIFEST_NAME)
-    facts = {
-        "from": Path(job.base).name,
-        "scores": {name: [round(before, 2), round(after, 2)] for name, before, after, _ in scores},
-    }
-    update = {"name": job.output.resolve().name, "provenance": {**manifest.provenance, "finetuned": facts}}
-    (result / MANIFEST_NAME).write_text(
-        manifest.model_copy(update=update).model_dump_json(indent=2) + "\n", "utf-8"
-    )
+        shown = (char if char.isprintable() else f"U+{ord(char):04X}" for char in characters[:30])
+        logger.warning("%s: %s%s", what, " ".join(shown), more)
