@@ -4,6 +4,7 @@ import base64
 import importlib
 import io
 import json
+import random
 import subprocess
 import sys
 import zipfile
@@ -25,6 +26,7 @@ import glyphline.serve
 from glyphline.decoding import Decoding, LanguageModel, Lexicon
 from glyphline.labels import read_labels
 from glyphline.outputs.jsonl import page_object
+from glyphline.serve.pieces import PIECE_BYTES
 
 SOURCES = Path(glyphline.serve.__file__).parent
 PAGE = encoded(draw_page(["Harbour Tea House", "Total 44.25", "谢谢惠顾"]))
@@ -91,6 +93,20 @@ def test_each_format_is_the_file_that_the_library_writes(server, reader, tmp_pat
     response = server.read(PAGE, format=format)
     assert response.content == (tmp_path / "expected.out").read_bytes()
     assert response.headers["content-disposition"].startswith('attachment; filename="scan.')
+
+
+def test_an_upload_and_an_answer_of_several_pieces_arrive_whole(server, rpc, reader, tmp_path):
+    pdf, content = pikepdf.new(), io.BytesIO()
+    add_page(pdf, scan=draw_page(["Heavy letter"]), size=(200, 80))
+    pdf.attachments["noise"] = random.Random(0).randbytes(3 * PIECE_BYTES)
+    pdf.save(content)
+    large = content.getvalue()
+    library(reader, large).save(tmp_path / "expected.pdf")
+    expected = (tmp_path / "expected.pdf").read_bytes()
+    assert len(expected) > 3 * PIECE_BYTES
+    assert server.read(large, format="pdf").content == expected
+    assert server.http.post("/v1/read?format=pdf", content=large).content == expected
+    assert rpc("Read", file=large, format="pdf").output.content == expected
 
 
 def test_formats_that_make_a_folder_come_as_a_zip(server, tmp_path):
@@ -289,6 +305,7 @@ def test_grpc_streams_pages_and_names_the_cause_of_a_failure(rpc):
         with pytest.raises(grpc.RpcError) as failure:
             list(rpc("ReadPages", **fields))
         assert failure.value.code() == grpc.StatusCode.INVALID_ARGUMENT and cause in failure.value.details()
+        assert dict(failure.value.trailing_metadata())["glyphline-error"].startswith("bad_")
 
 
 def test_grpc_has_health_and_reflection(channel):
@@ -331,4 +348,5 @@ def test_nothing_is_stored_and_no_text_is_logged(server):
     for format in ("json", "pdf", "labels", "overlay"):
         server.read(large, format=format).raise_for_status()
     assert files() == before
+    server.http.get("/healthz", headers={"connection": "upgrade", "upgrade": "h2c"}).raise_for_status()
     assert len(server.log.splitlines()) == 3

@@ -7,11 +7,13 @@ import socket
 import ssl
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 
 import grpc
 import httpx2
 import pikepdf
 import pytest
+import typer
 from drawing import draw_page
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha.proto_reflection_descriptor_database import ProtoReflectionDescriptorDatabase
@@ -19,7 +21,10 @@ from pdf_making import add_page
 from PIL import Image
 from serving import CRASHING, GATED, TOKEN, Server, encoded, faulty, refusal, tiff, wait_until
 
+from glyphline.cli.main import app
+from glyphline.errors import GlyphlineError
 from glyphline.models.store import EMBEDDED
+from glyphline.serve.connections import MOST_IDLE_CONNECTIONS
 
 LINE = draw_page(["Still here"])
 REPLACED = "replaced_workers_total"
@@ -86,15 +91,29 @@ def test_all_but_the_page_and_health_needs_the_token(server, channel):
 
 def test_a_bad_start_gets_a_message(glyphline, server, tmp_path):
     (tmp_path / "corrections.json").write_text('{"version": 2}')
-    for arguments, cause in (
-        (["--host=0.0.0.0"], "needs a token"),
-        (["--token=short"], "at least 16"),
-        ([f"--port={server.port}"], "already in use"),
-        (["--port=0", f"--grpc-port={server.grpc_address.rpartition(':')[2]}"], "another --grpc-port"),
-        (["--data=."], "newer Glyphline"),
+    for argument, cause in (
+        ("--host=0.0.0.0", "needs a token"),
+        ("--token=short", "at least 16"),
+        (f"--port={server.port}", "already in use"),
+        (f"--data={tmp_path}", "newer Glyphline"),
     ):
-        result = glyphline("serve", "--data=data", *arguments, timeout=60)
-        assert result.returncode and cause in result.stderr and "Traceback" not in result.stderr
+        with pytest.raises((GlyphlineError, typer.BadParameter), match=cause):
+            app(["serve", f"--data={tmp_path / 'data'}", argument], standalone_mode=False)
+    taken = server.grpc_address.rpartition(":")[2]
+    result = glyphline("serve", "--data=data", "--port=0", f"--grpc-port={taken}", timeout=60)
+    assert result.returncode and "another --grpc-port" in result.stderr and "Traceback" not in result.stderr
+
+
+def test_silent_connections_make_room_and_a_busy_one_stays(server):
+    with begin(server, encoded(faulty(GATED))) as busy, ExitStack() as connections:
+        wait_until(server.gate.exists)
+        silent = [
+            connections.enter_context(socket.create_connection(("127.0.0.1", server.port), timeout=60))
+            for _ in range(MOST_IDLE_CONNECTIONS + 1)
+        ]
+        assert silent[0].recv(1) == b""
+        server.gate.unlink()
+        assert busy.recv(99).startswith(b"HTTP/1.1 200") and still_reads(server)
 
 
 def test_a_large_upload_is_refused_before_it_is_taken_in(server, channel):

@@ -96,8 +96,8 @@ def test_a_dropped_file_is_shown_linked_zoomed_turned_copied_and_downloaded(page
     saved = download(page, "Download")
     assert saved.suggested_filename == "två.pdf" and len(pikepdf.open(saved.path()).pages) == 2
 
-    choose(page, "notes.txt", b"no image")
-    expect(page.get_by_role("alert")).to_contain_text("notes.txt: not a PDF")
+    choose(page, '"notes".txt', b"no image")
+    expect(page.get_by_role("alert")).to_contain_text('"notes".txt: not a PDF')
     expect(lines).to_have_text(["Last page"])
 
 
@@ -118,11 +118,11 @@ def test_markup_in_a_file_stays_text_and_a_password_is_asked_for(page, server):
     add_page(pdf, text_at(10, 100, markup, size=10))
     pdf.save(content, encryption=pikepdf.Encryption(user="sesame", owner="sesame"))
     page.goto(server.url)
-    choose(page, "<b>bold.pdf", content.getvalue())
+    choose(page, '<b>"bold".pdf', content.getvalue())
     page.get_by_label("Its password").fill("sesame")
     page.keyboard.press("Enter")
     expect(page.locator(".line")).to_have_text([markup])
-    expect(page.locator("#name")).to_have_text("<b>bold.pdf")
+    expect(page.locator("#name")).to_have_text('<b>"bold".pdf')
     expect(page.locator("#picture")).to_be_visible()
     assert page.locator("main script, main b, #text img").count() == 0
 
@@ -150,6 +150,14 @@ def test_review_goes_through_every_line_least_sure_first(page, server):
     page.keyboard.press("Enter")
     expect(page.locator("[data-state=saved]")).to_contain_text("Saved as no text")
     assert server.read(content, corrected=True).text.count('"words"') == len(found) - 1
+
+    (saved,) = server.data.glob("*.gt.txt")
+    saved.write_text("Saved elsewhere")
+    choose(page, "list.tif", content)
+    page.wait_for_url("**/#read")
+    expect(page.get_by_label("Next page")).to_be_enabled()
+    page.get_by_text("Copy text").click()
+    assert "Saved elsewhere" in wait_until(lambda: page.evaluate("navigator.clipboard.readText()"))
 
 
 def test_another_site_cannot_use_the_server(browser, server):
@@ -199,18 +207,19 @@ def test_read_correct_by_keyboard_finetune_and_serve_the_new_model(page, glyphli
         keys.press("Enter")  # On the last line's Delete.
         expect(page.locator("#saved-count")).to_have_text("5")
 
-    with Server(tmp_path, f"--port={server.port}", "--grpc-port=0", token=TOKEN):
         page.reload()
         choose(page, "scan again.png", scan)
         expect(page.locator(".line.corrected")).to_have_count(5)
         assert download(page, "Download").path().read_text("utf-8").splitlines() == printed
         page.get_by_role("link", name="Corrections").press("Enter")
-        expect(page.locator("#saved .card")).to_have_count(5)
         download(page, "Download data set").save_as(tmp_path / "corrections.zip")
     assert sorted(label.text for label in read_labels(tmp_path / "corrections.zip")) == sorted(typed[:5])
 
     tuning = glyphline("finetune", "corrections.zip", "-o", "mine", "--minutes=0.05", "--max-loss=100")
     assert tuning.returncode == 0, tuning.stderr
-    with Server(tmp_path, "--model=mine") as server:
+    with Server(tmp_path, "--model=mine", f"--port={server.port}", "--grpc-port=0", token=TOKEN) as server:
+        page.reload()
+        expect(page.locator("#saved .card")).to_have_count(5)
+        assert {field.input_value() for field in page.locator("#saved input").all()} == set(typed[:5])
         assert server.read(scan, allow="₴").is_success
         assert server.read(scan).json()["pages"][0]["text"] == Reader(tmp_path / "mine").read(scan).text

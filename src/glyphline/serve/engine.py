@@ -1,6 +1,7 @@
 """Sharing the workers among requests, a few pages at a time."""
 
 import asyncio
+import io
 import logging
 import math
 from collections import deque
@@ -15,6 +16,7 @@ from glyphline.errors import GlyphlineError
 from glyphline.serve.media import Output
 from glyphline.serve.metrics import Metrics
 from glyphline.serve.options import Upload
+from glyphline.serve.pieces import pieces_of
 from glyphline.serve.refusals import Cause, Refusal
 from glyphline.serve.settings import Settings
 from glyphline.serve.steps import Steps
@@ -60,8 +62,12 @@ class Engine:
 
     async def render(self, upload: Upload) -> Output:
         pages = await self.read(upload)
-        output: Output = await self.run(upload, Steps.render, pages, pages=len(pages))
-        return output
+        async with self._lease(upload) as run:
+            output: Output = await run(Steps.render, pages, pages=len(pages))
+            content = io.BytesIO()
+            while piece := await run(Steps.next_piece):
+                content.write(piece)
+        return output._replace(content=content.getvalue())
 
     async def stream(self, upload: Upload, as_protobuf: bool = False) -> AsyncGenerator[ReadPage, None]:
         """The pages in order. No worker waits for the consumer, and only a few runs are read ahead of it."""
@@ -87,6 +93,7 @@ class Engine:
                     yield ReadPage(result, len(numbers))
                 begun.popleft()
         finally:
+            result = b""  # Else an error, by its traceback, would keep the upload alive.
             for _, _, task in begun:
                 task.cancel()
 
@@ -106,11 +113,15 @@ class Engine:
         while True:
             worker = await self._take()
             try:
+                pieces = pieces_of(upload.content)
                 try:
-                    await worker.run("open", (upload,))
+                    await worker.run("open", (upload.options, next(pieces)))
                 except WorkerDied:  # It died while idle, which is not this file's fault.
                     continue
-                yield partial(self._step, worker, upload.options.name)
+                run = partial(self._step, worker, upload.options.name)
+                for piece in pieces:
+                    await run(Steps.add_piece, piece)
+                yield run
                 return
             finally:
                 release = asyncio.create_task(self._release(worker))
@@ -140,7 +151,7 @@ class Engine:
         except WorkerDied as death:
             raise Refusal(Cause.bad_file, f"{name}: the file crashed its decoder ({death})") from None
         if isinstance(result, Refusal):
-            raise result
+            raise Refusal(result.cause, result.message)  # A copy, or a cycle would keep the upload alive.
         return result
 
     async def _release(self, worker: Worker) -> None:

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections import deque
+from functools import partial
 
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import JSONResponse
@@ -11,6 +12,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from glyphline.serve import access
 from glyphline.serve.admission import Admission
 from glyphline.serve.metrics import Metrics
+from glyphline.serve.pieces import PIECE_BYTES, pieces_of
 from glyphline.serve.refusals import RETRY_SECONDS, Cause, Refusal
 
 _CLIENT_LEFT = 499  # As nginx counts it.
@@ -86,6 +88,7 @@ class QueueGate:
         self._patience = admission.limits.page_seconds
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        send = partial(self._send_in_time, send)
         if scope["method"] not in ("POST", "PUT"):
             return await self._app(scope, receive, send)
         async with self._admission.place() as hold:
@@ -94,7 +97,8 @@ class QueueGate:
             size = 0
             while not body or body[-1].get("more_body"):
                 try:
-                    body.append(await asyncio.wait_for(receive(), self._patience))
+                    async with asyncio.timeout(self._patience):
+                        body.append(await receive())
                 except TimeoutError:
                     raise self._stalled() from None
                 if body[-1]["type"] == "http.disconnect":
@@ -107,14 +111,7 @@ class QueueGate:
             await asyncio.sleep(0)  # Others get a turn while a large form is parsed.
             return body.popleft() if body else await asyncio.Future()
 
-        async def send_in_time(message: Message) -> None:
-            try:
-                async with asyncio.timeout(self._patience):
-                    await send(message)
-            except TimeoutError:
-                raise self._stalled() from None
-
-        route = asyncio.ensure_future(self._app(scope, replay, send_in_time))
+        route = asyncio.ensure_future(self._app(scope, replay, send))
         leaving = asyncio.ensure_future(receive())  # After the body, nothing else can come.
         try:
             await asyncio.wait([route, leaving], return_when=asyncio.FIRST_COMPLETED)
@@ -123,6 +120,19 @@ class QueueGate:
         finally:
             route.cancel()
             leaving.cancel()
+
+    async def _send_in_time(self, send: Send, message: Message) -> None:
+        """Sent whole, a large answer would wait in a buffer, outside the queue and its time limits."""
+        if len(body := message.get("body", b"")) > PIECE_BYTES:
+            for piece in pieces_of(body):
+                await self._send_in_time(send, {**message, "body": piece, "more_body": True})
+                await asyncio.sleep(0)
+            message = {**message, "body": b""}
+        try:
+            async with asyncio.timeout(self._patience):
+                await send(message)
+        except TimeoutError:
+            raise self._stalled() from None
 
     def _stalled(self) -> Refusal:
         return Refusal(Cause.stalled, f"the client stalled for {self._patience} seconds")

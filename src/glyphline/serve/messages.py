@@ -11,6 +11,9 @@ from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
 _compiled = descriptor_pb2.FileDescriptorSet.FromString(
     Path(__file__).with_name("glyphline.binpb").read_bytes()
 )
+for _message in _compiled.file[0].message_type:
+    for _field in _message.field:
+        _field.ClearField("json_name")  # As in generated code. Else the two cannot share a process.
 _file = descriptor_pool.Default().AddSerializedFile(_compiled.file[0].SerializeToString())
 
 SERVICE = _file.services_by_name["Ocr"].full_name

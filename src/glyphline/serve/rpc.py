@@ -2,8 +2,8 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import aclosing, asynccontextmanager
+from collections.abc import Awaitable, Callable
+from contextlib import aclosing
 from functools import partial
 from typing import Any
 
@@ -16,30 +16,37 @@ from grpc_reflection.v1alpha import reflection
 from glyphline.serve import messages
 from glyphline.serve.access import check_token
 from glyphline.serve.admission import Admission
+from glyphline.serve.connections import MOST_IDLE_CONNECTIONS
 from glyphline.serve.engine import Engine
 from glyphline.serve.metrics import Metrics
 from glyphline.serve.options import ReadOptions, Upload
 from glyphline.serve.refusals import RETRY_SECONDS, Cause, Refusal
 
 _SECONDS_TO_SEND = 5  # For the last answers, once all is read.
+_MOST_ARRIVING = 8  # gRPC tells an upload's size only once it holds all of it.
+_Method = Callable[[Upload, ServicerContext], Awaitable[bytes | None]]
 
 
 class RpcServer:
     def __init__(self, engine: Engine, admission: Admission, metrics: Metrics, token: str | None) -> None:
         self._engine, self._admission, self._metrics = engine, admission, metrics
+        self._arriving = asyncio.Semaphore(_MOST_ARRIVING)
         self._health = health.aio.HealthServicer()
         self.server = grpc.aio.server(
             interceptors=[_TokenCheck(token, metrics)] if token else [],
             options=[
                 ("grpc.max_receive_message_length", min(admission.limits.upload_bytes, 2**31 - 1)),
                 ("grpc.compression_enabled_algorithms_bitset", 1),  # None, so no message inflates.
+                ("grpc.max_allowed_incoming_connections", MOST_IDLE_CONNECTIONS + admission.limits.queue),
+                ("grpc.max_connection_idle_ms", 1000 * admission.limits.page_seconds),
+                ("grpc.keepalive_time_ms", 1000 * admission.limits.page_seconds),  # To notice a lost client.
                 ("grpc.so_reuseport", 0),  # Else a second server would take half of the calls.
             ],
         )
         # On the wire one request is a stream of one. Taken as a stream, it is received only once admitted.
         methods = {
-            "Read": grpc.stream_unary_rpc_method_handler(self._read),
-            "ReadPages": grpc.stream_stream_rpc_method_handler(self._read_pages),
+            "Read": grpc.stream_unary_rpc_method_handler(partial(self._call, self._read)),
+            "ReadPages": grpc.stream_stream_rpc_method_handler(partial(self._call, self._read_pages)),
         }
         self.server.add_generic_rpc_handlers(
             [grpc.method_handlers_generic_handler(messages.SERVICE, methods)]
@@ -61,34 +68,35 @@ class RpcServer:
         await self.server.stop(_SECONDS_TO_SEND)
         await stopping
 
-    async def _read(self, _: object, context: ServicerContext) -> bytes:
-        async with self._call(context) as upload:
-            if upload.options.format == "json":
-                pages = await self._engine.read(upload, as_protobuf=True)
-                response = messages.ReadResponse(pages=map(messages.Page.FromString, pages))
-            else:
-                response = messages.ReadResponse(output=(await self._engine.render(upload))._asdict())
-            return bytes(response.SerializeToString())
+    async def _read(self, upload: Upload, _: ServicerContext) -> bytes:
+        if upload.options.format == "json":
+            pages = await self._engine.read(upload, as_protobuf=True)
+            response = messages.ReadResponse(pages=map(messages.Page.FromString, pages))
+        else:
+            response = messages.ReadResponse(output=(await self._engine.render(upload))._asdict())
+        return bytes(response.SerializeToString())
 
-    async def _read_pages(self, _: object, context: ServicerContext) -> None:
-        async with self._call(context) as upload:
-            if upload.options.format != "json":
-                raise Refusal(Cause.bad_option, "format: only Read takes one")
-            async with aclosing(self._engine.stream(upload, as_protobuf=True)) as pages:
-                async for page in pages:
-                    await context.write(page.content)
+    async def _read_pages(self, upload: Upload, context: ServicerContext) -> None:
+        if upload.options.format != "json":
+            raise Refusal(Cause.bad_option, "format: only Read takes one")
+        async with aclosing(self._engine.stream(upload, as_protobuf=True)) as pages:
+            async for page in pages:
+                await context.write(page.content)
 
-    @asynccontextmanager
-    async def _call(self, context: ServicerContext) -> AsyncIterator[Upload]:
+    async def _call(self, method: _Method, _: object, context: ServicerContext) -> bytes | None:
         """gRPC cancels the call's task when its client leaves or its deadline passes."""
         started, status = time.monotonic(), "CANCELLED"
         try:
             async with self._admission.place() as hold:
-                yield _upload(await context.read(), hold)
+                async with self._arriving:
+                    upload = _upload(await context.read(), hold)
+                response = await method(upload, context)
             status = "OK"
+            return response
         except Refusal as refusal:
             status = refusal.cause.grpc_code
-            await _abort(refusal, context)
+            _set_status(refusal, context)
+            return None
         finally:
             self._metrics.requests.labels("grpc", status).inc()
             self._metrics.seconds.labels("grpc").observe(time.monotonic() - started)
@@ -108,12 +116,14 @@ def _upload(message: object, hold: Callable[[int], None]) -> Upload:
     return Upload(content, ReadOptions.of({**given, "pattern": list(request.pattern)}))
 
 
-async def _abort(refusal: Refusal, context: ServicerContext) -> None:
+def _set_status(refusal: Refusal, context: ServicerContext) -> None:
+    """`context.abort` would keep the upload alive until the garbage collector came by."""
     trailers = [("glyphline-error", refusal.cause.name)]
     if refusal.cause is Cause.busy:
         trailers.append(("grpc-retry-pushback-ms", str(1000 * RETRY_SECONDS)))
-    # Trailers may hold 8 kB, and a character takes up to 12 bytes there.
-    await context.abort(grpc.StatusCode[refusal.cause.grpc_code], refusal.message[:500], tuple(trailers))
+    context.set_trailing_metadata(tuple(trailers))
+    context.set_code(grpc.StatusCode[refusal.cause.grpc_code])
+    context.set_details(refusal.message[:500])  # Trailers hold 8 kB, and a character takes up to 12 bytes.
 
 
 class _TokenCheck(grpc.aio.ServerInterceptor):
@@ -133,4 +143,4 @@ class _TokenCheck(grpc.aio.ServerInterceptor):
 
     @staticmethod
     async def _refuse(refusal: Refusal, _: object, context: ServicerContext) -> None:
-        await _abort(refusal, context)
+        _set_status(refusal, context)

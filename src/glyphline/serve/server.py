@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import gc
 import logging
 import signal
 import socket
@@ -14,6 +15,7 @@ import uvicorn
 from glyphline.errors import GlyphlineError
 from glyphline.serve.access import is_loopback
 from glyphline.serve.admission import Admission
+from glyphline.serve.connections import HttpConnection
 from glyphline.serve.corrections import Corrections
 from glyphline.serve.engine import Engine
 from glyphline.serve.metrics import Metrics
@@ -48,6 +50,7 @@ async def serve(settings: Settings, tell: Callable[[str], None]) -> None:
         )
         stop = _stop_event()
         await rpc.start()
+        gc.freeze()  # Else a full collection walks all that was imported, while every client waits.
         serving = asyncio.create_task(http.serve([listener]))
         serving.add_done_callback(lambda _: stop.set())
         tell(f"web page and REST on http{'s' * bool(settings.tls)}://{address}:{port}")
@@ -104,7 +107,7 @@ def _config(app: Callable[..., object], settings: Settings) -> uvicorn.Config:
     chain, key = settings.tls or (None, None)
     return uvicorn.Config(
         app,
-        http="h11",  # It limits the size of the headers.
+        http=HttpConnection,  # Unlike httptools, its h11 limits the size of the headers.
         ws="none",
         lifespan="off",
         log_config=None,

@@ -1,10 +1,12 @@
 """All that opens an upload or runs a client's pattern. It happens in a worker, which may crash or hang."""
 
 import base64
+import gc
 import hashlib
 import io
 import json
 import logging
+import os
 import signal
 import sys
 from collections.abc import Iterator, Sequence
@@ -33,11 +35,13 @@ from glyphline.serve import messages
 from glyphline.serve.correcting import corrected, line_id
 from glyphline.serve.corrections import Corrections
 from glyphline.serve.media import Output
-from glyphline.serve.options import ReadOptions, Upload
+from glyphline.serve.options import Options, ReadOptions
+from glyphline.serve.pieces import pieces_of
 from glyphline.serve.refusals import Cause, Refusal
 from glyphline.serve.rendering import render
 from glyphline.serve.settings import Limits, Reading
 
+_NICENESS = 5  # The workers fill every core, and the process that answers clients must not wait for one.
 _MOST_MEMORY = 4 * 2**30
 _MOST_PREVIEW_PIXELS, _LONGEST_PREVIEW_SIDE = 24_000_000, 32_000
 _MOST_CROP_PIXELS = 20_000_000
@@ -48,8 +52,7 @@ class Steps:
 
     def __init__(self, reading: Reading, limits: Limits, data: Path) -> None:
         self._reading, self._limits, self._corrections = reading, limits, Corrections(data)
-        self._upload: Upload | None = None
-        self._pages: Iterator[bytes] | None = None
+        self.forget()
 
     def run(self, step: str, arguments: tuple[Any, ...]) -> Any:
         """A failure is returned, not raised."""
@@ -60,19 +63,29 @@ class Steps:
 
     def start(self) -> None:
         signal.signal(signal.SIGTERM, signal.SIG_IGN)  # A service manager signals the whole group.
+        if sys.platform != "win32":
+            os.nice(_NICENESS)  # Before the reader's threads start, as each has a priority of its own.
         cv2.setNumThreads(1)
         reading = self._reading
         self._reader = Reader(reading.model, reading.threads, reading.device, ensemble=reading.ensemble)
         lower_pixel_limit(self._limits.megapixels * 10**6)
         logging.disable()  # A library's warning may quote the page.
+        gc.freeze()
         if sys.platform == "linux":
             _confine(limit_memory=not reading.device.is_gpu)
 
-    def open(self, upload: Upload) -> None:
-        self._upload = upload
+    def open(self, options: Options, first_piece: bytes) -> None:
+        self._options = options
+        self.add_piece(first_piece)
+
+    def add_piece(self, piece: bytes) -> None:
+        self._content.write(piece)
 
     def forget(self) -> None:
-        self._upload = self._pages = None
+        self._options: Any = None
+        self._content = io.BytesIO()
+        self._pages: Iterator[bytes] | None = None
+        self._answer: Iterator[bytes] = iter(())
 
     def survey(self) -> list[int]:
         """The numbers of the pages to read."""
@@ -97,9 +110,15 @@ class Steps:
         return next(self._pages)
 
     def render(self, pages: list[bytes]) -> Output:
+        """Without its content, which `next_piece` gives."""
         origin = self._origin()
         loaded = [replace(page_from_object(json.loads(page)), origin=origin) for page in pages]
-        return render(Format(self._options.format), loaded, self._limits.answer_bytes)
+        output = render(Format(self._options.format), loaded, self._limits.answer_bytes)
+        self._answer = pieces_of(output.content)
+        return output._replace(content=b"")
+
+    def next_piece(self) -> bytes:
+        return next(self._answer, b"")
 
     def preview(self) -> bytes:
         """The page as the reader saw it, which a browser's own decoder might not show, or turn otherwise."""
@@ -138,14 +157,8 @@ class Steps:
             raise LimitError(f"{origin.name}: a line's crop may have {_MOST_CROP_PIXELS:,} pixels")
         return as_png(pixels)
 
-    @property
-    def _options(self) -> Any:
-        assert self._upload
-        return self._upload.options
-
     def _origin(self) -> Origin:
-        assert self._upload
-        content, options = self._upload
+        content, options = self._content.getvalue(), self._options
         origin = Origin(options.name, content, options.password, getattr(options, "redo", False))
         try:
             format_of(origin)
@@ -154,8 +167,7 @@ class Steps:
         return origin
 
     def _read(self, run: Sequence[int], as_protobuf: bool) -> Iterator[bytes]:
-        assert self._upload
-        content, options = self._upload
+        content, options = self._content.getvalue(), self._options
         source = io.BytesIO(content)
         source.name = options.name
         digest = hashlib.sha256(content).digest() if options.ids or options.corrected else b""

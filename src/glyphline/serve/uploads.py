@@ -9,6 +9,7 @@ from starlette.formparsers import MultiPartException, MultiPartParser
 from starlette.requests import Request
 
 from glyphline.serve.options import ATTACHMENTS, LONGEST_ATTACHMENT, Options, Upload
+from glyphline.serve.pieces import joined
 from glyphline.serve.refusals import Cause, Refusal
 
 _FORM = "multipart/form-data"
@@ -27,7 +28,7 @@ async def upload_of(request: Request, kind: type[Options]) -> Upload:
     if request.headers.get("content-type", "").lower().startswith(_FORM):
         content = await _read_form(request, given)
     else:
-        content = await request.body()
+        content = await joined(request.stream())
     if "file" in given or "url" in given:
         raise Refusal(Cause.bad_request, f"the server opens no path and fetches no URL; {_HOW_TO_SEND}")
     if not content:
@@ -54,12 +55,13 @@ async def _read_form(request: Request, given: defaultdict[str, list[Any]]) -> by
             given[key].append(part)
             continue
         with part.file as file:
-            if key == "file":
-                files, name = [*files, file.read()], part.filename
-            elif key in ATTACHMENTS:
-                given[key].append(_text(key, file.read()))
-            else:
-                raise Refusal(Cause.bad_request, f"{key}: this field takes no file; {_HOW_TO_SEND}")
+            content = file._file.getvalue()  # type: ignore[attr-defined]  # Unlike `read`, it makes no copy.
+        if key == "file":
+            files, name = [*files, content], part.filename
+        elif key in ATTACHMENTS:
+            given[key].append(_text(key, content))
+        else:
+            raise Refusal(Cause.bad_request, f"{key}: this field takes no file; {_HOW_TO_SEND}")
     if len(files) > 1:
         raise Refusal(Cause.bad_request, "file: given more than once; send one file a request")
     if name:

@@ -16,6 +16,7 @@ async function open(file) {
   if (opening !== scan) opening?.close();
   const next = (opening = new Scan(file));
   tell(`Reading ${file.name}…`, { stay: true });
+  await corrections.load(); // Else Enter in the review could overwrite what another tab has saved since.
   for await (const page of next.read()) {
     if (scan !== next) {
       scan?.close();

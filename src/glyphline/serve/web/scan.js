@@ -59,7 +59,9 @@ export class Scan {
   }
 
   #send(path, fields, signal = this.#closing.signal) {
-    return call(path, { method: "POST", body: form({ file: this.file, password: this.#password, ...fields }), signal });
+    // A form's own file name has `%22` for each quotation mark.
+    const body = form({ file: this.file, name: this.file.name, password: this.#password, ...fields });
+    return call(path, { method: "POST", body, signal });
   }
 }
 
