@@ -75,14 +75,14 @@ class Steps:
             _confine(limit_memory=not reading.device.is_gpu)
 
     def open(self, options: Options, first_piece: bytes) -> None:
-        self._options = options
+        self._options: Any = options  # Each step knows its own kind.
         self.add_piece(first_piece)
 
     def add_piece(self, piece: bytes) -> None:
         self._content.write(piece)
 
     def forget(self) -> None:
-        self._options: Any = None
+        self._options = None
         self._content = io.BytesIO()
         self._pages: Iterator[bytes] | None = None
         self._answer: Iterator[bytes] = iter(())
