@@ -4,6 +4,7 @@ import copy
 import itertools
 import json
 import math
+import random
 import signal
 import socket
 import subprocess
@@ -24,12 +25,13 @@ from glyphline.models.manifest import RecognizerSpec
 from glyphline.models.store import EMBEDDED
 from glyphline.stages.prepare import line_input
 from glyphline.synth.lines import LineSample
-from glyphline.training import ctc, export
+from glyphline.training import ctc, export, loop
 from glyphline.training.checkpoint import RunState
 from glyphline.training.loop import train
 from glyphline.training.networks.recognizer import Recognizer
 from glyphline.training.optimizer import build_optimizers
 from glyphline.training.recipe import Optimizer, load_recipe
+from glyphline.training.tasks.classifier import ClassifierTask
 from glyphline.training.weights import load_weights, read_tensors
 
 WORDS = ["apple", "Total 42", "中文字", "book 77"]
@@ -128,7 +130,7 @@ def test_export_takes_the_other_networks_from_the_base_model(runs, folder, glyph
 
 
 def test_export_refuses_a_file_that_reads_something_else(runs, folder, tmp_path, monkeypatch):
-    def spoil(source, destination, feeds):
+    def spoil(source, destination, *_):
         model = onnx.load(source)
         for tensor in model.graph.initializer:
             tensor.CopyFrom(
@@ -197,7 +199,8 @@ def test_a_time_budget_in_bfloat16_on_synthetic_data_from_the_shipped_weights(gl
     assert set(trained.network.alphabet) > set("Добрый中文abc")
 
 
-def test_two_processes_train_one_network(folder, tmp_path):
+def test_two_processes_train_the_network_that_one_trains_on_both_their_batches(folder, tmp_path):
+    recipe = write_recipe(folder, "classifier", "steps = 4")
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
@@ -214,14 +217,28 @@ def test_two_processes_train_one_network(folder, tmp_path):
         "-m",
         "glyphline",
         "train",
-        write_recipe(folder, "classifier", "steps = 60"),
+        recipe,
         "-o",
         tmp_path,
     ]
     run = subprocess.run(command, capture_output=True, text=True, env={"GLOO_SOCKET_IFNAME": "lo"})
     assert run.returncode == 0, run.stderr
-    assert list(json.loads(run.stdout).values()) == [60, 100]
-    assert load_weights(tmp_path / "classifier.safetensors").facts["samples"] == 2 * 60 * 16
+    assert json.loads(run.stdout)["step"] == 4
+
+    class BothHalves(ClassifierTask):
+        def batches(self, rng):
+            halves = [ClassifierTask.batches(self, random.Random(f"0/0/{rank}/0")) for rank in (0, 1)]
+            for first, second in zip(*halves, strict=True):
+                yield {name: torch.cat([first[name], second[name]]) for name in first}
+
+        def loss(self, network, batch):
+            halves = ({name: value.chunk(2)[rank] for name, value in batch.items()} for rank in (0, 1))
+            return sum(ClassifierTask.loss(self, network, half) for half in halves) / 2
+
+    one = load_weights(loop.run(BothHalves(load_recipe(recipe)), tmp_path / "one", lambda _: None))
+    two = load_weights(tmp_path / "classifier.safetensors")
+    assert one.facts["samples"] == two.facts["samples"] == 2 * 4 * 16
+    torch.testing.assert_close(*(list(run.network.parameters()) for run in (one, two)), atol=2e-3, rtol=0)
 
 
 def test_a_grown_head_keeps_what_it_knew():

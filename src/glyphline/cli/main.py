@@ -10,7 +10,7 @@ import cv2
 import typer
 
 from glyphline import __version__
-from glyphline.cli import batch, finetune, models, read, serve, synth, train
+from glyphline.cli import batch, compress, finetune, models, read, serve, synth, train
 from glyphline.cli.messages import complain
 from glyphline.errors import GlyphlineError
 
@@ -27,6 +27,7 @@ app.command("lm")(models.language_model)
 app.command()(synth.synth)
 app.command()(train.train)
 app.command()(train.export)
+app.command()(compress.compress)
 
 
 def _print_version(asked: bool) -> None:

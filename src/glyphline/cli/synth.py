@@ -21,7 +21,7 @@ class Action(StrEnum):
 def synth(
     what: Annotated[
         Action, typer.Argument(help="`fetch` gets the fonts, text and backgrounds; the others draw.")
-    ],
+    ] = Action.lines,
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="A new folder for images and labels.")
     ] = None,
@@ -37,6 +37,9 @@ def synth(
     size: Annotated[
         int, typer.Option(min=128, max=4096, help="The side of a page or photo, in pixels.")
     ] = 960,
+    preview: Annotated[
+        Path | None, typer.Option(metavar="SHEET.png", help="Only show each augmentation on a few lines.")
+    ] = None,
     seed: int = 0,
     assets: Annotated[Path, typer.Option(help="Where `fetch` keeps what it gets.")] = DEFAULT_ASSETS,
 ) -> None:
@@ -47,14 +50,19 @@ def synth(
         from glyphline.synth.material import Material
         from glyphline.synth.ordinary import bundled_faces
         from glyphline.synth.pages import PageMix
+        from glyphline.synth.preview import write_preview
 
+    if preview and (output or what is not Action.lines or preview.suffix.lower() != ".png"):
+        raise typer.BadParameter("name a .png file, for `lines`, and leave out -o", param_hint="--preview")
+    if preview and preview.exists():
+        raise typer.BadParameter(f"{preview} already exists", param_hint="--preview")
     if what is Action.fetch:
         with needs_extra("synth"):
             from glyphline.synth.fetch import Fetcher
 
         Fetcher(assets.expanduser().absolute()).fetch()
         return
-    if output is None:
+    if output is None and preview is None:
         raise typer.BadParameter("give a folder to write to", param_hint="-o")
     if bool(fonts) != bool(text):
         raise typer.BadParameter("give both --fonts and --text, or neither")
@@ -70,4 +78,7 @@ def synth(
         if what is Action.lines
         else PageMix(chinese, float(what is Action.photos), size)
     )
-    write_dataset(output, material, mix, count, seed)
+    if output:
+        write_dataset(output, material, mix, count, seed)
+    elif preview and isinstance(mix, LineMix):
+        write_preview(preview, material, mix, seed)

@@ -1,25 +1,28 @@
 """The state of a run in one safetensors file, replaced atomically, from which it resumes."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from glyphline.errors import DataError
+from glyphline.training.networks.base import Network
+from glyphline.training.schedule import Record
 from glyphline.training.weights import read_tensors, write_tensors
 
 
 @dataclass
 class RunState:
     identity: dict[str, Any]  # The task and the network's arguments, which a resumed run cannot change.
-    network: nn.Module
-    average: nn.Module
+    network: Network
+    average: Network
     optimizers: list[torch.optim.Optimizer]
     step: int = 0
     seconds: float = 0.0
     samples: int = 0
+    record: Record = field(default_factory=Record)
 
     def facts(self) -> dict[str, Any]:
         return {
@@ -35,7 +38,11 @@ class RunState:
         for number, optimizer in enumerate(self.optimizers):
             for index, state in optimizer.state_dict()["state"].items():
                 tensors |= {f"optimizer{number}/{index}/{name}": value for name, value in state.items()}
-        write_tensors(path, tensors, self.facts())
+        write_tensors(path, tensors, self.facts() | {"record": asdict(self.record), "optimizer": self._kind})
+
+    @property
+    def _kind(self) -> str:
+        return type(self.optimizers[0]).__name__
 
     def restore(self, path: Path) -> None:
         tensors, facts = read_tensors(path)
@@ -43,6 +50,8 @@ class RunState:
             raise DataError(
                 f"{path.parent} holds a run of another task, network or alphabet; choose a new folder"
             )
+        if (kind := facts.get("optimizer", "Muon")) != self._kind:
+            raise DataError(f"{path.parent} holds a run of the {kind} optimizer; choose a new folder")
 
         def below(prefix: str) -> dict[str, Tensor]:
             return {
@@ -59,3 +68,4 @@ class RunState:
                     for name, value in below(f"optimizer{number}/{index}/").items()
                 }
         self.step, self.seconds, self.samples = facts["step"], facts["seconds"], facts["samples"]
+        self.record = Record(**facts.get("record", {}))

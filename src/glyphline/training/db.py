@@ -65,11 +65,14 @@ def _fixed_point(quad: np.ndarray) -> np.ndarray:
     return ((quad - 0.5) * (1 << _SUBPIXEL_BITS)).round().astype(np.int32)
 
 
-def db_loss(probability_logits: Tensor, threshold_logits: Tensor, batch: Mapping[str, Tensor]) -> Tensor:
+def db_loss(
+    probability_logits: Tensor, threshold_logits: Tensor, batch: Mapping[str, Tensor], smoothing: float = 0
+) -> Tensor:
     kernels, counted, wanted_threshold, band, emphasis = batch["maps"].unbind(1)
     logits, threshold = probability_logits[:, 0].float(), threshold_logits[:, 0].float().sigmoid()
 
-    errors = F.binary_cross_entropy_with_logits(logits, kernels, reduction="none") * emphasis
+    wanted = kernels * (1 - smoothing) + smoothing / 2
+    errors = F.binary_cross_entropy_with_logits(logits, wanted, reduction="none") * emphasis
     positive = kernels > 0
     positives = int(positive.sum())
     hard = min(errors.numel() - positives, max(_NEGATIVES_A_POSITIVE * positives, errors.numel() // 50))

@@ -7,38 +7,22 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import onnx
 import torch
 
-from glyphline.decoding.greedy import decode_greedy
 from glyphline.errors import ModelError
-from glyphline.evaluation.metrics import line_scores
 from glyphline.files import atomic_path, is_taken
-from glyphline.models.manifest import MANIFEST_NAME, ClassifierSpec, DetectorSpec, Manifest, RecognizerSpec
+from glyphline.models.manifest import MANIFEST_NAME, Manifest
 from glyphline.models.runtime import Network
 from glyphline.models.store import find_model
 from glyphline.progress import track
-from glyphline.training.loop import SAMPLES_NAME
-from glyphline.training.quantize import Feed, quantize
+from glyphline.training.loop import SAMPLES_NAME, TASKS
+from glyphline.training.quantize import Calibration, quantize
 from glyphline.training.rewrite import optimize
 from glyphline.training.weights import NETWORKS, Trained, load_weights, read_tensors, save_weights
 
 # The least agreement with the network, in percent: of text pixels, of directions, of characters.
 _LEAST_AGREEMENT = {"float32": 99.5, "int8": 95.0}
-_AXES = {
-    "detector": {
-        "images": {0: "batch", 2: "height", 3: "width"},
-        "text": {0: "batch", 2: "rows", 3: "columns"},
-    },
-    "classifier": {"images": {0: "batch"}, "directions": {0: "batch"}},
-    "recognizer": {
-        "images": {0: "batch", 3: "width"},
-        "classes": {0: "batch", 1: "frames"},
-        "probabilities": {0: "batch", 1: "frames"},
-        "log_probabilities": {0: "detailed_frames"},
-    },
-}
 
 
 def export(runs: Sequence[Path], folder: Path, base: str = "default", int8: bool = True) -> Manifest:
@@ -52,10 +36,10 @@ def export(runs: Sequence[Path], folder: Path, base: str = "default", int8: bool
         temporary.mkdir()
         for task, run in track(run_of.items(), "Exporting"):
             trained = load_weights(run / f"{task}.safetensors")
+            parts[task] = TASKS[task].spec(trained.facts["arguments"])
             samples = [batch.float() for batch in read_tensors(run / SAMPLES_NAME)[0].values()]
             agreement = export_network(trained, samples, temporary / f"{task}.onnx", int8)
             save_weights(temporary / f"{task}.safetensors", trained)
-            parts[task] = _spec(trained)
             provenance[task] = {key: trained.facts[key] for key in ("step", "seconds", "samples")}
             provenance[task] |= {"precision": "int8" if int8 else "float32", "agreement": round(agreement, 2)}
         for task in NETWORKS.keys() - run_of.keys():
@@ -76,12 +60,6 @@ def _runs_by_task(runs: Sequence[Path]) -> dict[str, Path]:
     return found
 
 
-def _spec(trained: Trained) -> DetectorSpec | ClassifierSpec | RecognizerSpec:
-    if trained.facts["task"] == "recognizer":
-        return RecognizerSpec(alphabet=trained.facts["arguments"]["alphabet"])
-    return DetectorSpec() if trained.facts["task"] == "detector" else ClassifierSpec()
-
-
 def _copy_part(base: str, task: str, folder: Path) -> tuple[Any, dict[str, Any]]:
     model = find_model(base)
     spec = getattr(model.manifest, task)
@@ -94,38 +72,39 @@ def _copy_part(base: str, task: str, folder: Path) -> tuple[Any, dict[str, Any]]
     return spec.model_copy(update={"file": f"{task}.onnx"}), facts
 
 
-def export_network(trained: Trained, samples: Sequence[torch.Tensor], path: Path, int8: bool) -> float:
+def export_network(
+    trained: Trained,
+    samples: Sequence[torch.Tensor],
+    path: Path,
+    int8: bool,
+    calibration: Calibration = "average",
+) -> float:
     """Calibrate on half of the samples and check on the others. Returns the agreement, in percent."""
-    calibration, checking = samples[::2], samples[1::2]
+    task, checking = TASKS[trained.facts["task"]], samples[1::2]
     with tempfile.TemporaryDirectory() as folder:
         exact = Path(folder, "float32.onnx") if int8 else path
-        _write_onnx(trained, samples[0][:1], exact)
+        write_onnx(trained, samples[0][:1], exact)
         if int8:
             _checked(trained, exact, checking, "float32")
-            quantize(exact, path, [_feed(trained, part) for batch in calibration for part in batch.split(4)])
+            feeds = [task.feed(part) for batch in samples[::2] for part in batch.split(4)]
+            quantize(exact, path, feeds, "clips" if trained.facts["arguments"].get("clips") else calibration)
     optimize(path)
     return _checked(trained, path, checking, "int8" if int8 else "float32")
 
 
-def _feed(trained: Trained, images: torch.Tensor) -> Feed:
-    extra = {"detail": np.array(0, np.int64)} if trained.facts["task"] == "recognizer" else {}
-    return {"images": images.numpy(), **extra}
-
-
-def _write_onnx(trained: Trained, example: torch.Tensor, path: Path) -> None:
-    feed, axes = _feed(trained, example), _AXES[trained.facts["task"]]
+def write_onnx(trained: Trained, example: torch.Tensor, path: Path) -> None:
+    task = TASKS[trained.facts["task"]]
+    feed = task.feed(example)
     with warnings.catch_warnings():
         # The tracing exporter is deprecated, but the newer one unrolls the LSTM for a single width.
         warnings.simplefilter("ignore")
-        inputs = tuple(map(torch.from_numpy, feed.values()))
-        outputs = [name for name in axes if name not in feed]
         torch.onnx.export(
             trained.network,
-            inputs,
+            tuple(map(torch.from_numpy, feed.values())),
             path,
             input_names=list(feed),
-            output_names=outputs,
-            dynamic_axes=axes,
+            output_names=[name for name in task.axes if name not in feed],
+            dynamic_axes=task.axes,
             opset_version=17,
             dynamo=False,
         )
@@ -133,37 +112,19 @@ def _write_onnx(trained: Trained, example: torch.Tensor, path: Path) -> None:
 
 
 def _checked(trained: Trained, path: Path, samples: Sequence[torch.Tensor], precision: str) -> float:
-    task, exported = trained.facts["task"], Network(path)
-    ours, theirs = [], []
+    name, exported = trained.facts["task"], Network(path)
+    task = TASKS[name]
+    spec, ours, theirs = task.spec(trained.facts["arguments"]), [], []
     for image in (image for batch in samples for image in batch.split(1)):
-        feed = _feed(trained, image)
+        feed = task.feed(image)
         with torch.no_grad():
             outputs = trained.network(*map(torch.from_numpy, feed.values()))
         ours.append(
-            _meaning(trained, [t.numpy() for t in (outputs if isinstance(outputs, tuple) else [outputs])])
+            task.meaning(spec, [t.numpy() for t in (outputs if isinstance(outputs, tuple) else [outputs])])
         )
-        theirs.append(_meaning(trained, exported.run(feed.pop("images"), None, **feed)))
-    if task == "recognizer":
-        agreement = line_scores(list(zip(ours, theirs, strict=True)))["character_accuracy"]
-    else:
-        a, b = np.concatenate(ours), np.concatenate(theirs)
-        agreement = 100 * float(
-            1 - (a != b).sum() / max(1, a.sum() + b.sum() if task == "detector" else a.size)
-        )
+        theirs.append(task.meaning(spec, exported.run(feed.pop("images"), None, **feed)))
+    agreement = task.agreement(ours, theirs)
     if agreement < _LEAST_AGREEMENT[precision]:
         advice = "; train for longer, or export with --float32" if precision == "int8" else ""
-        raise ModelError(f"the {precision} {task} agrees with its network on only {agreement:.1f}%{advice}")
+        raise ModelError(f"the {precision} {name} agrees with its network on only {agreement:.1f}%{advice}")
     return agreement
-
-
-def _meaning(trained: Trained, outputs: list[np.ndarray]) -> Any:
-    """What reading takes from a network: a line's text, the text pixels, or the direction."""
-    if trained.facts["task"] == "recognizer":
-        return "".join(
-            decode_greedy(outputs[0][0], outputs[1][0], trained.facts["arguments"]["alphabet"]).characters
-        )
-    return (
-        outputs[0].ravel() > DetectorSpec().threshold
-        if trained.facts["task"] == "detector"
-        else outputs[0].argmax(1)
-    )

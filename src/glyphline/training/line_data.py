@@ -2,8 +2,9 @@
 
 import logging
 import random
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 
 import cv2
@@ -17,18 +18,20 @@ from glyphline.labels import Label
 from glyphline.progress import track
 from glyphline.stages.prepare import resized, without_margins
 from glyphline.stages.rectify import rectify
+from glyphline.synth.augmentation import augmented
 from glyphline.synth.capture import captured
 from glyphline.synth.lines import LineMix, LineSample, draw_line
 from glyphline.synth.material import Material
 from glyphline.synth.noise import log_uniform
 from glyphline.synth.warping import wavering
 from glyphline.training.recipe import Recipe
-from glyphline.training.sources import Split, load_material
+from glyphline.training.sources import Split, load_material, shares
 
 _MARGIN = 0.25  # Of a line's height, kept all round so that the crop can be jittered.
 _STORED_HEIGHT = 40
 _MOST_CHARACTERS_A_HEIGHT = 10  # A label with more is not this image's.
 _ROOMY_CHARACTER = 0.24  # In heights. Denser lines are stretched, as when they are read a second time.
+_FIRST_LESSON = 0.15  # The part of the full lengths that a curriculum begins with.
 
 logger = logging.getLogger(__name__)
 
@@ -98,11 +101,14 @@ def lines_of(label: Label) -> Iterator[RealLine]:
 
 class LineData:
     def __init__(self, recipe: Recipe, splits: list[Split], alphabet: str) -> None:
+        self._recipe = recipe
         self._real = [(split.settings, load_lines(split.training)) for split in splits]
         for settings, lines in self._real:
             if not lines:
                 raise DataError(f"{settings.labels}: no usable line to train on")
-        self._shares = [split.settings.share for split in splits]
+            if recipe.curriculum:
+                lines.sort(key=lambda line: len(line.text))
+        self._shares = partial(shares, recipe, splits)
         self.validation: dict[str, list[LineSample]] = {}
         for split in splits:
             held = islice(load_lines(split.validation), recipe.validation_size)
@@ -110,7 +116,6 @@ class LineData:
                 self.validation[split.name] = samples
         self.material: Material | None = None
         if synthetic := recipe.synthetic:
-            self._shares.append(synthetic.share)
             self._mix = LineMix(synthetic.chinese, synthetic.photos)
             self.material = load_material(synthetic, alphabet)
             unseen, rng = load_material(synthetic, alphabet, held_out=True), random.Random("validation")
@@ -118,11 +123,27 @@ class LineData:
                 draw_line(rng, unseen, self._mix) for _ in range(recipe.validation_size)
             ]
 
-    def samples(self, rng: random.Random) -> Iterator[LineSample]:
+    def samples(self, rng: random.Random, spent: Callable[[], float]) -> Iterator[LineSample]:
+        """`spent` gives the part of the budget that is gone."""
+        curriculum = self._recipe.curriculum
         while True:
-            source = rng.choices(range(len(self._shares)), self._shares)[0]
-            if self.material and source == len(self._real):
-                yield draw_line(rng, self.material, self._mix)
-            else:
-                settings, lines = self._real[source]
-                yield rng.choice(lines).sample(rng if settings.augment else None, settings.case_blind)
+            level = min(1.0, spent() / curriculum) if curriculum else 1.0
+            weights = self._shares(spent())
+            line = self._sample(rng, rng.choices(range(len(weights)), weights)[0], level)
+            yield augmented(rng, line, self._recipe.augmentations, level)
+
+    def _sample(self, rng: random.Random, source: int, level: float) -> LineSample:
+        """From level 0 to 1, lines go from short, clean and printed to what the recipe asks for."""
+        reach = max(_FIRST_LESSON, level)
+        if self.material and source == len(self._real):
+            mix = self._mix
+            if level < 1:
+                photographed, by_hand = mix.photographed * level, mix.handwritten * level**2
+                mix = replace(
+                    mix, longest=round(mix.longest * reach), photographed=photographed, handwritten=by_hand
+                )
+            return draw_line(rng, self.material, mix)
+        settings, lines = self._real[source]
+        line = lines[rng.randrange(max(1, round(len(lines) * reach)))]
+        degrades = settings.augment and (level == 1 or rng.random() < level)
+        return line.sample(rng if degrades else None, settings.case_blind)

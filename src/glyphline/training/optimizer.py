@@ -1,4 +1,4 @@
-"""Muon for the hidden layers' matrices, AdamW for the rest, and their schedule."""
+"""The optimisers. By default, Muon takes the hidden layers' matrices and AdamW the rest."""
 
 from collections.abc import Iterable
 from functools import partial
@@ -52,21 +52,30 @@ def _orthogonalized(matrix: Tensor) -> Tensor:
 
 
 def build_optimizers(network: nn.Module, settings: Optimizer) -> list[torch.optim.Optimizer]:
+    """`weight_decay` is an L2 term for Adam, RMSprop and SGD, and decoupled for the others."""
+    weights = [weight for weight in network.parameters() if weight.requires_grad]
+    rate, decay = settings.learning_rate, settings.weight_decay
+    match settings.name:
+        case "muon":
+            return _muon_and_adamw(network, rate, decay)
+        case "adam":
+            return [torch.optim.Adam(weights, rate, weight_decay=decay, fused=True)]
+        case "adamw":
+            return [torch.optim.AdamW(weights, rate, weight_decay=decay, fused=True)]
+        case "rmsprop":
+            return [torch.optim.RMSprop(weights, rate, weight_decay=decay)]
+        case "sgd":
+            return [torch.optim.SGD(weights, rate, settings.momentum, weight_decay=decay)]
+
+
+def _muon_and_adamw(network: nn.Module, rate: float, decay: float) -> list[torch.optim.Optimizer]:
     hidden: list[Tensor] = []
     others: list[Tensor] = []
     heads: list[Tensor] = []
     for name, weight in network.named_parameters():
         if weight.requires_grad:
             (heads if "head." in name else hidden if weight.ndim > 1 else others).append(weight)
-    rate, decay = settings.learning_rate, settings.weight_decay
     adam = partial(torch.optim.AdamW, lr=rate, betas=(0.9, 0.99), weight_decay=decay / 10, fused=True)
     # Between two sightings of a rare character its row gets only tiny gradients, all pushing it away.
     # Adam would scale those up to full steps and erase the row; a large epsilon keeps them tiny.
     return [Muon(hidden, rate, decay), adam(others), adam(heads, eps=6e-4)]
-
-
-def learning_rate(settings: Optimizer, step: int, spent: float) -> float:
-    """Warm up, hold, then fall in a straight line. Until the fall begins, the budget can still be changed."""
-    warm = min(1.0, (step + 1) / (settings.warmup_steps + 1))
-    left = min(1.0, (1 - spent) / settings.decay) if settings.decay else 1.0
-    return settings.learning_rate * warm * left

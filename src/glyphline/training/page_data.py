@@ -18,7 +18,7 @@ from glyphline.stages.prepare import resized
 from glyphline.synth.noise import grain, log_uniform
 from glyphline.synth.pages import PageMix, PageSample, draw_page
 from glyphline.training.recipe import Recipe
-from glyphline.training.sources import Split, drawn_alphabet, load_material
+from glyphline.training.sources import Split, drawn_alphabet, load_material, shares
 
 CROP_SIDE = 256
 _POOL_SIZE = 48
@@ -49,7 +49,7 @@ class _Pool:
 class PageData:
     def __init__(self, recipe: Recipe, splits: list[Split]) -> None:
         self._pools: list[_Pool] = []
-        self._shares = [split.settings.share for split in splits]
+        self._shares = partial(shares, recipe, splits)
         self.validation: dict[str, list[PageSample]] = {}
         for split in splits:
             if split.training[0].boxes is None:
@@ -68,15 +68,14 @@ class PageData:
             self._pools.append(
                 _Pool(partial(draw_page, material=load_material(synthetic, alphabet), mix=mix), 10, 1.2)
             )
-            self._shares.append(synthetic.share)
             unseen, rng = load_material(synthetic, alphabet, held_out=True), random.Random("validation")
             self.validation["synthetic"] = [
                 draw_page(rng, unseen, mix) for _ in range(recipe.validation_size)
             ]
 
-    def crops(self, rng: random.Random) -> Iterator[Crop]:
+    def crops(self, rng: random.Random, spent: Callable[[], float]) -> Iterator[Crop]:
         while True:
-            yield rng.choices(self._pools, self._shares)[0].crop(rng)
+            yield rng.choices(self._pools, self._shares(spent()))[0].crop(rng)
 
 
 def _any_page(labels: list[Label], rng: random.Random) -> PageSample:

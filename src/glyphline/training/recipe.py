@@ -1,13 +1,15 @@
 """The recipe: one TOML file that says what to train, on what, and for how long."""
 
+import difflib
 import tomllib
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import (
     AfterValidator,
     BaseModel,
-    ConfigDict,
+    BeforeValidator,
     Field,
     NonNegativeFloat,
     NonNegativeInt,
@@ -20,7 +22,9 @@ from pydantic import (
 
 from glyphline.errors import DataError, first_problem
 from glyphline.files import read_text
-from glyphline.synth import DEFAULT_ASSETS
+from glyphline.models.store import EMBEDDED
+from glyphline.synth import DEFAULT_ASSETS, augmentation
+from glyphline.training.design import Design, Section
 
 TaskName = Literal["detector", "classifier", "recognizer"]
 
@@ -29,23 +33,24 @@ def _beside_recipe(path: Path, info: ValidationInfo) -> Path:
     return (info.context or Path()) / path.expanduser()
 
 
+def _embedded_or_path(value: Any, info: ValidationInfo) -> Any:
+    is_name = isinstance(value, str) and not _beside_recipe(Path(value), info).exists()
+    return EMBEDDED.get(value, value) if is_name else value
+
+
+def _known_augmentation(name: str) -> str:
+    if name not in augmentation.NAMES:
+        raise ValueError(f"{name!r} is not one of {', '.join(augmentation.NAMES)}")
+    return name
+
+
 RecipePath = Annotated[Path, AfterValidator(_beside_recipe)]
+ModelPath = Annotated[RecipePath, BeforeValidator(_embedded_or_path)]
 Fraction = Annotated[float, Field(ge=0, le=1)]
+BelowOne = Annotated[float, Field(ge=0, lt=1)]
 
 
-class _Section(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
-
-class Network(_Section):
-    """Sizes left out are those of the embedded model."""
-
-    channels: tuple[PositiveInt, PositiveInt, PositiveInt, PositiveInt] | None = None
-    hidden: PositiveInt | None = None
-    features: PositiveInt | None = None
-
-
-class Budget(_Section):
+class Budget(Section):
     """Training ends at whichever limit comes first."""
 
     steps: PositiveInt | None = None
@@ -61,18 +66,43 @@ class Budget(_Section):
         return max(step / self.steps if self.steps else 0, seconds / 60 / self.minutes if self.minutes else 0)
 
 
-class Optimizer(_Section):
+class Optimizer(Section):
+    name: Literal["muon", "adam", "adamw", "rmsprop", "sgd"] = "muon"
     learning_rate: PositiveFloat = 0.003
     weight_decay: NonNegativeFloat = 0.1
+    momentum: BelowOne = 0.9  # SGD's.
+    gradient_clip: PositiveFloat = 5.0
     warmup_steps: NonNegativeInt = 100
-    decay: Fraction = 0.6  # The last part of the budget, over which the rate falls to zero.
+    schedule: Literal["linear", "constant", "cosine", "step", "exponential", "plateau"] = "linear"
+    decay: Fraction = 0.6  # The last part of the budget, over which the linear schedule falls to zero.
+    factor: Annotated[float, Field(gt=0, le=1)] = 0.5  # Of each cut of the last three schedules.
+    cuts: PositiveInt = 3  # How many the step and exponential schedules make.
+    patience: NonNegativeInt = 2  # Validations without a gain that the plateau schedule sits through.
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_its_own_defaults(cls, given: Any) -> Any:
+        name = str(given.get("name")) if isinstance(given, dict) else None
+        if name not in ("adam", "adamw", "rmsprop", "sgd"):
+            return given
+        rate, decay = 0.01 if name == "sgd" else 0.001, 0.01 if name == "adamw" else 0.0
+        return {"learning_rate": rate, "weight_decay": decay, **given}
 
 
-class Synthetic(_Section):
+class Distillation(Section):
+    teacher: ModelPath
+    weight: PositiveFloat = 1.0
+
+
+class Pact(Section):
+    l2: NonNegativeFloat = 0.001  # On the clips.
+
+
+class Synthetic(Section):
     share: PositiveFloat = 1.0
     assets: RecipePath = DEFAULT_ASSETS
     bundled: bool = False  # The few fonts that come with Glyphline, in place of the assets.
-    fonts: list[RecipePath] = []  # With `text`, used in place of the assets.
+    fonts: Sequence[RecipePath] = ()  # With `text`, used in place of the assets.
     text: RecipePath | None = None
     chinese: Fraction = 0.3
     photos: Fraction = 0.1
@@ -84,25 +114,37 @@ class Synthetic(_Section):
         return self
 
 
-class Real(_Section):
+class Real(Section):
     labels: RecipePath
     share: PositiveFloat = 1.0
-    hold_back: Annotated[float, Field(ge=0, lt=1)] = 0.05  # For validation.
+    joins_at: BelowOne = 0.0  # The part of the budget that is spent before these are drawn.
+    hold_back: BelowOne = 0.05  # For validation.
     case_blind: bool = False  # For labels whose case is not the print's.
+    drop_unknown: bool = False  # Teach that characters outside the alphabet are read as nothing.
     augment: bool = True
 
 
-class Recipe(_Section):
+class Recipe(Section):
     task: TaskName
     budget: Budget
-    alphabet: Literal["default", "latin", "data"] = "default"
-    start_from: RecipePath | None = None
-    network: Network = Network()
+    alphabet: Literal["default", "latin", "alphanumeric", "reduced", "data"] = "default"
+    start_from: ModelPath | None = None
+    network: Design = Design()
     optimizer: Optimizer = Optimizer()
     synthetic: Synthetic | None = None
-    real: list[Real] = []
+    real: Sequence[Real] = ()
+    unlabelled: Sequence[RecipePath] = ()  # Line images, for self-supervised pre-training.
+    augmentations: Sequence[Annotated[str, AfterValidator(_known_augmentation)]] = ()
+    curriculum: Fraction = 0.0  # The part of the budget over which lines grow longer and harder.
+    hardest: Annotated[float, Field(gt=0, le=1)] = 1.0  # The part of each batch that is learnt from.
+    dropout: BelowOne = 0.0
+    label_smoothing: BelowOne = 0.0
+    early_stopping: PositiveInt | None = None  # After this many validations without a gain.
+    distillation: Distillation | None = None
+    pact: Pact | None = None
     batch_size: PositiveInt = 32
     precision: Literal["auto", "float32", "bfloat16"] = "auto"
+    gradient_checkpointing: bool = False
     workers: NonNegativeInt = 0
     seed: int = 0
     validate_every: PositiveInt = 500
@@ -110,18 +152,58 @@ class Recipe(_Section):
     save_every: PositiveInt = 100
 
     @model_validator(mode="after")
-    def _is_complete(self) -> Self:
-        if not self.synthetic and not self.real:
+    def _is_consistent(self) -> Self:
+        self.network.check(self.task)
+        if self.unlabelled:
+            if self.task != "recognizer":
+                raise ValueError("unlabelled images pre-train a recognizer")
+            self._refuse("pre-training", "synthetic", "real", "alphabet", "curriculum", "distillation")
+        elif not self.synthetic and not self.real:
             raise ValueError("give a [synthetic] section, a [[real]] one, or both")
-        if self.task != "recognizer" and (self.network.hidden or self.network.features):
-            raise ValueError("network.hidden and network.features belong to the recognizer")
+        elif not self.synthetic and all(real.joins_at for real in self.real):
+            raise ValueError("every source has a joins_at, so there is nothing to begin with")
+        if self.task == "detector":
+            self._refuse("the detector", "augmentations", "curriculum", "hardest")
+        if self.pact and not self.start_from:
+            raise ValueError("[pact] goes on from a trained network; give start_from")
         return self
+
+    def _refuse(self, user: str, *keys: str) -> None:
+        for key in keys:
+            if getattr(self, key) not in (Recipe.model_fields[key].default, []):
+                raise ValueError(f"{key} does not apply to {user}")
 
 
 def load_recipe(path: Path) -> Recipe:
     try:
-        return Recipe.model_validate(tomllib.loads(read_text(path)), context=path.parent)
+        return parse_recipe(tomllib.loads(read_text(path)), path)
     except tomllib.TOMLDecodeError as error:
         raise DataError(f"{path}: {error}") from error
+
+
+def parse_recipe(content: dict[str, Any], path: Path) -> Recipe:
+    """`path` is the file that it came from."""
+    try:
+        return Recipe.model_validate(content, context=path.parent)
     except ValidationError as error:
-        raise DataError(f"{path}: {first_problem(error)}") from error
+        unknown = [problem["loc"] for problem in error.errors() if problem["type"] == "extra_forbidden"]
+        advice = _suggestion([part for part in unknown[0] if isinstance(part, str)]) if unknown else ""
+        raise DataError(f"{path}: {first_problem(error)}{advice}") from error
+
+
+def _suggestion(unknown: list[str]) -> str:
+    """The key most like it, in any section: a right key under the wrong heading is as common as a slip."""
+
+    def likeness(key: list[str]) -> tuple[float, bool]:
+        return difflib.SequenceMatcher(None, unknown[-1].lower(), key[-1]).ratio(), key[:-1] == unknown[:-1]
+
+    best = max(_keys(Recipe), key=likeness)
+    return f"; did you mean {'.'.join(best)}?" if likeness(best)[0] >= 0.6 else ""
+
+
+def _keys(section: type[BaseModel]) -> Iterator[list[str]]:
+    for name, field in section.model_fields.items():
+        yield [name]
+        for kind in (field.annotation, *get_args(field.annotation)):
+            if isinstance(kind, type) and issubclass(kind, Section):
+                yield from ([name, *key] for key in _keys(kind))

@@ -2,6 +2,7 @@
 
 import logging
 import random
+import string
 from typing import NamedTuple
 
 from glyphline import alphabets
@@ -13,6 +14,9 @@ from glyphline.synth.corpus import Corpus
 from glyphline.synth.material import Material
 from glyphline.synth.ordinary import ordinary_material
 from glyphline.training.recipe import Real, Recipe, Synthetic
+
+ALPHANUMERIC = " " + string.digits + string.ascii_letters
+REDUCED = " " + string.digits + string.ascii_lowercase  # Capitals are read as small letters, as CRNN does.
 
 logger = logging.getLogger(__name__)
 
@@ -41,6 +45,12 @@ def split_labels(recipe: Recipe) -> list[Split]:
     return splits
 
 
+def shares(recipe: Recipe, splits: list[Split], spent: float) -> list[float]:
+    """How often each real source, then the synthetic one, is drawn at this part of the budget."""
+    real = [split.settings.share * (spent >= split.settings.joins_at) for split in splits]
+    return [*real, recipe.synthetic.share] if recipe.synthetic else real
+
+
 def _check_images(labels: list[Label]) -> None:
     """Now, and all of them: the detector would meet a damaged page at some random step."""
     problems = []
@@ -54,6 +64,8 @@ def _check_images(labels: list[Label]) -> None:
 
 def drawn_alphabet(recipe: Recipe) -> str:
     """The characters that the recipe's synthetic text may hold."""
+    if recipe.alphabet in ("alphanumeric", "reduced"):
+        return ALPHANUMERIC
     if recipe.alphabet != "data":
         return alphabets.named(recipe.alphabet)
     if not recipe.synthetic:

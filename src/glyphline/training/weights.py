@@ -7,16 +7,17 @@ from typing import Any, NamedTuple
 
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
-from torch import Tensor, nn
+from torch import Tensor
 
-from glyphline.errors import ModelError
+from glyphline.errors import DataError, ModelError
 from glyphline.files import atomic_path
+from glyphline.training.networks.base import Network
 from glyphline.training.networks.classifier import Classifier
 from glyphline.training.networks.detector import Detector
 from glyphline.training.networks.recognizer import Recognizer
 
 WEIGHTS_VERSION = 1
-NETWORKS: dict[str, type[nn.Module]] = {
+NETWORKS: dict[str, type[Network]] = {
     "detector": Detector,
     "classifier": Classifier,
     "recognizer": Recognizer,
@@ -24,7 +25,7 @@ NETWORKS: dict[str, type[nn.Module]] = {
 
 
 class Trained(NamedTuple):
-    network: nn.Module
+    network: Network
     facts: dict[str, Any]  # "task", the network's "arguments", and how it was trained.
 
 
@@ -59,6 +60,17 @@ def load_weights(path: Path) -> Trained:
     try:
         network = NETWORKS[facts["task"]](**facts["arguments"])
         network.load_state_dict(tensors)
-    except (KeyError, TypeError, RuntimeError) as error:
+    except (KeyError, TypeError, AttributeError, RuntimeError) as error:
         raise ModelError(f"{path}: does not hold one network's weights") from error
     return Trained(network.eval(), facts)
+
+
+def load_network(source: Path, task: str) -> Trained:
+    """From a weights file, or from the folder of a model or a run."""
+    path = source / f"{task}.safetensors" if source.is_dir() else source
+    if source.is_dir() and not path.is_file():
+        raise ModelError(f"{source} has no {path.name}; use a folder that Glyphline wrote")
+    trained = load_weights(path)
+    if trained.facts["task"] != task:
+        raise DataError(f"{source} holds a {trained.facts['task']}, not a {task}")
+    return trained

@@ -15,26 +15,23 @@ from itertools import islice
 
 import numpy as np
 import torch
-import torch.nn.functional as F
 from torch import Tensor
 
 from glyphline.alphabets import UNKNOWN, is_han, is_rare
-from glyphline.models.manifest import RecognizerSpec
 from glyphline.stages.prepare import line_input, line_width
 from glyphline.synth.lines import LineMix, draw_line
 from glyphline.synth.ordinary import ordinary_material
+from glyphline.training.distillation import divergence
 from glyphline.training.finetuning.lessons import Lessons
 from glyphline.training.networks.recognizer import Recognizer, head_levels
 from glyphline.training.recipe import Recipe
 from glyphline.training.tasks.base import Batch, Task, stacked
-from glyphline.training.tasks.recognizer import drill_offsets, labelled_batches, line_loss
+from glyphline.training.tasks.recognizer import RecognizerTask, drill_offsets, labelled_batches, line_loss
 
-_SPEC = RecognizerSpec()
 _ORDINARY = LineMix(photographed=0.08, longest=36)
 _CHINESE = 0.55
 _REHEARSED = 0.25  # Ordinary pixels for each of the user's.
 _REHEARSAL_WEIGHT = 1.0
-_TEMPERATURE = 2.0
 _NEVER = -100.0
 
 
@@ -47,6 +44,7 @@ class AdaptationTask(Task):
         self.new_characters = sorted(taught - set(base.alphabet))
         common, rare = head_levels("".join(kept + self.new_characters), syllables=True)
         self.arguments |= {"alphabet": common + rare, "syllables": True}
+        self._spec = RecognizerTask.spec(self.arguments)
         self.untuned = Recognizer(**self.arguments)
         self.untuned.inherit(base)
         _seed_rows(self.untuned, self.new_characters)
@@ -65,7 +63,9 @@ class AdaptationTask(Task):
     def batches(self, rng: random.Random) -> Iterator[Batch]:
         classes = {char: index for index, char in enumerate(self.untuned.alphabet, 1)}
         samples = self._lessons.samples(rng)
-        for batch in labelled_batches(rng, samples, self.recipe.batch_size, classes, self._offsets):
+        for batch in labelled_batches(
+            rng, samples, self.recipe.batch_size, classes, self._offsets, self._spec
+        ):
             lines, _, _, width = batch["images"].shape
             strips = [self._strip(rng, width) for _ in range(max(1, int(lines * _REHEARSED + rng.random())))]
             yield {**batch, "ordinary": stacked(strips)}
@@ -76,7 +76,7 @@ class AdaptationTask(Task):
         pieces: list[np.ndarray] = []
         while sum(piece.shape[2] for piece in pieces) < width:
             crop = draw_line(rng, self._ordinary, mix).image
-            pieces.append(line_input(crop, _SPEC, line_width(crop, _SPEC)))
+            pieces.append(line_input(crop, self._spec, line_width(crop, self._spec)))
         return np.concatenate(pieces, 2)[..., :width]
 
     def samples(self) -> list[Tensor]:
@@ -97,19 +97,14 @@ class AdaptationTask(Task):
         teacher = self._teacher.to(images.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         theirs = teacher.frames(images).flatten(0, 1)
         common = teacher.common_head(theirs)
-        drift = _divergence(network.common_head(ours), common)
+        drift = divergence(network.common_head(ours), common)
         if network.rare_head is not None and self.keeps_chinese:
             gated = common.argmax(1) == teacher.gate
-            drift = drift + _divergence(network.rare_head(ours[gated]), teacher.rare_head(theirs[gated]))
+            drift = drift + divergence(network.rare_head(ours[gated]), teacher.rare_head(theirs[gated]))
         return drift / (len(ours) / 4)
 
     def validate(self, network: Recognizer) -> dict[str, float]:
         return {}  # What counts is the exported model, which is measured afterwards.
-
-
-def _divergence(logits: Tensor, target: Tensor) -> Tensor:
-    ours, theirs = ((one.float() / _TEMPERATURE).log_softmax(1) for one in (logits, target))
-    return F.kl_div(ours, theirs, reduction="sum", log_target=True) * _TEMPERATURE
 
 
 @torch.no_grad()

@@ -1,4 +1,4 @@
-"""The CRNN recogniser, with a head in two levels.
+"""The CRNN recogniser: a backbone, a sequence layer, and a head in two levels.
 
 The common head scores every frame over the blank, the Latin characters and one gate class that means
 "a Han character". The rare head says which, and runs only on the frames where the gate wins. It holds
@@ -7,12 +7,17 @@ most of the weights, so Latin text is read as fast as by a model that has no Han
 
 from collections.abc import Sequence
 from itertools import filterfalse
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 
 from glyphline.alphabets import is_han, is_rare
-from glyphline.training.networks.layers import Residual, conv
+from glyphline.training.networks import backbones
+from glyphline.training.networks.base import Network, Shapes
+from glyphline.training.networks.columns import Columns
+from glyphline.training.networks.layers import Residual, Stages, conv
+from glyphline.training.networks.sequences import sequence_layer
 
 FRAME_WIDTH = 4
 
@@ -24,41 +29,65 @@ def head_levels(characters: str, syllables: bool) -> tuple[str, str]:
     return "".join(filterfalse(belongs, distinct)), "".join(filter(belongs, distinct))
 
 
-class Recognizer(nn.Module):
+class Recognizer(Network):
     def __init__(
         self,
         alphabet: str,
         channels: Sequence[int] = (16, 48, 128, 256),
         hidden: int = 64,
-        features: int = 160,
+        features: int | None = None,
         syllables: bool = False,
+        *,
+        backbone: str = "plain",
+        scale: float = 1.0,
+        squeeze_excitation: bool = True,
+        first_stride: int = 1,
+        height: int = 32,
+        pixels: str = "standardised",
+        attention: bool = False,
+        fusion: bool = False,
+        sequence: str = "lstm",
+        layers: int = 1,
+        projection: int | None = None,
+        pruned: Shapes | None = None,
+        clips: bool = False,
     ) -> None:
+        """With `features`, a linear layer of that width joins the sequence layer's input and output.
+
+        `pixels` says how the input is prepared, and changes no layer.
+        """
         super().__init__()
         common, rare = head_levels(alphabet, syllables)
         self.alphabet = common + rare
         self.gate = 1 + len(common)  # Also the class of the first rare character.
-        a, b, c, d = channels
-        # The deep layers step 8 pixels and emit two frames a step: twice the weights for the same work.
-        self.body = nn.Sequential(
-            conv(1, a, kernel=4, stride=2),
-            conv(a, b, stride=2),
-            Residual(b),
-            conv(b, c, stride=2),
-            Residual(c),
-            conv(c, d, kernel=(4, 1), padding=0),
-            Residual(d, (1, 3), (0, 1)),
-            Residual(d, (1, 3), (0, 1)),
+        if backbone == "plain":
+            # The deep layers step 8 pixels and emit two frames a step: twice the weights for the same work.
+            self.body, frames_a_step, features = _plain(channels, height), 2, features or 160
+        else:
+            strides = backbones.line_strides(first_stride)
+            self.body, frames_a_step = backbones.published(backbone, strides, scale, squeeze_excitation), 1
+        self.columns = Columns(
+            self.body.shapes(height, 8 * FRAME_WIDTH), 8 // frames_a_step, attention, fusion
         )
-        self.lstm = nn.LSTM(d, hidden, bidirectional=True)
-        self.to_frames = nn.Linear(d + 2 * hidden, 2 * features)
-        self.common_head = nn.Linear(features, self.gate + bool(rare))
-        self.rare_head = nn.Linear(features, len(rare)) if rare else None
+        self.sequence = sequence  # Its tensors are stored under this name.
+        self.add_module(sequence, sequence_layer(sequence, self.columns.channels, hidden, layers, projection))
+        joined = self.columns.channels + 2 * hidden
+        self.to_frames = nn.Linear(joined, frames_a_step * features) if features else None
+        self.dropout = nn.Dropout(0)
+        self.common_head = nn.Linear(features or 2 * hidden, self.gate + bool(rare))
+        self.rare_head = nn.Linear(features or 2 * hidden, len(rare)) if rare else None
+        self.slim(pruned, clips)
 
     def frames(self, images: Tensor) -> Tensor:
         """Features as (line, frame, feature)."""
-        steps = self.body(images).squeeze(2).permute(2, 0, 1)
-        pairs = self.to_frames(torch.cat([steps, self.lstm(steps)[0]], 2)).transpose(0, 1)
-        return pairs.reshape(images.shape[0], -1, self.common_head.in_features)
+        steps = self.columns(self.body.levels(images))
+        x = self.get_submodule(self.sequence)(steps)
+        if self.to_frames is not None:
+            x = self.to_frames(torch.cat([steps, x], 2))
+        return self.dropout(x.transpose(0, 1).reshape(images.shape[0], -1, self.common_head.in_features))
+
+    def outputs(self, images: Tensor) -> Tensor:
+        return self.frames(images)
 
     def forward(self, images: Tensor, detail: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """Each frame's best class and its probability, as (line, frame), and log-probabilities.
@@ -85,7 +114,7 @@ class Recognizer(nn.Module):
         log_probabilities = full.clamp(min=1e-30).log()
         return classes.reshape(lines, frames), probabilities.reshape(lines, frames), log_probabilities
 
-    def inherit(self, other: "Recognizer") -> None:
+    def inherit(self, other: Any) -> None:
         """Take over another recogniser's weights. Characters that both know keep their rows of the heads."""
         body = {name: value for name, value in other.state_dict().items() if "_head." not in name}
         self.load_state_dict({**self.state_dict(), **body})
@@ -103,3 +132,18 @@ class Recognizer(nn.Module):
         if self.rare_head is not None:
             rows |= {char: (self.rare_head, row) for row, char in enumerate(self.alphabet[self.gate - 1 :])}
         return rows
+
+
+def _plain(channels: Sequence[int], height: int) -> Stages:
+    """Dense: on CPUs, depthwise convolutions train far slower."""
+    a, b, c, d = channels
+    return Stages(
+        conv(1, a, kernel=4, stride=2),
+        conv(a, b, stride=2),
+        Residual(b),
+        conv(b, c, stride=2),
+        Residual(c),
+        conv(c, d, kernel=(height // 8, 1), padding=0),
+        Residual(d, (1, 3), (0, 1)),
+        Residual(d, (1, 3), (0, 1)),
+    )

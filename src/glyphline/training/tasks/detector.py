@@ -3,7 +3,9 @@
 import random
 from collections.abc import Iterator
 from itertools import islice
+from typing import ClassVar
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -13,22 +15,30 @@ from glyphline.models.manifest import DetectorSpec
 from glyphline.stages.boxes import find_boxes, text_levels
 from glyphline.stages.prepare import page_input, tensor
 from glyphline.training import db
+from glyphline.training.distillation import divergence
 from glyphline.training.networks.detector import Detector
 from glyphline.training.page_data import CROP_SIDE, PageData
 from glyphline.training.recipe import Recipe
 from glyphline.training.sources import Split, split_labels
-from glyphline.training.tasks.base import Batch, Task, device_of, stacked
+from glyphline.training.tasks.base import Arguments, Batch, NetworkTask, device_of, stacked
 
 _SPEC = DetectorSpec()
+Maps = tuple[Tensor, Tensor]
 
 
-class DetectorTask(Task):
+class DetectorTask(NetworkTask):
+    measure = "hmean"
+    axes: ClassVar = {
+        "images": {0: "batch", 2: "height", 3: "width"},
+        "text": {0: "batch", 2: "rows", 3: "columns"},
+    }
+
     def __init__(self, recipe: Recipe, splits: list[Split] | None = None) -> None:
         super().__init__(recipe)
         self._data = PageData(recipe, splits or split_labels(recipe))
 
     def batches(self, rng: random.Random) -> Iterator[Batch]:
-        stream = self._data.crops(rng)
+        stream = self._data.crops(rng, lambda: self.spent.value)
         while True:
             crops = list(islice(stream, self.recipe.batch_size))
             yield {
@@ -37,7 +47,9 @@ class DetectorTask(Task):
             }
 
     def loss(self, network: Detector, batch: Batch) -> Tensor:
-        return db.db_loss(*network.maps(batch["images"]), batch)
+        maps = network.outputs(batch["images"])
+        loss = db.db_loss(*maps, batch, self.recipe.label_smoothing)
+        return loss + self.distilled(network, maps, batch["images"])
 
     @torch.no_grad()
     def validate(self, network: Detector) -> dict[str, float]:
@@ -52,3 +64,23 @@ class DetectorTask(Task):
             found = page_scores(results)
             scores |= {f"{name}/{measure}": found[measure] for measure in ("precision", "recall", "hmean")}
         return scores
+
+    @staticmethod
+    def spec(arguments: Arguments) -> DetectorSpec:
+        return _SPEC
+
+    @staticmethod
+    def meaning(spec: DetectorSpec, outputs: list[np.ndarray]) -> np.ndarray:
+        return outputs[0].ravel() > spec.threshold
+
+    @staticmethod
+    def agreement(ours: list[np.ndarray], theirs: list[np.ndarray]) -> float:
+        """On the text pixels: most of a page is paper."""
+        a, b = np.concatenate(ours), np.concatenate(theirs)
+        return 100 * float(1 - (a != b).sum() / max(1, a.sum() + b.sum()))
+
+    @staticmethod
+    def divergence(network: Detector, outputs: Maps, teacher: Detector, taught: Maps) -> Tensor:
+        ours, theirs = (torch.cat([text, torch.zeros_like(text)], 1) for text, _ in (outputs, taught))
+        border = (outputs[1].float().sigmoid() - taught[1].float().sigmoid()).square().mean()
+        return 10 * divergence(ours, theirs) / outputs[0].numel() + border

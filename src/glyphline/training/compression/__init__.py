@@ -1,0 +1,1 @@
+"""`glyphline compress`: a smaller and faster model, at a loss that the user bounds."""

@@ -1,0 +1,141 @@
+"""The steps of compression: check, slim each network, export, measure, and deliver only within the bound."""
+
+import logging
+import shutil
+import string
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from glyphline import alphabets
+from glyphline.errors import DataError, ModelError
+from glyphline.files import atomic_path, is_taken, write_text
+from glyphline.models import hub
+from glyphline.models.manifest import MANIFEST_NAME, Manifest, Model
+from glyphline.models.store import find_model
+from glyphline.reader import Reader
+from glyphline.training.compression.job import Change, Job, table
+from glyphline.training.compression.measures import DirectionExam, milliseconds
+from glyphline.training.compression.slimming import Progress, Slimming
+from glyphline.training.export import export_network
+from glyphline.training.finetuning import job as finetuning
+from glyphline.training.finetuning.exams import LineExam, PageExam, line_exams, page_exams
+from glyphline.training.finetuning.lessons import Lessons, load_lessons
+from glyphline.training.recipe import TaskName
+from glyphline.training.weights import save_weights
+
+_TRAINING_SHARES: dict[TaskName, float] = {"detector": 0.35, "classifier": 0.05, "recognizer": 0.6}
+_FEW_LETTERS = 12
+_NOT_OURS = "has no weights to compress; use an embedded model, or a folder that Glyphline wrote"
+
+logger = logging.getLogger(__name__)
+
+
+def compress(job: Job, progress: Progress = lambda *_: None) -> list[Change]:
+    """Write the new model to `job.output`. Returns its sizes, times and scores beside the old one's."""
+    if is_taken(job.output):
+        raise ModelError(f"{job.output} already exists; compress writes a new folder")
+    if job.model in hub.PRESETS:  # Not worth a download.
+        raise ModelError(f"{job.model} {_NOT_OURS}")
+    base = find_model(job.model)
+    weights = _chosen_weights(job, base)
+    if not (job.labels or job.text):
+        _check_ordinary(job, base, "recognizer" in weights)
+    lessons = load_lessons(finetuning.Job(job.output, job.labels, job.fonts, job.text, job.model))
+    alphabet = "".join(base.manifest.recognizer.alphabet)
+    if set(alphabet).isdisjoint(string.ascii_letters + string.digits):
+        alphabet += string.digits  # Else no ordinary line could be drawn.
+    chinese = sum(map(alphabets.is_han, alphabet)) > 5000
+
+    with atomic_path(job.output) as folder, tempfile.TemporaryDirectory(prefix="glyphline-") as scratch:
+        folder.mkdir()  # Now, so that an unwritable place costs no training.
+        manifest = _copy(base, folder).model_copy(update={"name": job.output.resolve().name})
+        parts = [Slimming(job, task, path, lessons, alphabet, chinese) for task, path in weights.items()]
+        for part in parts if job.prune else ():
+            part.prune(folder / f"{part.task}-sensitivity.png")
+        costs = []
+        for part in parts:
+            share = _TRAINING_SHARES[part.task] / sum(_TRAINING_SHARES[task] for task in weights)
+            part.train(share, Path(scratch), progress)
+            costs += _export(job, part, base, folder, manifest)
+        _write(manifest, folder)
+        readers = Reader(base.folder), Reader(folder)
+        exams = _exams(list(weights), lessons, alphabet, chinese)
+        scores = [Change(f"{exam.name}, %", *(exam.score(reader) for reader in readers)) for exam in exams]
+        if (loss := max(score.before - score.after for score in scores)) > job.max_loss:
+            raise DataError(
+                f"{table(costs + scores)}\nno model was written: it lost {loss:.2f} points, over the "
+                f"{job.max_loss:g} of --max-loss; prune less, or give more --minutes"
+            )
+        manifest.provenance["compressed"] = {
+            "from": Path(base.manifest.name).name,
+            "prune": job.prune,
+            "pact": job.pact,
+            "changes": {name: [round(before, 2), round(after, 2)] for name, before, after in costs + scores},
+        }
+        _write(manifest, folder)
+    return costs + scores
+
+
+def _chosen_weights(job: Job, base: Model) -> dict[TaskName, Path]:
+    specs = {task: getattr(base.manifest, task) for task in _TRAINING_SHARES}
+    found = {
+        task: base.weights(spec) for task, spec in specs.items() if spec and base.weights(spec).is_file()
+    }
+    for task in job.only or (() if found else specs):
+        if task not in found:
+            raise ModelError(f"the {task} of {base.manifest.name} {_NOT_OURS}")
+    return {task: path for task, path in found.items() if task in (job.only or found)}
+
+
+def _check_ordinary(job: Job, base: Model, has_recognizer: bool) -> None:
+    """Without the user's material, training could erase a whole script, and no exam would show it."""
+    foreign = set(filter(str.isalpha, base.manifest.recognizer.alphabet)) - set(alphabets.named("default"))
+    if has_recognizer and len(foreign) > _FEW_LETTERS and (job.prune or job.pact or job.teacher):
+        raise DataError(
+            f"{base.manifest.name} reads letters that the bundled text lacks ({' '.join(sorted(foreign)[:8])}); "
+            "give --labels, or --fonts and --text, to keep them"
+        )
+    if "finetuned" in base.manifest.provenance:
+        logger.warning("only ordinary text is kept and measured; give the labels that it was tuned on")
+
+
+def _copy(base: Model, folder: Path) -> Manifest:
+    """With the thresholds as they are, which the user may have tuned."""
+    update = {"provenance": dict(base.manifest.provenance)}
+    for task in _TRAINING_SHARES:
+        if spec := getattr(base.manifest, task):
+            update[task] = spec.model_copy(update={"file": f"{task}.onnx"})
+            shutil.copyfile(base.folder / spec.file, folder / f"{task}.onnx")
+            if base.weights(spec).is_file():
+                shutil.copyfile(base.weights(spec), folder / f"{task}.safetensors")
+    return base.manifest.model_copy(update=update)
+
+
+def _export(job: Job, part: Slimming, base: Model, folder: Path, manifest: Manifest) -> list[Change]:
+    task = part.task
+    files = base.folder / getattr(base.manifest, task).file, folder / f"{task}.onnx"
+    agreement = export_network(part.trained, part.samples, files[1], job.int8, job.calibration)
+    save_weights(folder / f"{task}.safetensors", part.trained)
+    facts = {"precision": "int8" if job.int8 else "float32", "agreement": round(agreement, 2)}
+    manifest.provenance[task] = manifest.provenance.get(task, {}) | facts
+    return [
+        Change(f"{task.title()}, kB", *(file.stat().st_size / 1000 for file in files)),
+        Change(f"{task.title()}, ms an image", *milliseconds(task, files, part.samples)),
+    ]
+
+
+def _exams(
+    tasks: Sequence[TaskName], lessons: Lessons, alphabet: str, chinese: bool
+) -> list[LineExam | PageExam | DirectionExam]:
+    lines = line_exams(lessons, alphabet, chinese)
+    exams: list[LineExam | PageExam | DirectionExam] = []
+    if "detector" in tasks:
+        exams += [exam for exam in page_exams(lessons, alphabet, chinese) if exam.pages]
+    if "classifier" in tasks:
+        exams.append(DirectionExam("Direction of lines", [line for exam in lines for line in exam.lines]))
+    return [*exams, *lines] if "recognizer" in tasks else exams
+
+
+def _write(manifest: Manifest, folder: Path) -> None:
+    write_text(folder / MANIFEST_NAME, manifest.model_dump_json(indent=2) + "\n")

@@ -1,0 +1,39 @@
+"""What is asked of compression, and what came of it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from glyphline.training.quantize import Calibration
+from glyphline.training.recipe import Budget, TaskName
+
+
+@dataclass(frozen=True)
+class Job:
+    model: str
+    output: Path
+    only: Sequence[TaskName] = ()  # By default, every network that has its weights.
+    prune: float = 0.0  # The share of the convolutions' weights to remove.
+    pact: bool = False
+    teacher: str | None = None
+    int8: bool = True
+    calibration: Calibration = "average"
+    budget: Budget = field(default_factory=lambda: Budget(minutes=10))  # For all training together.
+    max_loss: float = 1.0  # In points, on each exam.
+    labels: Sequence[Path] = ()
+    fonts: Sequence[Path] = ()
+    text: Path | None = None
+    assets: Path | None = None
+
+
+class Change(NamedTuple):
+    name: str
+    before: float
+    after: float
+
+
+def table(changes: Sequence[Change]) -> str:
+    width = max(len(change.name) for change in changes)
+    rows = (f"{name:{width}}  {before:9,.2f}  {after:9,.2f}" for name, before, after in changes)
+    return "\n".join([f"{'':{width}}  {'Before':>9}  {'After':>9}", *rows])

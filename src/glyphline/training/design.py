@@ -1,0 +1,75 @@
+"""A recipe's [network] section: the parts that a network is composed of."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, PositiveInt
+
+_LINE_KEYS = {"height", "first_stride"}
+_KEYS_OF_TASK = {
+    "detector": {"pyramid"},
+    "classifier": {*_LINE_KEYS, "width"},
+    "recognizer": {
+        *_LINE_KEYS,
+        *("pixels", "attention", "fusion", "sequence", "hidden", "layers", "projection", "features"),
+        "syllables",
+    },
+}
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class Design(Section):
+    """What is left out is as in the embedded model."""
+
+    backbone: (
+        Literal[
+            "plain",
+            "vgg",
+            "resnet18",
+            "resnet34",
+            "resnet18-vd",
+            "resnet34-vd",
+            "densenet",
+            "mobilenetv3-small",
+            "mobilenetv3-large",
+            "shufflenetv2",
+        ]
+        | None
+    ) = None
+    channels: tuple[PositiveInt, PositiveInt, PositiveInt, PositiveInt] | None = None
+    scale: Annotated[float, Field(gt=0, le=4)] | None = None
+    squeeze_excitation: bool | None = None
+    first_stride: Literal[1, 2] | None = None
+    height: Literal[32, 48, 64] | None = None
+    width: Annotated[int, Field(ge=32)] | None = None
+    pixels: Literal["standardised", "fixed"] | None = None
+    attention: bool | None = None
+    fusion: bool | None = None
+    sequence: Literal["lstm", "gru", "transformer"] | None = None
+    hidden: PositiveInt | None = None
+    layers: PositiveInt | None = None
+    projection: PositiveInt | None = None
+    features: PositiveInt | None = None
+    syllables: bool | None = None
+    pyramid: Annotated[int, Field(gt=0, multiple_of=4)] | None = None
+
+    def check(self, task: str) -> None:
+        """Raises ValueError for a key that would have no effect."""
+        backbone = self.backbone or "plain"
+        if task == "detector" and backbone == "vgg":
+            raise ValueError("the vgg backbone is for lines, not for the detector")
+        of_backbone = {
+            "channels": backbone == "plain",
+            "scale": backbone != "plain",
+            "squeeze_excitation": backbone.startswith("mobilenet"),
+            "first_stride": backbone not in ("plain", "vgg"),
+        }
+        for key in self.model_dump(exclude_none=True):
+            if key not in _KEYS_OF_TASK[task] and any(key in keys for keys in _KEYS_OF_TASK.values()):
+                raise ValueError(f"network.{key} does not apply to the {task}")
+            if not of_backbone.get(key, True):
+                raise ValueError(f"network.{key} does not apply to the {backbone} backbone")
+        if self.projection and (self.sequence == "transformer" or (self.layers or 1) < 2):
+            raise ValueError("network.projection goes between two or more layers of lstm or gru")
