@@ -92,8 +92,9 @@ def _check_ordinary(job: Job, base: Model, has_recognizer: bool) -> None:
     """Without the user's material, training could erase a whole script, and no exam would show it."""
     foreign = set(filter(str.isalpha, base.manifest.recognizer.alphabet)) - set(alphabets.named("default"))
     if has_recognizer and len(foreign) > _FEW_LETTERS and (job.prune or job.pact or job.teacher):
+        examples = " ".join(sorted(foreign)[:8])
         raise DataError(
-            f"{base.manifest.name} reads letters that the bundled text lacks ({' '.join(sorted(foreign)[:8])}); "
+            f"{base.manifest.name} reads letters that the bundled text lacks ({examples}); "
             "give --labels, or --fonts and --text, to keep them"
         )
     if "finetuned" in base.manifest.provenance:
