@@ -121,14 +121,18 @@ _TONINGS: dict[str, Callable[[random.Random, np.ndarray], np.ndarray]] = {
     "erasing": _erasing,
 }
 _BDA = [name for name in (*_WARPS, *_TONINGS) if name not in ("tia", "erasing")]
-_PILLOW: list[Callable[[random.Random, Image.Image], Image.Image]] = [
+_PillowChange = Callable[[random.Random, Image.Image], Image.Image]
+_PILLOW: list[_PillowChange] = [
     lambda rng, image: ImageOps.autocontrast(image),
     lambda rng, image: ImageOps.equalize(image),
     lambda rng, image: ImageOps.posterize(image, rng.randint(4, 6)),
     lambda rng, image: ImageOps.solarize(image, rng.randint(200, 255)),
     lambda rng, image: ImageEnhance.Sharpness(image).enhance(rng.uniform(0.1, 1.9)),
 ]
-_RANDAUGMENT = ["rotation", "scaling", "shear", "brightness", "contrast", "colour", "inversion"]
+_RANDAUGMENT: list[str | _PillowChange] = [
+    *("rotation", "scaling", "shear", "brightness", "contrast", "colour", "inversion"),
+    *_PILLOW,
+]
 NAMES = ("bda", "randaugment", *_WARPS, *_TONINGS)
 
 
@@ -145,7 +149,7 @@ def changed(rng: random.Random, line: LineSample, name: str) -> LineSample:
     if name == "bda":
         return augmented(rng, line, [name])
     if name == "randaugment":
-        for pick in rng.choices([*_RANDAUGMENT, *_PILLOW], k=2):
+        for pick in rng.choices(_RANDAUGMENT, k=2):
             if isinstance(pick, str):
                 line = changed(rng, line, pick)
             else:

@@ -1,7 +1,7 @@
 """Blocks that the networks share."""
 
 import math
-from typing import Literal
+from typing import Any, Literal, cast
 
 import torch
 import torch.nn.functional as F
@@ -21,11 +21,11 @@ class ConvBlock(nn.Sequential):
     def forward(self, input: Tensor) -> Tensor:
         if torch.jit.is_tracing():
             return super().forward(input)
-        layer, norm, activation = self
+        layer, norm, activation = cast(tuple[Any, Any, nn.Module], self)
         weight, bias = layer.weight, layer.bias
         if isinstance(activation, Clip) and activation.training:
             weight = _rounded(weight, weight.abs().amax((1, 2, 3), keepdim=True) / _WEIGHT_STEPS)
-        folds = isinstance(norm, nn.BatchNorm2d) and not norm.training
+        folds = not (isinstance(norm, nn.Identity) or norm.training)
         if folds:  # Fixed statistics fold into the weights, which spares several passes over the activations.
             scale = norm.weight * (norm.running_var + norm.eps).rsqrt()
             weight, bias = weight * scale[:, None, None, None], norm.bias - norm.running_mean * scale
