@@ -49,7 +49,7 @@ def test_both_runtimes_read_lines_of_any_width_alike(exported):
         images = np.tile(line, 8)[None, ..., :width]
         ours, theirs = (network.run(images, detail=np.array(1)) for network in networks)
         assert ours[0].shape == theirs[0].shape
-        assert (ours[0] == theirs[0]).mean() > 0.97
+        assert (ours[0] == theirs[0]).mean() > 0.95  # A peak may fall on either of two frames.
         assert np.abs(np.exp(ours[2]) - np.exp(theirs[2])).max(axis=1).mean() < 0.02
 
 

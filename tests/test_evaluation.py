@@ -46,7 +46,7 @@ def test_eval_scores_lines(glyphline, tmp_path):
 def test_eval_scores_pages_and_names_a_bad_row(glyphline, tmp_path):
     draw_at((400, 200), [(30, 30, "Shipping address"), (30, 110, "Payment terms")]).save(tmp_path / "a.png")
     boxes = [
-        box(text, 28, top, font(24).getlength(text) + 4, 28)
+        box(text, 28, top, font(24).getlength(text) + 12, 28)
         for text, top in (("Shipping address", 31), ("Payment turns", 111))
     ]
     (tmp_path / "labels.txt").write_text(format_row("a.png", boxes))
@@ -96,7 +96,7 @@ def test_the_errors_of_a_page(reader, tmp_path):
     lines = [(30, 30, "Shipping address"), (30, 110, "Payment terms"), (30, 190, "Not labelled")]
     draw_at((400, 300), lines).save(tmp_path / "a.png")
     boxes = [
-        box(text, 28, top, font(24).getlength(text) + 4, 28)
+        box(text, 28, top, font(24).getlength(text) + 12, 28)
         for text, top in (("Shipping address", 31), ("Payment turns", 111), ("No", 260))
     ]
     result = examine(reader, [Label((tmp_path / "a.png").read_bytes(), "set:1", boxes=boxes)])

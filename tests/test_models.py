@@ -185,3 +185,26 @@ def test_a_download_that_fails_or_is_not_the_pinned_file_is_an_error(mock_hub, g
     assert "PP-OCRv6_tiny_det_onnx" in missing.stderr and "--model FOLDER" in missing.stderr
     altered = glyphline("read", "page.png", "--model", "ppocr-v6-small", env=environment)
     assert altered.returncode == 1 and "checksum" in altered.stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "most_bytes"),
+    [
+        ("latin", "Größe 12,50 € net", 1_500_000),
+        ("ja", "今日は東京へ行きます", 2_400_000),
+        ("ko", "오늘은 서울에 갑니다", 2_400_000),
+    ],
+)
+def test_the_other_embedded_models_read_their_scripts(name, text, most_bytes):
+    reader = Reader(name)
+    assert reader.read(draw_page([text], 28)).text == text
+    assert sum(file.stat().st_size for file in reader.model.files) <= most_bytes
+    assert (EMBEDDED[name] / "recognizer.onnx").stat().st_size <= 2_000_000
+
+
+def test_a_users_own_model_wins_over_an_embedded_one_of_its_name(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "ko").mkdir()
+    shutil.copytree(EMBEDDED["default"], tmp_path / "ja")
+    assert find_model("ja").folder == tmp_path / "ja"
+    assert find_model("ko").folder == EMBEDDED["ko"]

@@ -27,7 +27,7 @@ WORDS = ["Monday", "Tuesday", "Friday"]
 def read(tmp_path, monkeypatch, capsysbinary, reader):
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("GLYPHLINE_PASSWORD", raising=False)
-    monkeypatch.setattr(command, "Reader", lambda model, threads, ensemble: reader)
+    monkeypatch.setattr(command, "Reader", lambda model, threads, device, ensemble: reader)
     images = [draw_page([word], 40) for word in WORDS]
     images[0].save("three.tif", save_all=True, append_images=images[1:])
     images[0].save("a.png")

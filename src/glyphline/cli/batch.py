@@ -13,7 +13,7 @@ from glyphline.errors import GlyphlineError
 from glyphline.inputs.limits import MAX_PAGES
 from glyphline.models import hub
 from glyphline.models.devices import Device
-from glyphline.models.store import EMBEDDED, find_model
+from glyphline.models.store import find_model, is_embedded
 from glyphline.outputs import Format
 from glyphline.parallel import allowed_cores
 
@@ -54,7 +54,7 @@ def batch(
     job = Job(
         folder=output.resolve(),
         formats=tuple(dict.fromkeys(format or [Format.text])),
-        model=model if model in EMBEDDED or model in hub.PRESETS else str(found.folder),
+        model=model if is_embedded(model) or model in hub.PRESETS else str(found.folder),
         engine=digest_of_engine(found),
         pages=tuple(runs_of(n for n in range(1, MAX_PAGES + 1) if n in numbers)) if numbers else None,
         password=password,

@@ -9,7 +9,7 @@ from glyphline.inputs.page_ranges import parse_pages
 from glyphline.models import devices
 
 Model = Annotated[
-    str, typer.Option(help="`default`, a PP-OCR model such as `ppocr-v6-small`, or a model folder.")
+    str, typer.Option(help="`default`, `latin`, `ja`, `ko`, `ppocr-v6-small` and the like, or a folder.")
 ]
 Threads = Annotated[
     int | None, typer.Option(min=1, max=1024, help="Default: every core that the process may use.")

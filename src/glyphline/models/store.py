@@ -8,15 +8,14 @@ from glyphline.errors import ModelError
 from glyphline.models import hub, ppocr
 from glyphline.models.manifest import MANIFEST_NAME, MANIFEST_VERSION, Manifest, Model
 
-EMBEDDED = {"default": Path(__file__).with_name("default")}
+EMBEDDED = {name: Path(__file__).with_name(name) for name in ("default", "latin", "ja", "ko")}
 
 
 def find_model(model: str | os.PathLike[str]) -> Model:
-    """A name wins over a folder of that name; `./default` is the folder."""
+    """`default` and PP-OCR's names win over a folder of that name; `./default` is the folder."""
     if isinstance(model, str) and model in hub.PRESETS:
         return ppocr.from_parts(model, hub.download(model))
-    folder = EMBEDDED.get(model, Path(model)) if isinstance(model, str) else Path(model)
-    folder = folder.expanduser().absolute()
+    folder = EMBEDDED[str(model)] if is_embedded(model) else Path(model).expanduser().absolute()
     if not folder.is_dir():
         raise ModelError(f"{model}: neither a model folder nor one of {', '.join([*EMBEDDED, *hub.PRESETS])}")
     if not (folder / MANIFEST_NAME).exists():
@@ -26,6 +25,13 @@ def find_model(model: str | os.PathLike[str]) -> Model:
         if not file.is_file():
             raise ModelError(f"{file}: missing from the model folder")
     return found
+
+
+def is_embedded(model: str | os.PathLike[str]) -> bool:
+    """After `finetune -o ja`, `--model ja` means the user's own."""
+    if not isinstance(model, str) or model not in EMBEDDED:
+        return False
+    return model == "default" or not Path(model, MANIFEST_NAME).exists()
 
 
 def read_manifest(path: Path) -> Manifest:

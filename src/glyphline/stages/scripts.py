@@ -8,9 +8,9 @@ from glyphline.alphabets import UNKNOWN
 from glyphline.stages.recognize import Reading
 
 NOTE = (
-    "some text is illegible or in a script that this model lacks; it is left out, or marked U+FFFD. Try a "
-    "PP-OCR model with --model (ppocr-v5-cyrillic, ppocr-v5-korean, ppocr-v5-arabic, ppocr-v5-devanagari, or "
-    "ppocr-v6-small for Japanese), or train one with `glyphline train`"
+    "some text is illegible or in a script that this model lacks; it is left out, or marked U+FFFD. Try "
+    "another --model (default for Chinese, ja, ko, ppocr-v5-cyrillic, ppocr-v5-arabic, ppocr-v5-devanagari), "
+    "or teach it the script with `glyphline finetune`"
 )
 _LEAST_ASPECT = 4  # Shorter boxes are too often not text at all.
 _LEAST_SURE_LETTERS = 4
