@@ -96,7 +96,7 @@ def test_european_letters_and_signs_are_read_as_printed(reader):
         "Er sagte „gut“ dazu",
         "København",
         "Michał był",
-        "București și Iași",
+        "București și Ploiești",
     ]
     assert lines_of(reader, draw_page(lines, 32)) == lines
 
