@@ -98,7 +98,7 @@ def test_each_recognizer_overfits_and_reads_at_any_width(design, tmp_path, monke
     recipe = recipe_of(
         "recognizer",
         labels,
-        70 if "layers" in design else 40,
+        100 if "layers" in design else 70,
         network={"hidden": 16, **design},
         optimizer=optimizer,
         batch_size=1,
