@@ -10,8 +10,7 @@ import typer
 
 from glyphline.cli.messages import needs_extra
 from glyphline.progress import moving_bar
-
-_FONT_SUFFIXES = {".ttf", ".otf", ".ttc", ".otc", ".woff", ".woff2"}
+from glyphline.synth import OWN_FONT_SUFFIXES
 
 
 def finetune(
@@ -63,5 +62,7 @@ def _is_fonts(path: Path) -> bool:
     from glyphline.labels.reading import holds_labels
 
     if not path.is_dir():
-        return path.suffix.lower() in _FONT_SUFFIXES
-    return any(file.suffix.lower() in _FONT_SUFFIXES for file in path.rglob("*")) and not holds_labels(path)
+        return path.suffix.lower() in OWN_FONT_SUFFIXES
+    return any(file.suffix.lower() in OWN_FONT_SUFFIXES for file in path.rglob("*")) and not holds_labels(
+        path
+    )

@@ -3,3 +3,4 @@
 from pathlib import Path
 
 DEFAULT_ASSETS = Path("~/.cache/glyphline/assets")
+OWN_FONT_SUFFIXES = {".ttf", ".otf", ".ttc", ".otc", ".woff", ".woff2"}

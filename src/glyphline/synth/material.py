@@ -52,19 +52,7 @@ class Material:
                 files = [(str(folder / path), number, chars) for path, number, chars in entry["files"]]
                 face = Face(entry["family"], entry["style"], files, entry["group"], entry["share"])
                 faces["foreign" if entry["foreign"] else "han" if entry["han"] else "latin"].append(face)
-        foreign_fonts = {
-            script: FontBook(covering)
-            for script, letters in foreign.SCRIPTS.items()
-            if alphabets.UNKNOWN in alphabet
-            and set(letters).isdisjoint(alphabet)
-            and (
-                covering := [
-                    face
-                    for face in faces["han" if script == "han" else "foreign"]
-                    if face.characters.issuperset(letters)
-                ]
-            )
-        }
+        foreign_fonts = foreign_books(alphabet, faces["foreign"], faces["han"])
         photos = [
             cv2.imread(str(path), cv2.IMREAD_GRAYSCALE) for path in sorted(folder.glob("backgrounds/*.jpg"))
         ]
@@ -149,6 +137,17 @@ class OwnMaterial(Material):
 
     def is_delicate(self, text: str) -> bool:
         return any(char >= "\u0590" and char.isalpha() for char in text)  # Beyond Greek and Cyrillic.
+
+
+def foreign_books(alphabet: str, faces: Sequence[Face], han: Sequence[Face] = ()) -> dict[str, FontBook]:
+    """For each script that the alphabet reads as "unknown", the faces that have all of it."""
+    books = {}
+    for script, letters in foreign.SCRIPTS.items():
+        if alphabets.UNKNOWN in alphabet and set(letters).isdisjoint(alphabet):
+            candidates = han if script == "han" else faces
+            if covering := [face for face in candidates if face.characters.issuperset(letters)]:
+                books[script] = FontBook(covering)
+    return books
 
 
 def _check_covered(path: Path, corpus: Corpus, covered: set[str], problem: str) -> None:

@@ -6,11 +6,9 @@ from pathlib import Path
 
 import wordfreq
 
-from glyphline import alphabets
-from glyphline.synth import foreign
 from glyphline.synth.corpus import Corpus, WordList
 from glyphline.synth.fonts import Face, FontBook, faces_in
-from glyphline.synth.material import Material
+from glyphline.synth.material import Material, foreign_books
 from glyphline.synth.text import TextMaker
 
 _FOLDER = Path(__file__).with_name("bundled")
@@ -27,15 +25,8 @@ def bundled_faces(held_out: bool = False, han: bool = False) -> list[Face]:
 def ordinary_material(alphabet: str, held_out: bool = False) -> Material:
     latin, han = bundled_faces(held_out), bundled_faces(held_out, han=True)
     drawable = set().union(*(face.characters for face in latin + han))
-    foreign_fonts = {
-        script: FontBook(covering)
-        for script, letters in foreign.SCRIPTS.items()
-        if alphabets.UNKNOWN in alphabet
-        and set(letters).isdisjoint(alphabet)
-        and (covering := [face for face in latin if face.characters.issuperset(letters)])
-    }
     text = TextMaker(_corpus(), "".join(char for char in alphabet if char in drawable))
-    return Material(FontBook(latin), FontBook(han), text, foreign_fonts=foreign_fonts)
+    return Material(FontBook(latin), FontBook(han), text, foreign_fonts=foreign_books(alphabet, latin))
 
 
 @cache

@@ -14,9 +14,9 @@ from fontTools.ttLib import TTFont
 from glyphline.alphabets import is_rare
 from glyphline.decoding.bidirectional import is_attached
 from glyphline.errors import DataError
-from glyphline.synth.fonts import FONT_SUFFIXES, NOT_TEXT, Face
+from glyphline.synth import OWN_FONT_SUFFIXES
+from glyphline.synth.fonts import NOT_TEXT, Face
 
-_SUFFIXES = FONT_SUFFIXES | {".otc", ".woff2"}
 _REGION = re.compile(r"\b(JP|KR|SC|TC|HK)\b")
 
 logger = logging.getLogger(__name__)
@@ -45,7 +45,7 @@ def find_faces(paths: Sequence[Path], wanted: set[str]) -> list[Face]:
             continue
         for file in sorted(path.rglob("[!.]*")):
             try:
-                faces += _faces_in(file, wanted) if file.suffix.lower() in _SUFFIXES else []
+                faces += _faces_in(file, wanted) if file.suffix.lower() in OWN_FONT_SUFFIXES else []
             except DataError as error:
                 logger.warning("%s; left out", error)
     return faces

@@ -21,7 +21,6 @@ from glyphline.alphabets import UNKNOWN, is_han, is_rare
 from glyphline.stages.prepare import line_input, line_width
 from glyphline.synth.lines import LineMix, draw_line
 from glyphline.synth.ordinary import ordinary_material
-from glyphline.training.distillation import divergence
 from glyphline.training.finetuning.lessons import Lessons
 from glyphline.training.networks.recognizer import Recognizer, head_levels
 from glyphline.training.recipe import Recipe
@@ -52,6 +51,8 @@ class AdaptationTask(Task):
         self._learns_rare = any(map(is_rare, taught))
         self._offsets = drill_offsets(lessons.material, rare)
         self.keeps_chinese = not trim and sum(map(is_han, base.alphabet)) > 5000
+        if not self.keeps_chinese:
+            self._teacher.rare_head = None  # No rare character is rehearsed.
         self._ordinary = ordinary_material(common + rare)
 
     def new_network(self) -> Recognizer:
@@ -89,19 +90,9 @@ class AdaptationTask(Task):
     def loss(self, network: Recognizer, batch: Batch) -> Tensor:
         features = network.frames(torch.cat([batch["images"], batch["ordinary"]]))
         own, ordinary = features.split([len(batch["images"]), len(batch["ordinary"])])
-        drift = self._drift(network, ordinary.flatten(0, 1), batch["ordinary"])
+        teacher = self._teacher.to(features.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        drift = RecognizerTask.divergence(network, ordinary, teacher, teacher.frames(batch["ordinary"]))
         return line_loss(network, own, batch) + _REHEARSAL_WEIGHT * drift
-
-    def _drift(self, network: Recognizer, ours: Tensor, images: Tensor) -> Tensor:
-        """How far the network's answers are from the teacher's, for each 16 pixels."""
-        teacher = self._teacher.to(images.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-        theirs = teacher.frames(images).flatten(0, 1)
-        common = teacher.common_head(theirs)
-        drift = divergence(network.common_head(ours), common)
-        if network.rare_head is not None and self.keeps_chinese:
-            gated = common.argmax(1) == teacher.gate
-            drift = drift + divergence(network.rare_head(ours[gated]), teacher.rare_head(theirs[gated]))
-        return drift / (len(ours) / 4)
 
     def validate(self, network: Recognizer) -> dict[str, float]:
         return {}  # What counts is the exported model, which is measured afterwards.
