@@ -53,7 +53,8 @@ def encode(samples: Sequence[LineSample], frames: int, classes: Mapping[str, int
 
 def _window(char: str, span: list[float], frames: int) -> slice:
     left, right = span
-    reach = 1.0 if is_rare(char) else 1.5 + (max(0, right - left) / 2 if char == " " else 0)
+    # At least two steps wide. Forced into one, a character on its edge is read twice or not at all.
+    reach = 2.0 if is_rare(char) else 2.5 + (max(0, right - left) / 2 if char == " " else 0)
     centre = min(max((left + right) / 2, 0.5), frames - 0.5)
     return slice(max(0, round(centre - reach)), round(centre + reach))
 
