@@ -85,11 +85,15 @@ class Face:
         return bool(re.search("bold|black|heavy", self.style, re.IGNORECASE))
 
     @property
+    def is_slanted(self) -> bool:
+        return bool(re.search("italic|oblique|slant", self.style, re.IGNORECASE))
+
+    @property
     def frequency(self) -> float:
         """How common this style is on real pages, against the regular one."""
-        slanted = re.search("italic|oblique|slant", self.style, re.IGNORECASE)
         rare = re.search("thin|light|black|heavy|extra", self.style, re.IGNORECASE)
-        return (0.2 if slanted else 1) * (0.3 if rare else 0.55 if "bold" in self.style.lower() else 1)
+        weight = 0.3 if rare else 0.55 if "bold" in self.style.lower() else 1
+        return weight * (0.2 if self.is_slanted else 1)
 
 
 def faces_in(path: Path, wanted: frozenset[str] | None = None) -> Iterator[Face]:
@@ -122,6 +126,14 @@ class FontBook:
                 for face in self.faces
             )
         )
+
+    def italic_of(self, face: Face) -> Face:
+        """The face itself, if its family has none."""
+        return self._italics.get((face.family, face.is_heavy), face)
+
+    @cached_property
+    def _italics(self) -> dict[tuple[str, bool], Face]:
+        return {(face.family, face.is_heavy): face for face in self.faces if face.is_slanted}
 
     def pick(self, rng: random.Random, text: str = "") -> Face:
         """A face with all of the text's characters or, failing that, the best of a dozen."""

@@ -5,12 +5,10 @@ import numpy as np
 
 from glyphline.synth.fonts import Face, Glyph
 
-_SMALL_CAPITAL = 0.76  # Of a capital's height.
 
-
-def small_capital(face: Face, letter: str) -> Glyph | None:
+def small_capital(face: Face, letter: str, height: float) -> Glyph | None:
     capital = face.glyph(letter.upper())
-    return capital and _scaled(capital, _SMALL_CAPITAL * 1.08, _SMALL_CAPITAL)
+    return capital and scaled(capital, height * 1.1, height)
 
 
 def old_style_figure(face: Face, digit: str) -> Glyph | None:
@@ -20,28 +18,32 @@ def old_style_figure(face: Face, digit: str) -> Glyph | None:
         return glyph
     if digit in "012":
         shape = (digit == "1" and face.glyph("I")) or glyph
-        return _scaled(shape, 0.95, x.top / glyph.top)._replace(advance=(shape.advance + glyph.advance) / 2)
+        return scaled(shape, 0.95, x.top / glyph.top)._replace(advance=(shape.advance + glyph.advance) / 2)
     return glyph._replace(top=x.top) if digit in "34579" else glyph
 
 
-def joined_fi(face: Face) -> Glyph | None:
-    """The hook of the f takes the place of the dot."""
-    f, i = face.glyph("f"), face.glyph("ı")
-    if f is None or i is None:
+def joined(face: Face, letters: str) -> Glyph | None:
+    """A ligature: the hook of each f touches the next letter, and takes the place of a dot."""
+    f = face.glyph("f")
+    rest = joined(face, letters[1:]) if len(letters) > 2 else face.glyph(letters[1].replace("i", "ı"))
+    if f is None or rest is None:
         return None
-    shift = round(f.advance * 0.93) + i.left - f.left
-    down = i.top - f.top
-    if shift < 0 or down < 0:
+    advance = f.advance * 0.88
+    shift, top = round(advance) + rest.left - f.left, min(f.top, rest.top)
+    if shift < 0:
         return None
-    height, width = i.ink.shape
-    ink = np.zeros((max(len(f.ink), down + height), max(f.ink.shape[1], shift + width)), np.uint8)
-    ink[: len(f.ink), : f.ink.shape[1]] = f.ink
-    stem = ink[down : down + height, shift : shift + width]
-    np.maximum(stem, i.ink, out=stem)
-    return Glyph(ink, f.left, f.top, f.advance * 0.93 + i.advance)
+    parts = [(0, f.top - top, f.ink), (shift, rest.top - top, rest.ink)]
+    shape = max(y + len(part) for _, y, part in parts), max(x + part.shape[1] for x, _, part in parts)
+    ink = np.zeros(shape, np.uint8)
+    for x, y, part in parts:
+        target = ink[y : y + len(part), x : x + part.shape[1]]
+        np.maximum(target, part, out=target)
+    return Glyph(ink, f.left, top, advance + rest.advance)
 
 
-def _scaled(glyph: Glyph, across: float, down: float) -> Glyph:
+def scaled(glyph: Glyph, across: float, down: float) -> Glyph:
+    if across == down == 1:
+        return glyph
     height, width = glyph.ink.shape
     size = (max(1, round(width * across)), max(1, round(height * down)))
     ink = cv2.resize(glyph.ink, size, interpolation=cv2.INTER_AREA)

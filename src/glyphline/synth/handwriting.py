@@ -1,16 +1,17 @@
 """Lines that look written by hand: a script face, distorted and inked again with a pen."""
 
 import random
+import string
 from dataclasses import replace
 
 import cv2
 import numpy as np
 
 from glyphline.synth import clutter
-from glyphline.synth.fonts import EM
+from glyphline.synth.fonts import EM, Face
 from glyphline.synth.material import Material
 from glyphline.synth.noise import clouds, log_uniform
-from glyphline.synth.typeset import Setting, Style, typeset
+from glyphline.synth.typeset import Setting, Style, typeset_runs
 from glyphline.synth.warping import wavering
 
 
@@ -22,7 +23,15 @@ def handwritten(rng: random.Random, material: Material, length: int) -> Setting 
     if text.isupper() and rng.random() < 0.85:
         text = text.capitalize()
     style = Style([material.hand_fonts.pick(rng, text)], rng.gauss(0, 0.02), rng.uniform(1, 2.6))
-    setting = typeset(rng, text, replace(style, wobble=rng.uniform(0, 0.02)))
+    # Few hands keep to one size, or to the letters of one model.
+    spare, wobble = material.hand_fonts.pick(rng, text), rng.uniform(0, 0.02)
+    borrowed = set(rng.sample(string.ascii_letters, rng.choice([0, 0, 8, 20])))
+    runs = []
+    for word in text.split():
+        own = replace(style, wobble=wobble, size=log_uniform(rng, 0.9, 1.12), rise=rng.gauss(0, 0.03))
+        other = replace(own, faces=[spare], size=own.size * _x_height(own.faces[0]) / _x_height(spare))
+        runs += [(char, other if char in borrowed else own) for char in f"{word} "]
+    setting = typeset_runs(rng, runs)
     if setting is None:
         return None
     ink = wavering(rng, setting.ink, rng.uniform(9, 16), rng.uniform(0.4, 1.3), rng.gauss(-0.05, 0.2))
@@ -36,6 +45,11 @@ def handwritten(rng: random.Random, material: Material, length: int) -> Setting 
         bottom = max(bottom, setting.baseline + round(EM * rng.uniform(0, 0.4)))
     setting.box = (left, top, right, bottom)
     return setting
+
+
+def _x_height(face: Face) -> int:
+    glyph = face.glyph("o")
+    return len(glyph.ink) if glyph else EM // 2
 
 
 def _in_pen(rng: random.Random, ink: np.ndarray) -> np.ndarray:

@@ -8,7 +8,9 @@ import numpy as np
 from glyphline.alphabets import is_wide
 from glyphline.decoding.bidirectional import is_attached
 from glyphline.synth import capture, clutter, foreign, signs
+from glyphline.synth.books import book_line
 from glyphline.synth.cropping import add_surroundings, cut_out
+from glyphline.synth.forms import form_line
 from glyphline.synth.handwriting import handwritten
 from glyphline.synth.material import Material, OwnMaterial
 from glyphline.synth.noise import log_uniform
@@ -22,8 +24,10 @@ class LineMix:
 
     chinese: float = 0.3
     photographed: float = 0.1
-    handwritten: float = 0.12  # Of the scanned Latin lines, where there are script faces.
-    drills: float = 0.5  # Of the Chinese or own lines: unrelated characters, rare ones included.
+    handwritten: float = 0.16  # Of the scanned Latin lines, where there are script faces.
+    books: float = 0.2  # Of the printed Latin lines.
+    forms: float = 0.2  # Of the Chinese lines that are not drills. Latin ones get a fifth of this.
+    drills: float = 0.42  # Of the Chinese or own lines: unrelated characters, rare ones included.
     empty: float = 0.01
     foreign: float = 0.02  # In scripts that the alphabet lacks.
     longest: int = 26  # In Latin letters, of all but a few lines.
@@ -56,19 +60,24 @@ def draw_line(rng: random.Random, material: Material, mix: LineMix) -> LineSampl
     drill = chinese and not camera and material.text.can_drill and rng.random() < mix.drills
     by_hand = not (camera or chinese) and bool(material.hand_fonts.faces) and rng.random() < mix.handwritten
     setting = _foreign_line(rng, material) if material.foreign_fonts and rng.random() < mix.foreign else None
+    letterpress = False
     while setting is None:
         length = mix.length(rng)
         if camera:
             setting = signs.lettering(rng, material, chinese)
         elif by_hand:
             setting = handwritten(rng, material, length + 3)
+        elif not drill and rng.random() < mix.forms * (1 if chinese else 0.2):
+            setting = form_line(rng, material, chinese)
+        elif not chinese and rng.random() < mix.books:
+            setting, letterpress = book_line(rng, material, length + 6), True
         else:
             text = material.text.drill(rng, length) if drill else material.text.line(rng, length, chinese)
             setting = typeset(rng, text, Style.random(rng, material.faces_for(rng, text), chinese))
     delicate = by_hand or material.is_delicate(setting.text)
     if camera:
         return LineSample(*signs.photographed(rng, setting, material.backgrounds, delicate))
-    image, spans = _scanned(rng, setting, delicate, by_hand)
+    image, spans = _scanned(rng, setting, delicate, by_hand, letterpress)
     return LineSample(image, setting.text, spans, is_drill=drill)
 
 
@@ -93,14 +102,14 @@ def _own_line(rng: random.Random, material: OwnMaterial, mix: LineMix, camera: b
 
 
 def _scanned(
-    rng: random.Random, setting: Setting, delicate: bool, by_hand: bool
+    rng: random.Random, setting: Setting, delicate: bool, by_hand: bool, letterpress: bool = False
 ) -> tuple[np.ndarray, np.ndarray]:
     add_surroundings(rng, setting)
     ink: np.ndarray = setting.ink.astype(np.float32) * (1 / 255)
-    ink = ink if by_hand else printed(rng, ink, delicate)
+    ink = ink if by_hand else printed(rng, ink, delicate, letterpress)
     stretch = log_uniform(rng, 0.8, 1.6) if by_hand else log_uniform(rng, 0.72 if delicate else 0.62, 1.2)
     ink, spans = cut_out(rng, ink, setting, stretch, camera=False)
-    height = round(log_uniform(rng, 17 if delicate else 10.5, 44))
+    height = round(log_uniform(rng, 16 if delicate or letterpress else 10.5, 44))
     ink = capture.sampled(ink, height)
     if height > 22 and rng.random() < 0.12:
         ink = (ink > ink.max() * rng.uniform(0.2, 0.42)).astype(np.float32)

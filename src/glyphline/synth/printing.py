@@ -5,13 +5,18 @@ import random
 import cv2
 import numpy as np
 
+from glyphline.synth.fonts import EM
 from glyphline.synth.noise import clouds, grain
 
 
-def printed(rng: random.Random, ink: np.ndarray, delicate: bool) -> np.ndarray:
+def printed(rng: random.Random, ink: np.ndarray, delicate: bool, letterpress: bool = False) -> np.ndarray:
     """Apply one printing process. `delicate` text, such as Han, is spared the coarsest ones."""
     kind = rng.random()
-    if kind < 0.4:
+    if letterpress and kind < 0.35:  # Metal type prints fat, and then the scan drops its hairlines.
+        result = _without_hairlines(rng, _spread(rng, ink, 0.7))
+    elif 0.36 < kind < 0.4 and not delicate:
+        result = carbon_copy(rng, ink, EM)
+    elif kind < 0.4:
         result = ink
     elif kind < 0.52 and not delicate:
         result = _without_hairlines(rng, ink)
@@ -33,6 +38,13 @@ def _spread(rng: random.Random, ink: np.ndarray, strength: float) -> np.ndarray:
     rough = clouds(rng, ink.shape, rng.uniform(1.5, 4)) * (rng.uniform(0, 0.2) * strength)
     level = 0.42 + rng.uniform(-0.28, 0.2) * strength
     return np.clip((soft + rough * np.minimum(soft * 5, 1) - level) * (0.5 / min(level, 0.2)) + 0.5, 0, 1)
+
+
+def carbon_copy(rng: random.Random, ink: np.ndarray, em: float) -> np.ndarray:
+    """Or a worn ribbon: fat, soft and grainy strokes, with each letter struck harder or lighter."""
+    soft = cv2.GaussianBlur(ink, (0, 0), em * rng.uniform(0.025, 0.055))
+    force = np.exp(clouds(rng, ink.shape, em * 0.5) * 0.3 + clouds(rng, ink.shape, max(1, em / 16)) * 0.2)
+    return 1 - np.exp(soft * force * -rng.uniform(2, 5))
 
 
 def _without_hairlines(rng: random.Random, ink: np.ndarray) -> np.ndarray:

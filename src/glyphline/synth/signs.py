@@ -24,11 +24,13 @@ def lettering(rng: random.Random, material: Material, chinese: bool) -> Setting 
     if chinese or kind < 0.12:
         text = maker.line(rng, rng.randint(3, 11), chinese)
         return typeset(rng, text, Style.random(rng, material.faces_for(rng, text), chinese))
-    if kind < 0.17:
+    if kind < 0.19:
         text = maker.within_alphabet(figures.meter_reading(rng))
         return typeset(rng, text, Style([segment_face(rng.randrange(_SEGMENT_FACES))]))
-    text = maker.within_alphabet(figures.plate(rng)) if kind < 0.3 else maker.sign(rng)
+    text = maker.within_alphabet(figures.plate(rng)) if kind < 0.31 else maker.sign(rng)
     style = Style.random(rng, [_sign_face(rng, material, text)], chinese=False)
+    if text.istitle() and style.faces[0].group != "hand" and rng.random() < 0.3:
+        style = replace(style, small_capitals=rng.uniform(0.68, 0.86))
     if (spacing := rng.random()) < 0.25:
         style = replace(style, tracking=rng.uniform(-0.07, 0))
     elif spacing < 0.35 and text.isalpha():

@@ -13,7 +13,7 @@ from glyphline.synth import figures
 from glyphline.synth.corpus import WORD_FLATTENING, Corpus
 
 _LANGUAGE_SHARES = {"en": 55, "de": 5, "fr": 5, "es": 3, "it": 2, "pt": 2, "pl": 2, "cs": 2}  # Others: 1.
-_CHINESE_SHARES = {"zh": 0.85, "zh-hant": 0.15}
+_CHINESE_SHARES = {"zh": 0.8, "zh-hant": 0.2}
 # wordfreq folds ß into ss.
 _SHARP_S_WORDS = """
 groß Größe Straße Fuß weiß heißt außer Maß Gruß Grüße süß fließen schließlich gemäß draußen bloß Spaß ließ
@@ -40,6 +40,7 @@ _CHINESE_WRAPPERS = [
     "%s/",
 ]
 _HAN_BESIDE_LATIN = re.compile(r"(?<=[\u4e00-\u9fff])(?=[A-Za-z0-9])|(?<=[A-Za-z0-9])(?=[\u4e00-\u9fff])")
+_RUN_TOGETHER = re.compile("f[fil]|[ir]ll|rn|œ")
 _SPACE_BY_WIDE = re.compile(r"(?<=[\u3000-\uffef]) +| +(?=[\u3000-\uffef])")
 
 
@@ -97,6 +98,30 @@ class TextMaker:
         text = " ".join(words.draw_long(rng) for _ in range(1 if rng.random() < 0.85 else 2))
         return self.within_alphabet(rng.choices([text.upper(), string.capwords(text), text], [11, 6, 3])[0])
 
+    def sentence(self, rng: random.Random, length: int) -> str:
+        """Running text, with more than its share of names, years and letters that run together."""
+        language = rng.choices(self._languages, self._shares)[0]
+        has_prose = language in self.corpus.prose and rng.random() < 0.6
+        words = (self._prose if has_prose else self._words)(rng, language, length).split() or [""]
+        vocabulary, place, kind = self.corpus.words[language], rng.randrange(len(words)), rng.random()
+        if kind < 0.3:
+            tries = (vocabulary.draw(rng) for _ in range(60))
+            words[place] = next(filter(_RUN_TOGETHER.search, tries), words[place])
+        elif kind < 0.5:
+            words[place] = " ".join(vocabulary.draw_long(rng).capitalize() for _ in range(rng.randint(1, 2)))
+        elif kind < 0.62:
+            words[place] = str(rng.choice([rng.randint(1000, 2030), rng.randint(1, 120)]))
+        if kind < 0.62 and rng.random() < 0.4:
+            words[place] += rng.choice(",,,..;:")
+        return self.within_alphabet(_curled(" ".join(words)))
+
+    def word(self, rng: random.Random, chinese: bool) -> str:
+        """A word or two, as on a form."""
+        if chinese and self._chinese_shares:
+            words = self.corpus.words[self._chinese_language(rng)]
+            return "".join(words.draw(rng) for _ in range(rng.randint(1, 2)))
+        return self._words(rng, "en", 1).strip(",.;:!?-").capitalize()
+
     def within_alphabet(self, text: str) -> str:
         return " ".join("".join(char for char in text if char in self.alphabet).split())
 
@@ -112,8 +137,7 @@ class TextMaker:
             text = self._accented_words(rng, length)
         elif kind < 0.28 and language in self.corpus.prose:
             text = self._prose(rng, language, length)
-            if rng.random() < 0.6:
-                text = re.sub(r'"(?=\w)', "“", text).replace('"', "”").replace("'", "’").replace("--", "—")
+            text = _curled(text) if rng.random() < 0.6 else text
         elif kind < 0.38 and language in self.corpus.fields:
             text = _window(rng, rng.choice(self.corpus.fields[language]), length + 4)
         elif kind < 0.68:
@@ -166,8 +190,11 @@ class TextMaker:
                 )
         return " ".join(parts)
 
+    def _chinese_language(self, rng: random.Random) -> str:
+        return rng.choices(list(self._chinese_shares), list(self._chinese_shares.values()))[0]
+
     def _chinese(self, rng: random.Random, length: int) -> str:
-        language = rng.choices(list(self._chinese_shares), list(self._chinese_shares.values()))[0]
+        language = self._chinese_language(rng)
         kind = rng.random()
         if kind < 0.1 and language in self.corpus.prose:
             return self._prose(rng, language, length)
@@ -192,6 +219,10 @@ class TextMaker:
         if kind < 0.21:
             return rng.choice(_CHINESE_WRAPPERS) % word
         return word + (rng.choice("，，，，。。、、、；：？！,") if kind < 0.36 else "")
+
+
+def _curled(text: str) -> str:
+    return re.sub(r'(?<![^\s(])"(?=\S)', "“", text).replace('"', "”").replace("'", "’").replace("--", "—")
 
 
 def _window(rng: random.Random, text: str, length: int) -> str:

@@ -2,12 +2,14 @@
 
 import random
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 import numpy as np
 
 from glyphline.alphabets import is_wide
-from glyphline.synth import glyph_forms
+from glyphline.synth import clutter, glyph_forms
 from glyphline.synth.fonts import EM, Face, Glyph
 
 BASELINE, HEIGHT, MARGIN = round(1.45 * EM), round(2.2 * EM), round(0.7 * EM)
@@ -25,9 +27,12 @@ class Style:
     wobble: float = 0.0
     ligatures: bool = False
     kerning: float = 0.0
-    small_capitals: bool = False
+    small_capitals: float = 0.0  # Their height, as a part of a capital's.
     old_style_figures: bool = False
     most_tracking: float = 0.2  # Between narrow characters; more would read as spaces.
+    size: float = 1.0
+    rise: float = 0.0
+    underlined: bool = False
 
     @classmethod
     def random(cls, rng: random.Random, faces: list[Face], chinese: bool) -> "Style":
@@ -38,9 +43,10 @@ class Style:
         wobble = rng.uniform(0.005, 0.025) if rng.random() < 0.15 else 0.0
         kerning = rng.uniform(0.03, 0.11) if rng.random() < 0.5 else 0.0
         ligatures = tracking < 0.02 and rng.random() < 0.5
-        bookish = not chinese and faces[0].is_bookish
-        small_capitals, old_style_figures = (bookish and rng.random() < share for share in (0.07, 0.2))
-        return cls(faces, tracking, word_space, wobble, ligatures, kerning, small_capitals, old_style_figures)
+        return cls(faces, tracking, word_space, wobble, ligatures, kerning)
+
+
+Run = tuple[str, Style]
 
 
 @dataclass
@@ -59,18 +65,24 @@ class Setting:
 
 
 def _clusters(text: str, style: Style) -> list[tuple[str, Glyph]]:
-    """The drawable characters and ligatures, with single spaces between them only."""
+    """The drawable characters and ligatures."""
     drawn: list[tuple[str, Glyph]] = []
-    # Only beside a full capital can small ones be told for what they are.
-    small_capitals = style.small_capitals and text[:1].isupper()
     for cluster in _CLUSTERS.findall(text):
-        if len(cluster) > 1 and not small_capitals and (joined := _ligature(cluster, style)):
+        if len(cluster) > 1 and not style.small_capitals and (joined := _ligature(cluster, style)):
             drawn.append((cluster, joined))
-            continue
-        for char in cluster:
-            glyph = _glyph(char, style, small_capitals)
-            if glyph and (char != " " or (drawn and drawn[-1][0] != " ")):
-                drawn.append((char, glyph))
+        else:
+            drawn += [(char, glyph) for char in cluster if (glyph := _glyph(char, style))]
+    return drawn
+
+
+def _single_spaced(runs: Sequence[Run]) -> list[tuple[str, Glyph, Style]]:
+    drawn: list[tuple[str, Glyph, Style]] = []
+    for text, style in runs:
+        for cluster, glyph in _clusters(text, style):
+            if cluster != " ":
+                drawn.append((cluster, glyph_forms.scaled(glyph, style.size, style.size), style))
+            elif drawn and drawn[-1][0] != " ":
+                drawn.append((cluster, glyph, style))
     return drawn[:-1] if drawn and drawn[-1][0] == " " else drawn
 
 
@@ -78,27 +90,31 @@ def _ligature(letters: str, style: Style) -> Glyph | None:
     face = style.faces[0]
     if not (style.ligatures and face.is_proportional):
         return None
-    return face.glyph(_LIGATURES[letters]) or (glyph_forms.joined_fi(face) if letters == "fi" else None)
+    return face.glyph(_LIGATURES[letters]) or glyph_forms.joined(face, letters)
 
 
-def _glyph(char: str, style: Style, small_capitals: bool) -> Glyph | None:
-    if small_capitals and char.islower():
-        return glyph_forms.small_capital(style.faces[0], char)
+def _glyph(char: str, style: Style) -> Glyph | None:
+    if style.small_capitals and char.islower():
+        return glyph_forms.small_capital(style.faces[0], char, style.small_capitals)
     if style.old_style_figures and char in "0123456789":
         return glyph_forms.old_style_figure(style.faces[0], char)
     return next(filter(None, (face.glyph(char) for face in style.faces)), None)
 
 
 def typeset(rng: random.Random, text: str, style: Style) -> Setting | None:
+    return typeset_runs(rng, [(text, style)])
+
+
+def typeset_runs(rng: random.Random, runs: Sequence[Run]) -> Setting | None:
     """Characters that no face has are left out of both ink and text. None if that leaves nothing."""
-    clusters = _clusters(text, style)
+    clusters = _single_spaced(runs)
     if not clusters:
         return None
     placed: list[tuple[int, int, np.ndarray]] = []
     spans: list[tuple[float, float]] = []
     pen = float(MARGIN)
     previous = " "
-    for cluster, glyph in clusters:
+    for cluster, glyph, style in clusters:
         if _KERNED.fullmatch(previous[-1] + cluster[0]):
             pen -= style.kerning * EM
         previous = cluster
@@ -111,7 +127,7 @@ def typeset(rng: random.Random, text: str, style: Style) -> Setting | None:
         height, width = glyph.ink.shape
         shake = style.wobble * EM
         x = max(0, round(pen + glyph.left + (rng.gauss(0, shake) if shake else 0)))
-        y = round(BASELINE + glyph.top + (rng.gauss(0, shake) if shake else 0))
+        y = round(BASELINE - style.rise * EM + glyph.top + (rng.gauss(0, shake) if shake else 0))
         placed.append((x, min(max(y, 0), max(0, HEIGHT - height)), glyph.ink[:HEIGHT]))
         step = width / len(cluster)
         spans += [(x + step * n, x + step * (n + 1)) for n in range(len(cluster))]
@@ -123,5 +139,16 @@ def typeset(rng: random.Random, text: str, style: Style) -> Setting | None:
     for x, y, ink in placed:
         target = canvas[y : y + ink.shape[0], x : x + ink.shape[1]]
         np.maximum(target, ink, out=target)
-    drawn_text = "".join(cluster for cluster, _ in clusters)
+    _underline(rng, canvas, spans, [style.underlined for cluster, _, style in clusters for _ in cluster])
+    drawn_text = "".join(cluster for cluster, _, _ in clusters)
     return Setting(drawn_text, canvas, np.array(spans, np.float32), (left, top, right, bottom))
+
+
+def _underline(
+    rng: random.Random, ink: np.ndarray, spans: list[tuple[float, float]], underlined: list[bool]
+) -> None:
+    for is_underlined, group in groupby(range(len(spans)), underlined.__getitem__):
+        if is_underlined:
+            places = list(group)
+            left, right = round(spans[places[0]][0]) - 3, round(spans[places[-1]][1]) + 3
+            clutter.rule(rng, ink, left, right, BASELINE + rng.randint(1, 7), rng.randint(1, 3))

@@ -1,0 +1,39 @@
+"""Lines as a printer sets them: serifs, ligatures, old-style figures, small capitals and italics."""
+
+import random
+from dataclasses import replace
+
+from glyphline.synth.fonts import Face
+from glyphline.synth.material import Material
+from glyphline.synth.noise import log_uniform
+from glyphline.synth.typeset import Setting, Style, typeset_runs
+
+
+def book_line(rng: random.Random, material: Material, length: int) -> Setting | None:
+    text = material.text.sentence(rng, length)
+    face = _book_face(rng, material, text)
+    roman = Style(
+        [face],
+        tracking=rng.gauss(-0.004, 0.014),
+        word_space=log_uniform(rng, 0.68, 2),
+        ligatures=rng.random() < 0.85,
+        kerning=rng.uniform(0, 0.06),
+        old_style_figures=rng.random() < 0.4,
+    )
+    small_capitals = replace(roman, small_capitals=rng.uniform(0.64, 0.8), tracking=rng.uniform(0, 0.05))
+    italic = replace(roman, faces=[material.fonts.italic_of(face), face])
+    names, stressed = rng.choice([0, 0, 0.9]), rng.choice([0, 0, 0, 0.3, 1])
+    runs = []
+    for word in text.split():
+        # Only beside a full capital can small ones be told for what they are.
+        is_name = word[0].isupper() and rng.random() < names
+        runs.append((f"{word} ", small_capitals if is_name else italic if rng.random() < stressed else roman))
+    return typeset_runs(rng, runs)
+
+
+def _book_face(rng: random.Random, material: Material, text: str) -> Face:
+    for _ in range(12):
+        face = material.fonts.pick(rng, text)
+        if face.group not in ("display", "hand") and not face.is_heavy and face.is_bookish:
+            break
+    return face
