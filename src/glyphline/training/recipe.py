@@ -127,7 +127,7 @@ class Real(Section):
 class Recipe(Section):
     task: TaskName
     budget: Budget
-    alphabet: Literal["default", "latin", "alphanumeric", "reduced", "data"] = "default"
+    alphabet: Literal["default", "latin", "ascii", "alphanumeric", "reduced", "data"] = "default"
     start_from: ModelPath | None = None
     network: Design = Design()
     optimizer: Optimizer = Optimizer()

@@ -64,6 +64,8 @@ def _check_images(labels: list[Label]) -> None:
 
 def drawn_alphabet(recipe: Recipe) -> str:
     """The characters that the recipe's synthetic text may hold."""
+    if recipe.alphabet == "ascii":
+        return alphabets.ASCII
     if recipe.alphabet in ("alphanumeric", "reduced"):
         return ALPHANUMERIC
     if recipe.alphabet != "data":
