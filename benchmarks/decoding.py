@@ -19,6 +19,7 @@ from glyphline.inputs.opening import open_pages
 from glyphline.inputs.origin import Origin
 from glyphline.labels import Label, read_labels
 from glyphline.stages.recognize import Recognizer
+from glyphline.stages.single_line import read_single_line
 
 SMALL, LARGE = 50, 100_000
 
@@ -53,7 +54,7 @@ def small_lexicons(reader: Reader, labels: list[Label], known: list[str], seed: 
         others = rng.sample(others, min(SMALL - 1, len(others)))
         entries = [*others, *({label.text} & set(known))]
         present += read_all(reader, [label], Decoding(lexicon=Lexicon(entries)))
-        frames = recognizer.frames(recognizer.read_whole(pixels_of(label)).crop)
+        frames = recognizer.frames(read_single_line(recognizer, pixels_of(label)).crop)
         forced.append(max(entries, key=partial(frames.log_likelihood, caseless=True)))
         refused.append(read_all(reader, [label], Decoding(lexicon=Lexicon(others))) == [""])
     return {

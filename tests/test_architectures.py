@@ -11,7 +11,9 @@ from tiny_sets import WORDS, recipe_of, write_lines, write_pages
 from glyphline import Reader
 from glyphline.inputs.opening import load_image
 from glyphline.models.runtime import Network
-from glyphline.stages.prepare import line_width, without_margins
+from glyphline.stages.prepare import line_width
+from glyphline.stages.rectify import rectify
+from glyphline.stages.row import main_row
 from glyphline.synth.lines import LineSample
 from glyphline.training import export, line_batches, loop, page_data
 from glyphline.training.line_data import LineData
@@ -90,8 +92,7 @@ def test_each_recognizer_overfits_and_reads_at_any_width(design, tmp_path, monke
     lines = []
     for number, word in enumerate(words):
         image = load_image(tmp_path / f"{number}.png")
-        left, top, right, bottom = without_margins(image)
-        lines.append(LineSample(image[top:bottom, left:right], word, halves))
+        lines.append(LineSample(rectify(image, main_row(image)), word, halves))
     monkeypatch.setattr(loop, "_MOMENTUM", 1.0)
     monkeypatch.setattr(LineData, "samples", lambda *_: cycle(lines))
     monkeypatch.setattr(line_batches, "_bucket_width", lambda _, line, spec: line_width(line.image, spec))

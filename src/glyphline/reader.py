@@ -25,6 +25,7 @@ from glyphline.stages.order import in_reading_order
 from glyphline.stages.orient import Orienter
 from glyphline.stages.recognize import Reading, Recognizer
 from glyphline.stages.select import select
+from glyphline.stages.single_line import read_single_line
 from glyphline.stages.words import build_line
 
 if TYPE_CHECKING:
@@ -141,7 +142,7 @@ class Reader:
         loaded = pending.load()
         image, detection = loaded.pixels, None
         if options.single_line:
-            readings = [self._recognizer.read_whole(image)]
+            readings = [read_single_line(self._recognizer, image)]
             kept = [reading for reading in readings if reading.text and not scripts.is_foreign(reading)]
         else:
             detection = self._detector.detect(erased(image, loaded.embedded), options.detector_threads)

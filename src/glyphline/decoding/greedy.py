@@ -14,6 +14,16 @@ class Decoded:
     probabilities: list[float]
     centres: list[float]  # In frames from the line's start.
 
+    def __getitem__(self, part: slice) -> "Decoded":
+        return Decoded(self.characters[part], self.probabilities[part], self.centres[part])
+
+    def __add__(self, other: "Decoded") -> "Decoded":
+        return Decoded(
+            self.characters + other.characters,
+            self.probabilities + other.probabilities,
+            self.centres + other.centres,
+        )
+
 
 def decode_greedy(classes: np.ndarray, probabilities: np.ndarray, alphabet: Sequence[str]) -> Decoded:
     edges = np.flatnonzero(np.concatenate(([True], classes[1:] != classes[:-1], [True])))

@@ -84,15 +84,3 @@ def contrast_with_border(grey: np.ndarray) -> np.ndarray:
 def contrast_with_median(grey: np.ndarray) -> np.ndarray:
     """How far each pixel is from the paper, where rules may run along the edges."""
     return cv2.absdiff(grey, np.full_like(grey, np.median(grey[::3, ::3])))
-
-
-def without_margins(image: np.ndarray) -> tuple[int, int, int, int]:
-    """Left, top, right and bottom of the ink of an image that is one line, with a little room."""
-    grey = as_grey(image)
-    contrast = contrast_with_border(grey)
-    left, top, width, height = cv2.boundingRect((contrast > contrast.max() // 4).astype(np.uint8))
-    if not height:
-        return 0, 0, grey.shape[1], grey.shape[0]
-    margin = max(height // 5, 2)
-    right, bottom = min(grey.shape[1], left + width + margin), min(len(grey), top + height + margin)
-    return max(0, left - margin), max(0, top - margin), right, bottom

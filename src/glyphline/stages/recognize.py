@@ -15,7 +15,7 @@ from glyphline.errors import ModelError
 from glyphline.models.devices import Device
 from glyphline.models.manifest import Model
 from glyphline.models.runtime import load_network
-from glyphline.stages.prepare import line_input, line_width, resized, without_margins
+from glyphline.stages.prepare import line_input, line_width, resized
 
 if TYPE_CHECKING:
     from glyphline.decoding.frames import Frames, Symbols
@@ -36,6 +36,7 @@ class Reading:
     frame_width: float  # As a fraction of the quad's width.
     crop: np.ndarray | None = None  # What was read, for a search to read again.
     vertical: bool = False
+    looks: tuple[np.ndarray, ...] = ()  # Variants of the crop that voted on its text.
 
     @cached_property
     def text(self) -> str:
@@ -130,11 +131,6 @@ class Recognizer:
             classes = scores.argmax(2)
             probabilities = np.take_along_axis(scores, classes[..., None], 2)[..., 0]
         return [(classes[index], probabilities[index]) for index in range(len(lines))]
-
-    def read_whole(self, image: np.ndarray) -> Reading:
-        """Read an image that is one line, less any wide blank margins."""
-        left, top, right, bottom = without_margins(image)
-        return self.read(image[top:bottom, left:right], geometry.rectangle(left, top, right, bottom))
 
     @cached_property
     def symbols(self) -> "Symbols":

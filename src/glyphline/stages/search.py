@@ -35,7 +35,7 @@ class Searcher:
         """The line as one value."""
         if entry := self._sure_entry(reading):
             return [(build_line(replace(reading, decoded=entry), page_shape), True)]
-        found = Search(self.decoding, [*self._frames(reading), *self._second_look(reading)]).whole()
+        found = Search(self.decoding, [*self._frames(reading), *self._other_looks(reading)]).whole()
         if found is None:
             return [(build_line(reading, page_shape), not self.decoding.is_constrained)]
         return [(self._line(replace(reading, decoded=found.decoded), found, page_shape), True)]
@@ -49,11 +49,11 @@ class Searcher:
         parts: list[tuple[Decoded, Found | None]] = []
         done = 0
         for replaced, found in Search(self.decoding, members, _PAGE_LENIENCY).stretches():
-            parts += [(_between(free, done, replaced.start), None), (found.decoded, found)]
+            parts += [(free[done : replaced.start], None), (found.decoded, found)]
             done = replaced.stop
         if not parts:
             return [(build_line(reading, page_shape), False)]
-        parts.append((_between(free, done, len(free.characters)), None))
+        parts.append((free[done:], None))
         parts = [part for part in parts if "".join(part[0].characters).strip()]
         readings = cut_up(reading, [decoded for decoded, _ in parts])
         pieces = [
@@ -109,13 +109,12 @@ class Searcher:
         assert reading.crop is not None
         return [recognizer.frames(reading.crop) for recognizer in self._recognizers]
 
-    def _second_look(self, reading: Reading) -> list[Frames]:
-        """An unsure word's negative is read with other errors, so the two vote on a small lexicon."""
+    def _other_looks(self, reading: Reading) -> list[Frames]:
+        """They vote on a small lexicon. Any other search has too many texts to score in each."""
         lexicon = self.decoding.lexicon
-        if not lexicon or len(lexicon) >= FEW_ENTRIES or self._recognizers[1:] or _is_sure(reading):
+        if not lexicon or len(lexicon) >= FEW_ENTRIES or self._recognizers[1:]:
             return []
-        assert reading.crop is not None
-        return [self._recognizers[0].frames(~reading.crop)]
+        return [self._recognizers[0].frames(look) for look in reading.looks]
 
     def _line(self, reading: Reading, found: Found | None, page_shape: tuple[int, ...]) -> Line:
         line = build_line(reading, page_shape)
@@ -132,12 +131,6 @@ class Searcher:
 
 def _is_sure(reading: Reading) -> bool:
     return math.prod(reading.decoded.probabilities) >= 0.5
-
-
-def _between(decoded: Decoded, start: int, end: int) -> Decoded:
-    return Decoded(
-        decoded.characters[start:end], decoded.probabilities[start:end], decoded.centres[start:end]
-    )
 
 
 def _part(line: Line, start: int, end: int) -> Line:

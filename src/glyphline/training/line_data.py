@@ -16,13 +16,15 @@ from glyphline.errors import DataError
 from glyphline.inputs.opening import load_image
 from glyphline.labels import Label
 from glyphline.progress import track
-from glyphline.stages.prepare import resized, without_margins
+from glyphline.stages.prepare import contrast_with_median, resized
 from glyphline.stages.rectify import rectify
+from glyphline.stages.row import main_row
 from glyphline.synth.augmentation import augmented
-from glyphline.synth.capture import captured
+from glyphline.synth.capture import captured, on_paper
 from glyphline.synth.lines import LineMix, LineSample, draw_line
 from glyphline.synth.material import Material
 from glyphline.synth.noise import log_uniform
+from glyphline.synth.printing import carbon_copy
 from glyphline.synth.warping import wavering
 from glyphline.training.recipe import Recipe
 from glyphline.training.sources import Split, load_material, shares
@@ -57,6 +59,8 @@ class RealLine:
             image = wavering(rng, image, cell, cell * rng.uniform(0.02, 0.07), rng.gauss(0, 0.15))
         if height > 26 and rng.random() < 0.25:
             image = rng.choice([cv2.erode, cv2.erode, cv2.dilate])(image, np.ones((1, 2), np.uint8))
+        elif rng.random() < 0.1:
+            image = _as_carbon_copy(rng, image)
         scale = min(1.0, log_uniform(rng, 18, 90) / len(image))
         across = (
             scale * log_uniform(rng, 0.8, 1.25) * max(1, _ROOMY_CHARACTER * len(self.text) * height / width)
@@ -70,6 +74,13 @@ class RealLine:
         return LineSample(image, self.text, case_blind=case_blind)
 
 
+def _as_carbon_copy(rng: random.Random, image: np.ndarray) -> np.ndarray:
+    contrast = contrast_with_median(image).astype(np.float32)
+    ink = np.clip(contrast / max(1, float(np.percentile(contrast[::2, ::2], 98))) * 1.2 - 0.2, 0, 1)
+    copy = on_paper(rng, carbon_copy(rng, ink, 0.7 * len(image)), len(image))
+    return cv2.convertScaleAbs(copy)
+
+
 def load_lines(labels: Sequence[Label]) -> list[RealLine]:
     return [line for label in track(labels, "Loading lines") for line in lines_of(label)]
 
@@ -78,7 +89,7 @@ def lines_of(label: Label) -> Iterator[RealLine]:
     """Raises InputError for a damaged image."""
     image = load_image(label.image)
     if label.boxes is None:
-        regions = [(geometry.rectangle(*without_margins(image)), label.text)]
+        regions = [(main_row(image), label.text)]
     else:
         regions = [
             (geometry.as_quad(box.points), box.text) for box in label.boxes if box.text and not box.ignored
