@@ -30,7 +30,7 @@ from glyphline.training.tasks.recognizer import RecognizerTask, drill_offsets, l
 _ORDINARY = LineMix(photographed=0.08, longest=36)
 _CHINESE = 0.55
 _REHEARSED = 0.25  # Ordinary pixels for each of the user's.
-_REHEARSAL_WEIGHT = 1.0
+_REHEARSAL_WEIGHT = 0.5
 _NEVER = -100.0
 
 
