@@ -28,7 +28,7 @@ def segment_face(seed: int) -> Face:
     width, stroke = height * rng.uniform(0.42, 0.62), height * rng.uniform(0.07, 0.17)
     slant, gap = rng.choice([0, rng.uniform(0.04, 0.16)]), stroke * rng.uniform(0.05, 0.35)
     unlit = rng.choice([0, 0, rng.randint(10, 45)])
-    advance = width * rng.uniform(1.18, 1.5) / _FINE
+    advance = width * rng.uniform(1.12, 1.5) / _FINE
 
     def glyph(shapes: list[tuple[np.ndarray, int]], left: float, step: float) -> Glyph:
         right = max(float(corners[:, 0].max()) for corners, _ in shapes)
@@ -54,8 +54,8 @@ def segment_face(seed: int) -> Face:
             [start, start + tip + side, end - tip + side, end, end - tip - side, start + tip - side]
         )
 
-    def dot(y: float) -> tuple[np.ndarray, int]:
-        return np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) * stroke + [0, y], 255
+    def dot(y: float, side: float = stroke) -> tuple[np.ndarray, int]:
+        return np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) * side + [0, y], 255
 
     glyphs: dict[str, Glyph | None] = {}
     for char, forms in _LIT.items():
@@ -65,9 +65,10 @@ def segment_face(seed: int) -> Face:
         )
     glyphs["."] = glyph([dot(height - stroke)], 0, stroke * rng.uniform(1, 1.8) / _FINE)
     glyphs[":"] = glyph([dot(height * 0.25), dot(height * 0.65)], 1, stroke * 2.5 / _FINE)
-    if rng.random() < 0.6:  # On most displays the point has no cell of its own, but sits between two digits.
-        between, size = advance - width / _FINE, stroke / _FINE
-        more = max(0, 1.6 * size - between)
-        glyphs["."] = glyph([dot(height - stroke)], (more - between - size) / 2, more)
+    if rng.random() < 0.75:  # On most displays the point has no cell of its own, but sits between two digits.
+        point = stroke * rng.uniform(0.75, 1.1)
+        between, size = advance - width / _FINE, point / _FINE
+        more = max(0, rng.uniform(0.9, 1.6) * size - between)
+        glyphs["."] = glyph([dot(height - point, point)], (more - between - size) / 2, more)
     glyphs[" "] = Glyph(np.zeros((0, 0), np.uint8), 0, 0, advance)
     return Face("Segments", "", [("", 0, "".join(glyphs))], _glyphs=glyphs)

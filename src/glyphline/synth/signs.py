@@ -16,7 +16,7 @@ from glyphline.synth.printing import dotted
 from glyphline.synth.segments import segment_face
 from glyphline.synth.typeset import Setting, Style, typeset
 
-_SEGMENT_FACES = 200
+_SEGMENT_FACES = 600
 
 
 def lettering(rng: random.Random, material: Material, chinese: bool) -> Setting | None:
@@ -50,12 +50,17 @@ def photographed(
     rng: random.Random, setting: Setting, photos: Sequence[np.ndarray], delicate: bool
 ) -> tuple[np.ndarray, str, np.ndarray]:
     """The image, its text and the characters' spans."""
-    is_dotted = not delicate and rng.random() < 0.05
-    if not delicate and not is_dotted and rng.random() < 0.3:
+    is_dotted = not delicate and rng.random() < (0.04 if setting.text.isalpha() else 0.15)
+    if not delicate and setting.text.isalnum() and not is_dotted and rng.random() < 0.35:
         setting.ink = cv2.dilate(setting.ink, np.ones((rng.randint(2, 3), rng.randint(2, 4)), np.uint8))
     if rng.random() < 0.3:
         _bend(rng, setting)
     add_surroundings(rng, setting)
+    if rng.random() < 0.12:  # The rim of a plate or a display.
+        left, top, right, bottom = setting.body
+        across, down = rng.randint(6, 20), rng.randint(5, 14)
+        corners = (left - across, top - down), (right + across, bottom + down)
+        cv2.rectangle(setting.ink, *corners, rng.randint(120, 255), rng.randint(2, 6))
     ink = setting.ink.astype(np.float32) * (1 / 255)
     stretch = log_uniform(rng, 0.72, 1.3) if delicate else log_uniform(rng, 0.6, 1.55)
     ink, spans = cut_out(rng, dotted(rng, ink) if is_dotted else ink, setting, stretch, camera=True)

@@ -156,6 +156,8 @@ class TextMaker:
             word = self.corpus.words[language].draw(rng)
             if language == "de" and rng.random() < 0.08:
                 word = rng.choice(_SHARP_S_WORDS)
+            if language in ("fr", "it") and word[0] in "aeéiouœ" and rng.random() < 0.5:
+                word = rng.choice("llld") + rng.choice("’’'") + word  # wordfreq splits these off.
             if rng.random() < capitals:
                 word = word.capitalize()
             mark = rng.random()
