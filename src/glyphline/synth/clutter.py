@@ -41,6 +41,16 @@ def overprint(rng: random.Random, ink: np.ndarray) -> None:
     np.maximum(ink, cv2.convertScaleAbs(mark, alpha=rng.uniform(0.15, 0.6)), out=ink)
 
 
+def code_corner(rng: random.Random, height: int) -> np.ndarray:
+    """A QR code's corner square, as it looks when the detector boxes it alone."""
+    cells = (grain(rng, (13, 13)) > 0).astype(np.uint8) * 255
+    cells[:3], cells[:, :3], cells[3:11, 3:11] = 0, 0, _FINDER
+    fine = np.kron(np.rot90(cells, rng.randrange(4)), np.ones((4, 4), np.uint8))
+    top, left, bottom, right = (rng.randint(2, 13) for _ in range(4))
+    part = fine[top:-bottom, left:-right]
+    return cv2.resize(part, (round(height * part.shape[1] / len(part)), height), interpolation=cv2.INTER_AREA)
+
+
 def figure(rng: random.Random, height: int, width: int) -> np.ndarray:
     """A barcode, matrix code, halftone, blot or diagram."""
     kind = rng.random()

@@ -28,7 +28,7 @@ class LineMix:
     books: float = 0.2  # Of the printed Latin lines.
     forms: float = 0.2  # Of the Chinese lines that are not drills. Latin ones get a fifth of this.
     drills: float = 0.42  # Of the Chinese or own lines: unrelated characters, rare ones included.
-    empty: float = 0.01
+    empty: float = 0.025
     foreign: float = 0.02  # In scripts that the alphabet lacks.
     longest: int = 26  # In Latin letters, of all but a few lines.
 
@@ -133,5 +133,6 @@ def _without_text(rng: random.Random, material: Material) -> LineSample:
         image = capture.backdrop(rng, shape, material.backgrounds)
     else:
         ink = clutter.figure(rng, *shape) if kind < 0.85 else np.zeros(shape, np.uint8)
+        ink = clutter.code_corner(rng, height) if rng.random() < 0.3 else ink
         image = capture.on_paper(rng, ink.astype(np.float32) / 255, height)
     return LineSample(capture.captured(rng, image, 1.0, kind < 0.45), "", np.zeros((0, 2), np.float32))
