@@ -23,6 +23,7 @@ from glyphline.stages.detect import Detector
 from glyphline.stages.embedded import erased
 from glyphline.stages.order import in_reading_order
 from glyphline.stages.orient import Orienter
+from glyphline.stages.parting import parted
 from glyphline.stages.recognize import Reading, Recognizer
 from glyphline.stages.select import select
 from glyphline.stages.single_line import read_single_line
@@ -145,10 +146,12 @@ class Reader:
             readings = [read_single_line(self._recognizer, image)]
             kept = [reading for reading in readings if reading.text and not scripts.is_foreign(reading)]
         else:
-            detection = self._detector.detect(erased(image, loaded.embedded), options.detector_threads)
+            unread = erased(image, loaded.embedded)
+            detection = self._detector.detect(unread, options.detector_threads)
             by_box = self._orienter.read(image, [*detection.quads, *detection.headlines])
             count = len(detection.quads)
             ordinary, headlines = list(chain(*by_box[:count])), list(chain(*by_box[count:]))
+            ordinary = list(parted(unread, ordinary, self._detector, self._orienter))
             readings = ordinary + headlines
             kept = select(ordinary, headlines, self._recognizer.spec.least_confidence)
         if options.debug:

@@ -1,5 +1,7 @@
 """Large pages wait for room, so that many threads need no more memory than the largest page alone."""
 
+import ctypes
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -8,6 +10,7 @@ from contextvars import ContextVar
 from glyphline.inputs.limits import MAX_DECODING_BYTES, MAX_PAGE_PIXELS
 
 _ORDINARY_SHARE = 0.08  # 20 million pixels. Smaller pages never wait.
+_TRIMMED_PIXELS = 4_000_000
 
 _kept: ContextVar[ExitStack | None] = ContextVar("kept", default=None)
 _shares: list[float] = []
@@ -25,6 +28,8 @@ def room_for(pixels: int, decoding_bytes: int = 0) -> Iterator[None]:
                 _freed.wait_for(lambda: sum(_shares) + share <= 1)
                 _shares.append(share)
             (_kept.get() or decoding).callback(_give_back, share)
+        if pixels > _TRIMMED_PIXELS:
+            _release_freed_memory()
         yield
 
 
@@ -34,6 +39,12 @@ def keeping_room() -> Iterator[None]:
     with ExitStack() as reading:
         reading.callback(_kept.reset, _kept.set(reading))
         yield
+
+
+def _release_freed_memory() -> None:
+    """glibc keeps what smaller pages freed, in pieces that a large page cannot use."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 def _give_back(share: float) -> None:

@@ -34,8 +34,9 @@ def text_levels(probability: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     return cv2.resize(levels, (shape[1], shape[0]), interpolation=cv2.INTER_LINEAR)
 
 
-def find_boxes(levels: np.ndarray, spec: DetectorSpec) -> list[np.ndarray]:
-    kernels = _kernels(levels, spec)
+def find_boxes(levels: np.ndarray, spec: DetectorSpec, lowest: float = 0) -> list[np.ndarray]:
+    """Kernels that cannot grow to `lowest` are not worked on."""
+    kernels = _kernels(levels, spec, max(_THINNEST_KERNEL, lowest / (1 + spec.unclip_ratio)))
     skew = _page_skew([kernel for kernel in kernels if kernel.is_long])
     quads = []
     for kernel in kernels:
@@ -67,14 +68,14 @@ def _could_lie_at(kernel: _Kernel, skew: float) -> bool:
     return abs(math.radians(_tilt(kernel, skew))) * length < 0.3 * thickness
 
 
-def _kernels(levels: np.ndarray, spec: DetectorSpec) -> list[_Kernel]:
+def _kernels(levels: np.ndarray, spec: DetectorSpec, thinnest: float) -> list[_Kernel]:
     _, mask = cv2.threshold(levels, spec.threshold * 255, 1, cv2.THRESH_BINARY)
     # Two levels: text inside a ring of text is an outline of its own, and holes are not.
     contours, hierarchy = cv2.findContours(mask, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
     kernels = []
     for number, contour in enumerate(contours):
         (x, y), (width, height), degrees = cv2.minAreaRect(contour)
-        if hierarchy[0, number, 3] >= 0 or min(width, height) < _THINNEST_KERNEL:
+        if hierarchy[0, number, 3] >= 0 or min(width, height) < thinnest:
             continue
         if _mean_inside(levels, contour) >= spec.box_threshold * 255:
             kernels.append(_Kernel(x, y, width, height, degrees, contour))

@@ -11,16 +11,17 @@ from glyphline.models.devices import Device
 from glyphline.models.manifest import Model
 from glyphline.models.runtime import Runner, load_network
 from glyphline.stages import scales
+from glyphline.stages.areas import areas, cells_with_ink, rows_near
 from glyphline.stages.boxes import find_boxes, text_levels
 from glyphline.stages.levelling import levelled, mapped_back, tilt_of
 from glyphline.stages.prepare import border_shade, page_input, resized
 from glyphline.stages.traces import is_full_of_ink, small_print_spots
 
-_TILE, _TILE_MARGIN = 1280, 96  # Both multiples of the detector's stride.
 _LARGEST_TEXT = 72  # Higher text is also sought in ever smaller copies of the page.
 _SHRINK = 4
 _PROBES, _PROBE_WIDTH, _PROBE_HEIGHT = 4, 192, 64
 _TIGHT_CROP, _ADDED_MARGIN = 128, 16
+_CLOSE_BOX = 64  # Pixels high.
 
 
 @dataclass(frozen=True)
@@ -39,8 +40,11 @@ class Detector:
 
     def detect(self, image: np.ndarray, threads: int = 1) -> Detection:
         network = self._network(threads)
-        found = self._look_closely_enough(network, image)
-        headlines = _apart_from_lines(self._headlines(network, found.image, image.shape), found.quads)
+        scale = scales.first_scale(image.shape[0], image.shape[1], self.spec)
+        first = self._look(network, image, scale, image.shape)
+        found = self._look_closely_enough(network, image, first, scale)
+        seen = first.image if first.quads else found.image
+        headlines = _apart_from_lines(self._headlines(network, seen, image.shape), found.quads)
         found = self._look_level(network, found, image.shape)
         return replace(found, headlines=headlines + self._as_one_word(image, found.quads))
 
@@ -51,31 +55,59 @@ class Detector:
             self._networks[key] = load_network(self._path, self._device, threads)
         return self._networks[key]
 
-    def _look_closely_enough(self, network: Runner, image: np.ndarray) -> Detection:
-        """The first look measures the text; only small print calls for another."""
+    def _look_closely_enough(
+        self, network: Runner, image: np.ndarray, found: Detection, scale: float
+    ) -> Detection:
+        """The first look, at `scale`, measures the text; only small print calls for another."""
         height, width = image.shape[:2]
-        scale = scales.first_scale(height, width, self.spec)
-        found = self._look(network, image, scale, image.shape)
         needed = scales.scale_for_boxes(found.quads, scale, self.spec)
-        if scales.is_closer(1, than=needed) and not scales.is_closer(needed, than=scale):
-            needed = max(needed, self._probe(image, found, scale))
+        may_hide_print = scales.is_closer(1, than=needed) and not scales.is_closer(needed, than=scale)
+        if not may_hide_print and not scales.is_closer(needed, than=scale):
+            return found
+        spots = [spot / scale for spot in small_print_spots(found.image, [q * scale for q in found.quads])]
+        if may_hide_print:
+            needed = max(needed, self._probe(image, spots[:_PROBES], scale))
         needed = min(needed, scales.largest_scale(height, width))
-        return self._look(network, image, needed, image.shape) if scales.is_closer(needed, scale) else found
+        if not scales.is_closer(needed, scale):
+            return found
+        if not found.quads or min(found.image.shape[:2]) < _TIGHT_CROP:
+            return self._look(network, image, needed, image.shape)
+        small = [quad for quad in found.quads if scales.is_small(quad, scale, self.spec)]
+        return self._look_again(network, image, needed, found, small + spots)
 
-    def _probe(self, image: np.ndarray, found: Detection, scale: float) -> float:
+    def _probe(self, image: np.ndarray, spots: list[np.ndarray], scale: float) -> float:
         """The scale for print too small to be seen at all, from full-size samples of where it may be."""
-        for x, y in small_print_spots(found.image, [quad * scale for quad in found.quads], _PROBES):
-            left, top = (
-                max(0, round(x / scale) - _PROBE_WIDTH // 2),
-                max(0, round(y / scale) - _PROBE_HEIGHT // 2),
-            )
+        for x, y in (spot.mean(0).tolist() for spot in spots):
+            left, top = max(0, round(x) - _PROBE_WIDTH // 2), max(0, round(y) - _PROBE_HEIGHT // 2)
             sample = image[top : top + _PROBE_HEIGHT, left : left + _PROBE_WIDTH]
             for quad in self._look(self._network(1), sample, 1, sample.shape).quads:
                 length, height = geometry.size(quad)
-                is_at_spot = abs(top + quad[:, 1].mean() - y / scale) < height
+                is_at_spot = abs(top + quad[:, 1].mean() - y) < height
                 if is_at_spot and length > 3 * height and height * scale < self.spec.smallest_text:
                     return scales.scale_for_text(height, self.spec)
         return scale
+
+    def _look_again(
+        self, network: Runner, image: np.ndarray, scale: float, first: Detection, near: list[np.ndarray]
+    ) -> Detection:
+        """At a larger scale, but only at the rows `near` some quads. Elsewhere the first map stands."""
+        height, width = (round(side * scale) for side in image.shape[:2])
+        scaled, levels = resized(image, width, height), cv2.resize(first.levels, (width, height))
+        cells = cells_with_ink(scaled) & rows_near((quad * scale for quad in near), height)
+        self._fill_map(network, scaled, cells, levels)
+        stretch = np.array([image.shape[1] / width, image.shape[0] / height], np.float32)
+        return Detection([quad * stretch for quad in find_boxes(levels, self.spec)], scaled, levels)
+
+    def lines_within(self, image: np.ndarray, quad: np.ndarray) -> list[np.ndarray]:
+        """A close look at one box, which may hold lines that are set too tightly to be parted from afar."""
+        height = geometry.size(quad)[1]
+        left, top = np.maximum(quad.min(0) - height / 2, 0).astype(int).tolist()
+        right, bottom = np.ceil(quad.max(0) + height / 2).astype(int).tolist()
+        around = image[top:bottom, left:right]
+        scale = min(_CLOSE_BOX / height, scales.MOST_ENLARGEMENT)
+        found = self._look(self._network(1), around, scale, around.shape).quads
+        moved = (line + np.array([left, top], np.float32) for line in found)
+        return [line for line in moved if geometry.overlap(line, quad) > geometry.area(line) / 2]
 
     def _as_one_word(self, image: np.ndarray, quads: list[np.ndarray]) -> tuple[np.ndarray, ...]:
         """A box around the whole image, if it may be a tight crop of one word."""
@@ -90,20 +122,24 @@ class Detector:
         headlines: list[np.ndarray] = []
         while min(seen.shape[:2]) > _LARGEST_TEXT:
             least = _LARGEST_TEXT * shape[0] / len(seen)
-            found = self._look(network, seen, 1 / _SHRINK, shape)
+            found = self._look(network, seen, 1 / _SHRINK, shape, _LARGEST_TEXT / _SHRINK)
             headlines += [quad for quad in found.quads if min(geometry.size(quad)) > least]
             seen = found.image
         return tuple(headlines)
 
-    def _look(self, network: Runner, image: np.ndarray, scale: float, shape: tuple[int, ...]) -> Detection:
+    def _look(
+        self, network: Runner, image: np.ndarray, scale: float, shape: tuple[int, ...], lowest: float = 0
+    ) -> Detection:
         """Detect in a scaled copy of the image, and give quads for a page of `shape`."""
         height, width = (max(1, round(side * scale)) for side in image.shape[:2])
         scaled = image if scale == 1 else resized(image, width, height)
         margin = _ADDED_MARGIN if min(height, width) < _TIGHT_CROP else 0
-        levels = self._text_map(network, _with_margin(scaled, margin) if margin else scaled)
+        seen = _with_margin(scaled, margin) if margin else scaled
+        levels = np.zeros(seen.shape[:2], np.uint8)
+        self._fill_map(network, seen, cells_with_ink(seen), levels)
         stretch = np.array([shape[1] / width, shape[0] / height], np.float32)
         return Detection(
-            [(quad - margin) * stretch for quad in find_boxes(levels, self.spec)], scaled, levels
+            [(quad - margin) * stretch for quad in find_boxes(levels, self.spec, lowest)], scaled, levels
         )
 
     def _look_level(self, network: Runner, found: Detection, shape: tuple[int, ...]) -> Detection:
@@ -116,19 +152,10 @@ class Detector:
         back *= [[shape[1] / seen.shape[1]], [shape[0] / seen.shape[0]]]
         return replace(found, quads=[mapped_back(quad, back) for quad in found.quads])
 
-    def _text_map(self, network: Runner, image: np.ndarray) -> np.ndarray:
-        """Tiles are joined as maps, before there are boxes, so no line is lost or doubled at a seam."""
-        height, width = image.shape[:2]
-        if height * width <= (_TILE + 2 * _TILE_MARGIN) ** 2:
-            return self._tile_map(network, image)
-        levels = np.empty((height, width), np.uint8)
-        for y in range(0, height, _TILE):
-            for x in range(0, width, _TILE):
-                top, left = max(0, y - _TILE_MARGIN), max(0, x - _TILE_MARGIN)
-                bottom, right = y + _TILE + _TILE_MARGIN, x + _TILE + _TILE_MARGIN
-                tile = self._tile_map(network, image[top:bottom, left:right])
-                levels[y : y + _TILE, x : x + _TILE] = tile[y - top :, x - left :][:_TILE, :_TILE]
-        return levels
+    def _fill_map(self, network: Runner, image: np.ndarray, cells: np.ndarray, levels: np.ndarray) -> None:
+        """Areas are joined as maps, before there are boxes, so no line is lost or doubled at a seam."""
+        for area in areas(cells, *levels.shape):
+            levels[area.kept] = self._tile_map(network, image[area.seen])[area.kept_of_seen]
 
     def _tile_map(self, network: Runner, image: np.ndarray) -> np.ndarray:
         padded = page_input(image, self.spec)

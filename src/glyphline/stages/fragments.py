@@ -34,7 +34,8 @@ def _chains(quads: list[np.ndarray], direction: complex) -> list[list[np.ndarray
         )
 
     chains = {index: [index] for index in range(len(quads))}
-    level = sorted(np.flatnonzero(np.abs(tilts) < _LEVEL).tolist(), key=middles.__getitem__)
+    lengthwise = np.subtract(ends, starts) > 0.4 * np.array(thicknesses)
+    level = sorted(np.flatnonzero((np.abs(tilts) < _LEVEL) & lengthwise).tolist(), key=middles.__getitem__)
     for place, a in enumerate(level):
         for b in (level[later] for later in range(place + 1, len(level))):
             if middles[b] - middles[a] > 0.2 * thicknesses[a]:

@@ -9,7 +9,7 @@ from glyphline.models.manifest import DetectorSpec
 
 _LARGE_FORMAT = 16_000_000  # A page with more pixels may be a drawing with small print, not a sharp photo.
 _MOST_PIXELS = 64_000_000
-_MOST_ENLARGEMENT = 2.0
+MOST_ENLARGEMENT = 2.0
 _WORTH_A_LOOK = 1.15  # The least gain in scale.
 
 
@@ -35,8 +35,13 @@ def scale_for_boxes(quads: list[np.ndarray], scale: float, spec: DetectorSpec) -
     return scale if small * scale >= spec.smallest_text else scale_for_text(small, spec)
 
 
+def is_small(quad: np.ndarray, scale: float, spec: DetectorSpec) -> bool:
+    """Small enough for its box to gain by a closer look."""
+    return min(geometry.size(quad)) * scale < _WORTH_A_LOOK * spec.smallest_text
+
+
 def scale_for_text(height: float, spec: DetectorSpec) -> float:
-    return min(_MOST_ENLARGEMENT, 1.4 * spec.smallest_text / height)
+    return min(MOST_ENLARGEMENT, 1.4 * spec.smallest_text / height)
 
 
 def is_closer(scale: float, than: float) -> bool:

@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 
+from glyphline import geometry
 from glyphline.stages.prepare import as_grey, contrast_with_border
 
 _LEAST_EDGE = 12  # Grey levels between neighbours.
@@ -10,8 +11,8 @@ _LEAST_RUN = 14
 _LEAST_INK = 0.05
 
 
-def small_print_spots(image: np.ndarray, quads: list[np.ndarray], most: int) -> list[tuple[float, float]]:
-    """The middles of the longest unboxed streaks of fine detail: shrunken small print looks so."""
+def small_print_spots(image: np.ndarray, quads: list[np.ndarray]) -> list[np.ndarray]:
+    """Quads on the unboxed streaks of fine detail, longest first: shrunken small print looks so."""
     grey = as_grey(image)
     if min(grey.shape) < _LEAST_RUN:
         return []
@@ -22,9 +23,8 @@ def small_print_spots(image: np.ndarray, quads: list[np.ndarray], most: int) -> 
     streaks = cv2.erode(cv2.dilate(edges, np.ones((1, 4), np.uint8)), np.ones((2, _LEAST_RUN), np.uint8))
     contours, _ = cv2.findContours(streaks, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     low = [box for box in map(cv2.boundingRect, contours) if box[3] < _LEAST_RUN]
-    return [
-        (x + width / 2, y + height / 2) for x, y, width, height in sorted(low, key=lambda box: -box[2])[:most]
-    ]
+    low.sort(key=lambda box: -box[2])
+    return [geometry.rectangle(x, y, x + width, y + height) for x, y, width, height in low]
 
 
 def is_full_of_ink(image: np.ndarray) -> bool:

@@ -1,0 +1,31 @@
+"""Parting lines that the detector took for one, and that would otherwise be lost together."""
+
+from collections.abc import Iterator
+from itertools import chain
+from statistics import mean, median
+
+import numpy as np
+
+from glyphline import geometry
+from glyphline.stages.detect import Detector
+from glyphline.stages.orient import Orienter
+from glyphline.stages.recognize import Reading
+
+_UNSURE, _CLEARLY_BETTER = 0.85, 0.08
+_THICK = 1.4  # Times the page's usual line.
+_FEW_LINES = 5  # Too few to tell what is usual.
+
+
+def parted(
+    image: np.ndarray, readings: list[Reading], detector: Detector, orienter: Orienter
+) -> Iterator[Reading]:
+    sizes = [geometry.size(reading.quad) for reading in readings]
+    usual = median(height for _, height in sizes) if len(sizes) >= _FEW_LINES else 0
+    for reading, (width, height) in zip(readings, sizes, strict=True):
+        lines = []
+        if reading.confidence < _UNSURE and height > _THICK * usual and width > 2 * height:
+            quads = detector.lines_within(image, reading.quad)
+            if sum(min(geometry.size(quad)) < 0.7 * height for quad in quads) > 1:
+                lines = list(chain(*orienter.read(image, quads)))
+        bar = max(reading.confidence + _CLEARLY_BETTER, 0.7)
+        yield from lines if lines and mean(line.confidence for line in lines) > bar else [reading]
