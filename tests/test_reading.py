@@ -2,6 +2,7 @@
 
 import random
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,8 +10,9 @@ from drawing import draw_at, draw_page, font
 from PIL import Image, ImageDraw, ImageFilter, ImageOps
 from rapidfuzz.distance import Levenshtein
 
-from glyphline import Reader
+from glyphline import Reader, geometry
 from glyphline.evaluation.evaluate import evaluate
+from glyphline.stages import detect
 
 LETTER = [
     "Dear customer, thank you for your order.",
@@ -149,6 +151,14 @@ def test_small_print_under_a_large_title_on_a_large_page(reader):
     image = draw_at((3840, 2160), [(200, 600 + 60 * n, line) for n, line in enumerate(LETTER[1:3])], 14)
     ImageDraw.Draw(image).text((200, 200), "Annual Report", font=font(80), fill="black")
     assert lines_of(reader, image) == ["Annual Report", *LETTER[1:3]]
+
+
+def test_two_lines_that_were_boxed_as_one_are_both_read(reader, monkeypatch):
+    image = draw_at((560, 120), [(20, 30, LETTER[1]), (20, 56, LETTER[2])])
+    whole = detect.Detector.detect
+    merged = [geometry.rectangle(14, 29, 520, 86)]
+    monkeypatch.setattr(detect.Detector, "detect", lambda *given: replace(whole(*given), quads=merged))
+    assert_nearly(lines_of(reader, image), LETTER[1:3])
 
 
 def test_a_foreign_name_in_a_readable_line_is_marked_and_noted(reader):

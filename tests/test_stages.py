@@ -9,6 +9,7 @@ import pytest
 from glyphline import Line, geometry
 from glyphline.decoding.greedy import decode_greedy
 from glyphline.models.manifest import DetectorSpec
+from glyphline.stages.areas import areas, cells_with_ink
 from glyphline.stages.boxes import find_boxes, text_levels
 from glyphline.stages.order import in_reading_order
 from glyphline.stages.rectify import rectify
@@ -101,3 +102,18 @@ def test_a_table_with_two_wordy_columns_stays_in_rows():
     cells = (("Acme Trading Company Ltd", 20), ("Paid in full by cheque", 330))
     lines = [line(text, x, 20 + 26 * y, 280) for y in range(5) for text, x in cells]
     assert [found.quad for found in ordered(lines)] == [wanted.quad for wanted in lines]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_areas_keep_each_inked_pixel_once_and_skip_blank_paper(seed):
+    rng = random.Random(seed)
+    page = np.full((rng.randint(1500, 3000), rng.randint(1, 2500)), 240, np.uint8)
+    for _ in range(rng.choice([1, 5, 400])):
+        y, x = rng.randrange(300, len(page)), rng.randrange(page.shape[1])
+        page[y : y + rng.randint(1, 30), x : x + rng.randint(1, 30)] = 200
+    kept = np.zeros(page.shape, np.uint8)
+    for area in areas(cells_with_ink(page), *page.shape):
+        assert np.array_equal(page[area.seen][area.kept_of_seen], page[area.kept])
+        assert area.seen[0].start % 32 == area.seen[1].start % 32 == 0
+        kept[area.kept] += 1
+    assert kept.max() == 1 and kept[page == 200].all() and not kept[:250].any()

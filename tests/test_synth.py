@@ -13,12 +13,13 @@ from glyphline import DataError, alphabets
 from glyphline.evaluation.metrics import line_scores
 from glyphline.labels import read_labels
 from glyphline.synth import fetch, packages
+from glyphline.synth.forms import form_line
 from glyphline.synth.layout import fill_document
 from glyphline.synth.lines import LineMix, draw_line
 from glyphline.synth.material import Material
 from glyphline.synth.pages import PageMix, draw_page
 from glyphline.synth.sheet import Sheet
-from glyphline.synth.typeset import Style, typeset
+from glyphline.synth.typeset import Style, typeset, typeset_runs
 
 PROSE = "The harbour office opens at nine and closes when the last boat of the day has come in. "
 
@@ -99,6 +100,23 @@ def test_lines_are_seeded_and_their_labels_are_what_they_show(material, reader):
 def test_a_character_that_no_face_has_leaves_both_ink_and_label(material):
     setting = typeset(random.Random(0), "a 中 b", Style([material.fonts.faces[0]]))
     assert setting.text == "a b"
+
+
+def test_runs_have_their_own_size_and_one_space_between_them(material):
+    plain = Style([material.fonts.faces[0]])
+    setting = typeset_runs(
+        random.Random(0), [(" H ", plain), (" H ", Style(plain.faces, size=0.5, rise=0.3))]
+    )
+    large, _, small = (cv2.boundingRect(setting.ink[:, round(a) : round(b)]) for a, b in setting.spans)
+    assert setting.text == "H H"
+    assert small[3] == pytest.approx(large[3] / 2, abs=1) and small[1] + small[3] < large[1] + large[3] - 10
+
+
+@pytest.mark.parametrize(("alphabet", "boxes"), [("default", {"□", "☑"}), ("latin", set())])
+def test_forms_have_boxes_to_tick_if_the_alphabet_has(assets, alphabet, boxes):
+    rng, material = random.Random(0), Material.from_assets(assets, alphabets.named(alphabet))
+    text = "".join(form_line(rng, material, chinese=False).text for _ in range(40))
+    assert set(text) & set("□☑") == boxes
 
 
 def test_boxes_cover_all_the_text_of_a_sheet(material, monkeypatch):

@@ -312,3 +312,11 @@ def test_every_damaged_image_is_listed_with_its_row_before_training(tmp_path):
     (tmp_path / "lines.txt").write_text("empty.png\tone\nempty.png\ttwo\n")
     with pytest.raises(DataError, match=r"lines.txt:1: .*empty\n.*lines.txt:2: "):
         train(load_recipe(write_recipe(tmp_path, "classifier", "steps = 1")), tmp_path / "run")
+
+
+@pytest.mark.parametrize("char", "a中")
+def test_a_character_may_be_emitted_in_either_of_two_steps_of_the_network(char):
+    for left in np.linspace(0.3, 0.4, 9):
+        line = LineSample(np.zeros(1), char, np.array([[left, left + 0.1]]))
+        frames = ctc.encode([line], 40, {char: 1})["allowed"][0, :, 0]
+        assert min(frames[0::2].sum(), frames[1::2].sum()) >= 2

@@ -70,9 +70,9 @@ class Detector:
         needed = min(needed, scales.largest_scale(height, width))
         if not scales.is_closer(needed, scale):
             return found
-        if not found.quads or min(found.image.shape[:2]) < _TIGHT_CROP:
-            return self._look(network, image, needed, image.shape)
         small = [quad for quad in found.quads if scales.is_small(quad, scale, self.spec)]
+        if 2 * len(small) >= len(found.quads) or min(found.image.shape[:2]) < _TIGHT_CROP:
+            return self._look(network, image, needed, image.shape)
         return self._look_again(network, image, needed, found, small + spots)
 
     def _probe(self, image: np.ndarray, spots: list[np.ndarray], scale: float) -> float:
