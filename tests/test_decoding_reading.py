@@ -133,13 +133,28 @@ def test_greedy_reading_imports_no_search(tmp_path):
     assert not {"regex", "glyphline.stages.search"} & loaded
 
 
-def test_only_an_unsure_line_gets_a_second_look(reader, monkeypatch):
+def test_other_looks_vote_only_on_an_unsure_line_with_a_small_lexicon(reader, monkeypatch):
     crops, frames = [], Recognizer.frames
     monkeypatch.setattr(Recognizer, "frames", lambda self, crop: crops.append(crop) or frames(self, crop))
     image, towns = draw_page(["Hamburg"], 40), Decoding(lexicon=Lexicon(["Berlin"]))
     assert reader.read(image, single_line=True, decoding=towns).pages[0].no_match
     assert len(crops) == 1
-    monkeypatch.setattr("glyphline.stages.search._is_sure", lambda reading: False)
+    for module in ("search", "single_line"):
+        monkeypatch.setattr(f"glyphline.stages.{module}._is_sure", lambda reading: False)
     towns = Decoding(lexicon=Lexicon(["Berlin", "HAMBURG"]))
     assert reader.read(image, single_line=True, decoding=towns).text == "HAMBURG"
-    assert np.array_equal(crops[2], 255 - crops[1])
+    assert len(crops) == 1 + 6
+    assert reader.read(image, single_line=True, decoding=Decoding(pattern=r"\w+")).text == "Hamburg"
+    assert len(crops) == 1 + 6 + 1
+
+
+def test_a_match_keeps_its_place_if_the_line_was_first_read_at_another_width(reader, monkeypatch):
+    def boxes():
+        (line,) = reader.read(image, single_line=True, decoding=Decoding(pattern=r"\w+ \w+")).pages[0].lines
+        (amount,) = reader.read(image, decoding=Decoding(allow="0-9")).pages[0].lines
+        return line.words[1].quad, amount.quad
+
+    image, width = draw_page(["Total 3450"], 40), Recognizer._width
+    expected = boxes()
+    monkeypatch.setattr(Recognizer, "_width", lambda self, crop: width(self, crop) + 32)  # As on a GPU.
+    assert np.allclose(boxes(), expected, atol=2)

@@ -13,6 +13,7 @@ from glyphline.decoding import Decoding, LanguageModel, Lexicon, iban, iso6346, 
 from glyphline.decoding.constraint import check_alphabet
 from glyphline.decoding.frames import Frames, Symbols
 from glyphline.decoding.search import Search
+from glyphline.decoding.spelling import without_case
 from glyphline.decoding.tokens import tokens
 
 SYMBOLS = Symbols("".join(map(chr, range(32, 127))) + "é合计元שלום")
@@ -239,6 +240,7 @@ def test_a_value_is_parted_from_its_currency_or_label_but_keeps_its_sign_and_dig
 
 def test_constraints_as_people_type_them():
     assert read("O'Brien", lexicon=Lexicon(["O’Brien"])) == "O’Brien"
+    assert Lexicon(["οδος"]).spellings(without_case("ΟΔΟΣ")) == ["οδος"]
     assert read("été", allow="a-zà-ÿ") == "été"
     with pytest.raises(DataError, match="range such as 0-9"):
         Decoding(allow=r"\d.")

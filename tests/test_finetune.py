@@ -6,6 +6,7 @@ import re
 import shutil
 import tempfile
 
+import lmdb
 import pytest
 import torch
 from drawing import LATIN_FONT, draw_at, draw_page, font
@@ -15,6 +16,7 @@ from glyphline import DataError, ModelError, Reader, geometry
 from glyphline.cli.finetune import _is_fonts
 from glyphline.labels import Box, format_row
 from glyphline.training.finetuning import delivery, exams, tuning
+from glyphline.training.finetuning.checking import digest
 from glyphline.training.finetuning.job import Job, Score
 from glyphline.training.finetuning.lessons import load_lessons
 from glyphline.training.recipe import Budget
@@ -152,6 +154,52 @@ def test_a_line_or_page_that_is_labelled_twice_is_never_on_both_sides(tmp_path):
         held, taught = ({line.text for line in lines} for lines in (lessons.held_lines, lessons.lines))
         assert held and len(taught) >= 12 and not held & taught
         assert bool(lessons.held_pages) == (names[0] == "tight.txt")
+
+
+def taught_by(labels):
+    lessons = load_lessons(Job(labels.parent / "mine", [labels]))
+    assert lessons.lines and lessons.held_lines
+    return [[(line.text, digest(line)) for line in lines] for lines in (lessons.lines, lessons.held_lines)]
+
+
+def test_every_format_of_lines_gives_the_same_lessons(tmp_path):
+    texts = [f'Café, "{n}" & 007' for n in range(6)]
+    expected = taught_by(write_lines(tmp_path, [(text, text) for text in texts]))
+    (tmp_path / "gt").mkdir()
+    rows = ["image,text"]
+    with lmdb.open(str(tmp_path / "db")) as database, database.begin(write=True) as records:
+        records.put(b"num-samples", b"6")
+        for n, text in enumerate(texts):
+            rows.append('{}.png,"{}"'.format(n, text.replace('"', '""')))
+            shutil.copy(tmp_path / f"{n}.png", tmp_path / "gt")
+            (tmp_path / "gt" / f"{n}.gt.txt").write_text(text + "\n", "utf-8")
+            records.put(b"image-%09d" % (n + 1), (tmp_path / f"{n}.png").read_bytes())
+            records.put(b"label-%09d" % (n + 1), text.encode())
+    (tmp_path / "labels.csv").write_text("\r\n".join(rows), "utf-8-sig")
+    for name in ("labels.csv", "gt", "db"):
+        assert taught_by(tmp_path / name) == expected
+
+
+def test_every_format_of_pages_gives_the_same_lessons(tmp_path):
+    for name in ("page", "alto"):
+        (tmp_path / name).mkdir()
+    rows = []
+    for n in range(5):
+        lines = {20: f"Café {n} opens", 60: f"Line two of {n}"}
+        draw_at((240, 110), [(20, y, text) for y, text in lines.items()]).save(tmp_path / f"{n}.png")
+        boxes = [Box(text, geometry.rectangle(16, y, 216, y + 30)) for y, text in lines.items()]
+        rows.append(format_row(f"{n}.png", boxes))
+        page = f'<PcGts><Page imageFilename="{n}.png" imageWidth="240" imageHeight="110"><TextRegion>'
+        alto = '<alto><Layout><Page WIDTH="240" HEIGHT="110"><TextBlock>'
+        for y, text in lines.items():
+            page += f'<TextLine><Coords points="16,{y} 216,{y} 216,{y + 30} 16,{y + 30}"/>'
+            page += f"<TextEquiv><Unicode>{text}</Unicode></TextEquiv></TextLine>"
+            alto += f'<TextLine HPOS="16" VPOS="{y}" WIDTH="200" HEIGHT="30">'
+            alto += f'<String CONTENT="{text}"/></TextLine>'
+        (tmp_path / "page" / f"{n}.xml").write_text(page + "</TextRegion></Page></PcGts>", "utf-8")
+        (tmp_path / "alto" / f"{n}.xml").write_text(alto + "</TextBlock></Page></Layout></alto>", "utf-8")
+    (tmp_path / "pages.txt").write_text("".join(rows), "utf-8")
+    assert taught_by(tmp_path / "page") == taught_by(tmp_path / "alto") == taught_by(tmp_path / "pages.txt")
 
 
 def test_labels_in_one_case_do_not_teach_it_unless_the_print_has_it(tmp_path, reader):

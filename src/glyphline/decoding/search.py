@@ -22,9 +22,7 @@ _MOST_BENEFIT = 2.0  # Without an end to it, every entry would fit an image that
 _SHORT_ENTRY, _LONG_ENTRY = 3, 10
 _SMALL_LEXICON = 50
 _CHECK_TOLERANCE = math.log(10)  # One wrong number in ten passes a check digit, so it may only break ties.
-_USUAL_SURPRISE = (
-    2.5  # In nats a character. Without it, a language model would favour leaving characters out.
-)
+_USUAL_SURPRISE = 2.5  # In nats a character. Without it, a language model would favour dropping some.
 
 
 @dataclass(frozen=True)

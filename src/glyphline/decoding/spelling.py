@@ -23,4 +23,6 @@ def without_case(text: str) -> str:
 
     An apostrophe loses its curl too: editors add that unasked.
     """
-    return text.lower() if text.isascii() else "".join(char.lower()[0] for char in text).replace("’", "'")
+    if text.isascii():
+        return text.lower()
+    return "".join(char.lower()[0] for char in text).replace("’", "'").replace("ς", "σ")

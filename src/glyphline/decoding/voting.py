@@ -25,7 +25,7 @@ def voted(readings: Sequence[Decoded]) -> Decoded:
         result += _mean(voters, len(readings))
         agreeing = [r[places[after] : places[after] + 1] for r, places in zip(readings, matches, strict=True)]
         result += _mean(agreeing, len(readings))
-    return result
+    return Decoded(result.characters, result.probabilities, sorted(result.centres))  # Looks differ a little.
 
 
 def _matches(first: Decoded, other: Decoded) -> dict[int, int]:

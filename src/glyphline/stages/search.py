@@ -19,9 +19,8 @@ from glyphline.stages.recognize import Reading, Recognizer
 from glyphline.stages.words import build_line, cut_up
 
 Piece = tuple[Line, bool]  # With whether it is a result, as against text that matched nothing.
-_PAGE_LENIENCY = (
-    0.5  # Most of a page is not what is sought, so there a correction is less likely to be right.
-)
+# Most of a page is not what is sought, so there a correction is less likely to be right.
+_PAGE_LENIENCY = 0.5
 
 
 class Searcher:
@@ -35,10 +34,12 @@ class Searcher:
         """The line as one value."""
         if entry := self._sure_entry(reading):
             return [(build_line(replace(reading, decoded=entry), page_shape), True)]
-        found = Search(self.decoding, [*self._frames(reading), *self._other_looks(reading)]).whole()
+        members = [*self._frames(reading), *self._other_looks(reading)]
+        found = Search(self.decoding, members).whole()
         if found is None:
             return [(build_line(reading, page_shape), not self.decoding.is_constrained)]
-        return [(self._line(replace(reading, decoded=found.decoded), found, page_shape), True)]
+        reading = replace(reading, decoded=found.decoded, frame_width=members[0].width)
+        return [(self._line(reading, found, page_shape), True)]
 
     def within(self, reading: Reading, page_shape: tuple[int, ...]) -> list[Piece]:
         """A line of a page, which may hold any number of values among other text."""
@@ -55,6 +56,7 @@ class Searcher:
             return [(build_line(reading, page_shape), False)]
         parts.append((free[done:], None))
         parts = [part for part in parts if "".join(part[0].characters).strip()]
+        reading = replace(reading, frame_width=members[0].width)  # A GPU first read it at another width.
         readings = cut_up(reading, [decoded for decoded, _ in parts])
         pieces = [
             (self._line(part, found, page_shape), found is not None)

@@ -6,29 +6,50 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
+from glyphline import geometry
 from glyphline.alphabets import is_wide
 from glyphline.decoding.greedy import Decoded
 from glyphline.stages.prepare import resized
 from glyphline.stages.recognize import Reading, Recognizer
 from glyphline.stages.rectify import rectify
-from glyphline.stages.row import main_row
+from glyphline.stages.row import around_ink, main_row
 
 _SURE = 0.6  # The probability of the whole text.
+_LEAST_CONFIDENCE, _LEAST_GAIN = 0.7, 0.1  # For a wider cut to replace the row.
+_MOST_PAPER = 8  # In heights of the ink. In a higher image, letters shrink to dashes.
 _BEST_PITCH = 0.45  # A character's mean width, in line heights.
 _LEAST_STRETCH, _MOST_STRETCH = 0.75, 1.5
 
 
 def read_single_line(recognizer: Recognizer, image: np.ndarray) -> Reading:
     quad = main_row(image)
-    crop = rectify(image, quad)
-    first = recognizer.read(crop, quad)
-    if not first.text or math.prod(first.decoded.probabilities) >= _SURE:
+    first = recognizer.read(rectify(image, quad), quad)
+    if not _is_sure(first):
+        first = _best_cut(recognizer, image, first)
+    if not first.text or _is_sure(first):
         return first
     from glyphline.decoding.voting import voted
 
-    looks = _other_looks(crop, first.text)
-    others = [_on_scale_of(first, other) for other in recognizer.read_many([(look, quad) for look in looks])]
-    return replace(first, decoded=voted([first.decoded, *others]), looks=looks)
+    looks = _other_looks(rectify(image, first.quad), first.text)
+    others = recognizer.read_many([(look, first.quad) for look in looks])
+    votes = [first.decoded, *(_on_scale_of(first, other) for other in others)]
+    return replace(first, decoded=voted(votes), looks=looks)
+
+
+def _is_sure(reading: Reading) -> bool:
+    return bool(reading.text) and math.prod(reading.decoded.probabilities) >= _SURE
+
+
+def _best_cut(recognizer: Recognizer, image: np.ndarray, row: Reading) -> Reading:
+    """The row may have lost parts of its letters, and only the paper around a dash shows what it is."""
+    quads = [around_ink(image)]
+    if len(image) <= _MOST_PAPER * geometry.size(quads[0])[1]:
+        quads.append(geometry.rectangle(0, 0, image.shape[1], len(image)))
+    cuts = [(rectify(image, quad), quad) for quad in quads if not np.allclose(quad, row.quad, atol=1)]
+    others = recognizer.read_many(cuts)
+    least = max(_LEAST_CONFIDENCE, row.confidence + _LEAST_GAIN)
+    better = [other for other in others if other.confidence >= least and len(other.text) >= len(row.text)]
+    return max(better, key=lambda other: other.confidence, default=row)
 
 
 def _other_looks(crop: np.ndarray, text: str) -> tuple[np.ndarray, ...]:

@@ -83,14 +83,14 @@ def _page_digest(label: Label) -> bytes:
     return hashlib.sha256(image.tobytes()).digest()
 
 
-def lack_case(lines: Sequence[RealLine], reader: Reader) -> bool:
+def lack_case(lines: Sequence[RealLine], model: str) -> bool:
     """Whether the labels were put in one case, though the print has both."""
     cased = [line for line in lines if line.text.lower() != line.text.upper()]
     uniform = max(sum(line.text.isupper() for line in cased), sum(line.text.islower() for line in cased))
     if not cased or uniform < 0.9 * len(cased):
         return False
     some = random.Random(0).sample(cased, min(len(cased), _LINES_READ_FOR_CASE))
-    pages = reader.read_pages([line.sample(None, False).image for line in some], single_line=True)
+    pages = Reader(model).read_pages([line.sample(None, False).image for line in some], single_line=True)
     recased = []  # For each word whose letters were read right.
     for line, page in zip(some, pages, strict=True):
         read = {word.lower(): word for word in _WORD.findall(page.text)}

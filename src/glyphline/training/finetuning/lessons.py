@@ -10,7 +10,6 @@ from itertools import chain
 
 from glyphline.errors import DataError
 from glyphline.labels import Label, read_labels
-from glyphline.reader import Reader
 from glyphline.synth.lines import LineMix, LineSample, draw_line
 from glyphline.synth.material import Material
 from glyphline.synth.ordinary import bundled_faces
@@ -56,7 +55,7 @@ def load_lessons(job: Job) -> Lessons:
         lessons.material = Material.from_files(job.fonts, job.text, fallback=bundled_faces())
     if job.labels:
         _split(lessons, checked([label for path in job.labels for label in read_labels(path)]))
-        lessons.case_blind = lack_case(lessons.lines, Reader(job.base))
+        lessons.case_blind = lack_case(lessons.lines, job.base)
         if lessons.case_blind:
             logger.warning("the labels are in one case and the print is not, so either case counts as right")
     return lessons
