@@ -141,3 +141,9 @@ def test_a_sure_vote_outweighs_unsure_ones_and_a_lone_insertion_is_dropped():
 def test_characters_from_different_looks_stay_in_order():
     result = voted([decoded("ac"), decoded("abc", shift=0.6), decoded("abc", shift=0.6)])
     assert result.characters == list("abc") and result.centres == sorted(result.centres)
+
+
+def test_a_large_amount_after_small_words_is_not_cut():
+    words = np.array(draw_at((480, 70), [(5, 34, "Total amount due today")], mode="L"))
+    image = np.minimum(words, draw_at((480, 70), [(305, 3, "42.50")], 56, mode="L"))
+    assert share_inside(main_row(image), image < 128) == 1

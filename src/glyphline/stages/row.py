@@ -12,6 +12,7 @@ _DROPS = np.linspace(-0.6, 0.6, 25)  # From end to end, in image heights.
 _CORE = 0.45  # Of the busiest row's strokes.
 _ABOVE, _BELOW = 1.1, 0.9  # In heights of the core, which for small letters is that of an x.
 _LEAST_KEPT = 0.6  # Of a letter's height.
+_MOST_COMPARED = 200
 _SOLID = 0.8  # A dot or a bar fills this much of its box.
 
 
@@ -74,7 +75,12 @@ def _holds_letters(row: np.ndarray, ink: np.ndarray) -> bool:
     in_row = (top < middle) & (bottom > middle) & (area < _SOLID * width * height)
     is_letter = in_row & (top > 0) & (bottom < len(ink)) & (width < 2 * height)  # Not a frame or a neighbour.
     kept = np.minimum(bottom, lower) - np.maximum(top, upper)
-    return bool(in_row.any() and np.count_nonzero(is_letter & (kept < _LEAST_KEPT * height)) < 2)
+    # A hand's loops may be cut, but not two broad letters of one height: those are larger print.
+    is_large = in_row & (kept < 0.95 * height) & (width > 0.4 * height) & (width < 1.1 * height)
+    ends = np.column_stack([top, bottom])[is_large][:_MOST_COMPARED]
+    alike = np.abs(ends[:, None] - ends).max(2, initial=0) <= 0.05 * np.diff(ends)
+    is_cut = np.count_nonzero(is_letter & (kept < _LEAST_KEPT * height)) > 1
+    return bool(in_row.any() and not is_cut and alike.sum(1).max(initial=0) < 2)
 
 
 def _core(grey: np.ndarray) -> tuple[float, float, float]:

@@ -7,6 +7,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from glyphline.errors import InputError
 from glyphline.inputs.opening import load_image
 from glyphline.labels import UNREADABLE, Label, refuse_bad_rows
@@ -38,8 +40,9 @@ def checked(labels: Sequence[Label]) -> list[Checked]:
             problems.append(f"{label.place}: over {_LONGEST_LINE:,} characters; an image holds one line")
             continue
         try:
-            page_digest = None if label.boxes is None else _page_digest(label)
-            lines = list(lines_of(label))
+            image = load_image(label.image)
+            page_digest = None if label.boxes is None else _page_digest(label, image)
+            lines = list(lines_of(label, image))
         except InputError as error:
             problems.append(f"{label.place}: {error}")
             continue
@@ -71,9 +74,8 @@ def _finished(labels: Sequence[Label]) -> list[Label]:
     return written
 
 
-def _page_digest(label: Label) -> bytes:
+def _page_digest(label: Label, image: np.ndarray) -> bytes:
     """Raises InputError for a box that is mostly off the page, as it would teach blank paper a text."""
-    image = load_image(label.image)
     height, width = image.shape
     for number, box in enumerate(label.boxes or (), 1):
         left, top, right, bottom = box.bounds
