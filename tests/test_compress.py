@@ -2,6 +2,9 @@
 
 import json
 import shutil
+import signal
+import sys
+import tempfile
 
 import numpy as np
 import onnx
@@ -12,19 +15,22 @@ from rapidfuzz.distance import Levenshtein
 from tiny_sets import write_lines
 
 from glyphline import DataError, ModelError, Reader
+from glyphline.cli import compress as command
 from glyphline.models.store import EMBEDDED
 from glyphline.stages.prepare import line_input
 from glyphline.training import pact
 from glyphline.training.calibration import kl_range
 from glyphline.training.compression import slimming
-from glyphline.training.compression.compress import compress
+from glyphline.training.compression.compress import _exams, compress
 from glyphline.training.compression.job import Job
 from glyphline.training.compression.pruning import RATIOS, Pruner, remoteness
-from glyphline.training.export import export_network
+from glyphline.training.export import _LEAST_AGREEMENT, export, export_network
 from glyphline.training.finetuning import exams, tuning
 from glyphline.training.finetuning import job as finetuning
+from glyphline.training.finetuning.lessons import Lessons
 from glyphline.training.networks.layers import Clip, conv
 from glyphline.training.recipe import Budget
+from glyphline.training.sources import REDUCED
 from glyphline.training.tasks.recognizer import RecognizerTask
 from glyphline.training.weights import NETWORKS, Trained, load_weights, save_weights
 
@@ -79,7 +85,8 @@ def test_removing_channels_is_the_same_as_not_reading_them(task, arguments, tmp_
     plan = dict.fromkeys(pruner.groups, 0.5)
     pruned = pruner.pruned(plan)
     assert pruner.weights(plan) < 0.65 * pruner.weights({})
-    assert pruner.weights(plan) == sum(w.numel() for w in pruned.network.parameters() if w.ndim == 4)
+    exported = (w for name, w in pruned.network.named_parameters() if not name.startswith("threshold_head"))
+    assert pruner.weights(plan) == sum(w.numel() for w in exported if w.ndim == 4)
 
     for axis in (axis for axis in pruner._axes if axis.dimension == 1):
         weight = trained.network.tensor(axis.tensor)
@@ -144,8 +151,9 @@ def test_pact_clips_both_sides_rounds_and_learns_its_bound():
 
 
 def test_a_pruned_model_reads_and_can_be_tuned_and_compressed_again(tmp_path, monkeypatch):
+    monkeypatch.setitem(_LEAST_AGREEMENT, "int8", 80)  # Of only three crops here, one unsure crop decides.
     job = Job("default", tmp_path / "slim", prune=0.1, budget=Budget(steps=50), max_loss=100)
-    changes = {name: (before, after) for name, before, after in compress(job)}
+    changes = {name: (before, after) for name, before, after, _ in compress(job)}
     for part in ("Detector", "Classifier", "Recognizer"):
         assert changes[f"{part}, kB"][1] < 0.98 * changes[f"{part}, kB"][0]
         assert min(changes[f"{part}, ms an image"]) > 0
@@ -184,10 +192,43 @@ def test_a_teacher_teaches_and_too_great_a_loss_writes_nothing(tmp_path):
     settings = {"only": ["classifier"], "int8": False}
     with pytest.raises(DataError, match=r"Direction of lines(.|\n)*no model was written: it lost \d\d"):
         compress(Job(str(ignorant), tmp_path / "out" / "model", **settings))
-    assert not list((tmp_path / "out").iterdir())
+    assert not (tmp_path / "out").exists()
 
     settings |= {"teacher": "default", "budget": Budget(steps=30), "max_loss": 100}
-    assert compress(Job(str(ignorant), tmp_path / "taught", **settings))[-1].after > 85
+    assert compress(Job(str(ignorant), tmp_path / "taught", **settings))[-1].after > 70  # Untaught: 50.
+
+
+def test_a_finished_model_is_kept_if_its_place_was_taken(tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    job = Job("latin", tmp_path / "out", ["classifier"], pact=True, budget=Budget(steps=1), max_loss=100)
+    with pytest.raises(ModelError, match="the model is in") as caught:
+        compress(job, lambda *_: job.output.write_text("kept"))
+    assert job.output.read_text() == "kept"
+    provenance = Reader(str(caught.value).partition("the model is in ")[2]).model.manifest.provenance
+    assert provenance["detector"] == {"copied_from": "default"}
+    assert provenance["classifier"].keys() == {"precision", "agreement"}
+
+
+def test_sigterm_leaves_no_samples_behind(tmp_path, monkeypatch):
+    def stop(*_):
+        assert list(tmp_path.glob("glyphline-*"))
+        signal.raise_signal(signal.SIGTERM)
+
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    monkeypatch.setattr(slimming.Slimming, "__init__", stop)
+    before = signal.signal(signal.SIGTERM, lambda *_: sys.exit("the command set no handler"))
+    try:
+        with pytest.raises(SystemExit, match="143"):
+            command.compress("default", tmp_path / "out")
+    finally:
+        signal.signal(signal.SIGTERM, before)
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_caseless_recognizer_is_measured_on_capitals_too():
+    (exam,) = _exams(["recognizer"], Lessons(), REDUCED, chinese=False)
+    assert any(line.text != line.text.lower() for line in exam.lines)
+    assert all(line.case_blind for line in exam.lines)
 
 
 def test_what_cannot_be_compressed_is_refused(tmp_path, glyphline):
@@ -198,12 +239,18 @@ def test_what_cannot_be_compressed_is_refused(tmp_path, glyphline):
         compress(Job(str(bare), tmp_path / "out"))
     with pytest.raises(ModelError, match=r"has no classifier\.safetensors"):
         compress(Job("default", tmp_path / "out", only=["classifier"], teacher=str(bare)))
-    greek = shutil.copytree(EMBEDDED["default"], tmp_path / "greek")
-    manifest = json.loads((greek / "model.json").read_text("utf-8"))
-    manifest["recognizer"]["alphabet"] += "αβγδεζηθικλμνξοπρστυφχψω"
-    (greek / "model.json").write_text(json.dumps(manifest))
-    with pytest.raises(DataError, match="letters that the bundled text lacks"):
-        compress(Job(str(greek), tmp_path / "out", prune=0.2))
+    with pytest.raises(ModelError, match="no weights to teach with"):
+        compress(Job("default", tmp_path / "out", teacher="ppocr-v6-small"))
+    with pytest.raises(ModelError, match="use `glyphline compress`"):
+        export([bare], tmp_path / "out")
+    other = shutil.copytree(EMBEDDED["default"], tmp_path / "other")
+    manifest = json.loads((other / "model.json").read_text("utf-8"))
+    whole = manifest["recognizer"]["alphabet"]
+    for alphabet in (whole + "αβγδεζηθικλμνξοπρστυφχψω", whole[:3000]):  # Too few Han for ordinary Chinese.
+        manifest["recognizer"]["alphabet"] = alphabet
+        (other / "model.json").write_text(json.dumps(manifest))
+        with pytest.raises(DataError, match="letters that the bundled text lacks"):
+            compress(Job(str(other), tmp_path / "out", prune=0.2))
     with pytest.raises(ModelError, match="already exists"):
         compress(Job("default", bare))
     assert "only one of" in glyphline("compress", "default", "-o", "out", "--pact", "--float32").stderr

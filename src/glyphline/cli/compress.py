@@ -7,6 +7,8 @@ from typing import Annotated
 import typer
 
 from glyphline.cli.messages import needs_extra
+from glyphline.cli.options import check_fonts_and_text
+from glyphline.cli.signals import clean_up_on_sigterm
 from glyphline.progress import moving_bar
 
 
@@ -49,8 +51,7 @@ def compress(
     ] = None,
 ) -> None:
     """Make a model smaller and faster, and report its size, speed and accuracy before and after."""
-    if bool(fonts) != bool(text):
-        raise typer.BadParameter("give both --fonts and --text, or neither")
+    check_fonts_and_text(fonts, text)
     if pact + float32 + bool(calibration) > 1:
         raise typer.BadParameter("give only one of --pact, --calibration and --float32")
     with needs_extra("train"):
@@ -74,6 +75,7 @@ def compress(
         text=text,
         assets=assets,
     )
+    clean_up_on_sigterm()
     with moving_bar() as move:
         changes = compress(job, move)
     print(table(changes))

@@ -1,7 +1,5 @@
 """`glyphline finetune`."""
 
-import signal
-import sys
 import time
 from pathlib import Path
 from typing import Annotated
@@ -9,6 +7,8 @@ from typing import Annotated
 import typer
 
 from glyphline.cli.messages import needs_extra
+from glyphline.cli.options import check_fonts_and_text
+from glyphline.cli.signals import clean_up_on_sigterm
 from glyphline.progress import moving_bar
 from glyphline.synth import OWN_FONT_SUFFIXES
 
@@ -39,16 +39,14 @@ def finetune(
     if fonts:  # An option takes one value, so the others of `--fonts a.ttf b.ttf` arrive as arguments.
         strays = list(filter(_is_fonts, labels))
         fonts, labels = fonts + strays, [path for path in labels if path not in strays]
-    if bool(fonts) != bool(text):
-        raise typer.BadParameter("give both --fonts and --text, or neither")
+    check_fonts_and_text(fonts, text)
     if not labels and not fonts:
         raise typer.BadParameter("give LABELS, or --fonts and --text")
     with needs_extra("train"):
         from glyphline.training.finetuning import tuning
         from glyphline.training.finetuning.job import Job
 
-    # By default SIGTERM skips the clean-up, which would leave samples of the user's images behind.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    clean_up_on_sigterm()
     with moving_bar() as move:
         job = Job(output, labels, fonts, text, model, minutes, detector, trim, max_loss)
         scores = tuning.finetune(job, move, started)

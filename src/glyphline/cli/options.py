@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
-from collections.abc import Container
+from collections.abc import Container, Sequence
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -23,6 +24,11 @@ Password = Annotated[
 ]
 Redo = Annotated[bool, typer.Option("--redo", help="Set a PDF's old OCR layer aside and read it again.")]
 SingleLine = Annotated[bool, typer.Option("--single-line", help="Each image is one line of text.")]
+
+
+def check_fonts_and_text(fonts: Sequence[Path] | None, text: Path | None) -> None:
+    if bool(fonts) != bool(text):
+        raise typer.BadParameter("give both --fonts and --text, or neither")
 
 
 def page_numbers(pages: str | None) -> Container[int] | None:

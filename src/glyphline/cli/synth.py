@@ -8,6 +8,7 @@ import typer
 
 from glyphline import alphabets
 from glyphline.cli.messages import needs_extra
+from glyphline.cli.options import check_fonts_and_text
 from glyphline.synth import DEFAULT_ASSETS
 
 
@@ -64,8 +65,7 @@ def synth(
         return
     if output is None and preview is None:
         raise typer.BadParameter("give a folder to write to", param_hint="-o")
-    if bool(fonts) != bool(text):
-        raise typer.BadParameter("give both --fonts and --text, or neither")
+    check_fonts_and_text(fonts, text)
     if fonts and held_out:
         raise typer.BadParameter("--held-out chooses among the fetched fonts, not your own")
     material: Material

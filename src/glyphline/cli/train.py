@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from glyphline.cli.messages import needs_extra
+from glyphline.cli.signals import clean_up_on_sigterm
 from glyphline.progress import moving_bar
 
 
@@ -49,4 +50,5 @@ def export(
     with needs_extra("train"):
         from glyphline.training.export import export
 
+    clean_up_on_sigterm()
     print(json.dumps(export(runs, output, base, int8=not float32).provenance))

@@ -1,6 +1,5 @@
 """From training runs to a model folder, checked against the networks it was made from."""
 
-import shutil
 import tempfile
 import warnings
 from collections.abc import Sequence
@@ -11,11 +10,12 @@ import onnx
 import torch
 
 from glyphline.errors import ModelError
-from glyphline.files import atomic_path, is_taken
+from glyphline.files import atomic_path
 from glyphline.models.manifest import MANIFEST_NAME, Manifest
 from glyphline.models.runtime import Network
-from glyphline.models.store import find_model
+from glyphline.models.store import EMBEDDED, find_model
 from glyphline.progress import track
+from glyphline.training.folders import check_place, copy_part, write_manifest
 from glyphline.training.loop import SAMPLES_NAME, TASKS
 from glyphline.training.quantize import Calibration, quantize
 from glyphline.training.rewrite import optimize
@@ -27,13 +27,14 @@ _LEAST_AGREEMENT = {"float32": 99.5, "int8": 95.0}
 
 def export(runs: Sequence[Path], folder: Path, base: str = "default", int8: bool = True) -> Manifest:
     """Write a new model folder. Networks that no run supplies are copied from the `base` model."""
-    if is_taken(folder):
-        raise ModelError(f"{folder} already exists; export writes a new folder")
+    check_place(folder)
     run_of = _runs_by_task(runs)
     parts: dict[str, Any] = {}
     provenance: dict[str, Any] = {}
     with atomic_path(folder) as temporary:
         temporary.mkdir()
+        for task in sorted(NETWORKS.keys() - run_of.keys()):
+            parts[task], provenance[task] = copy_part(find_model(base), task, temporary)
         for task, run in track(run_of.items(), "Exporting"):
             trained = load_weights(run / f"{task}.safetensors")
             parts[task] = TASKS[task].spec(trained.facts["arguments"])
@@ -42,10 +43,8 @@ def export(runs: Sequence[Path], folder: Path, base: str = "default", int8: bool
             save_weights(temporary / f"{task}.safetensors", trained)
             provenance[task] = {key: trained.facts[key] for key in ("step", "seconds", "samples")}
             provenance[task] |= {"precision": "int8" if int8 else "float32", "agreement": round(agreement, 2)}
-        for task in NETWORKS.keys() - run_of.keys():
-            parts[task], provenance[task] = _copy_part(base, task, temporary)
         manifest = Manifest(name=folder.resolve().name, provenance=provenance, **parts)
-        (temporary / MANIFEST_NAME).write_text(manifest.model_dump_json(indent=2) + "\n", "utf-8")
+        write_manifest(manifest, temporary)
     return manifest
 
 
@@ -54,22 +53,12 @@ def _runs_by_task(runs: Sequence[Path]) -> dict[str, Path]:
     for run in runs:
         task = next((task for task in NETWORKS if (run / f"{task}.safetensors").is_file()), None)
         if task is None or not (run / SAMPLES_NAME).is_file():
-            raise ModelError(f"{run}: not a folder that `glyphline train` has saved weights in")
+            is_model = str(run) in EMBEDDED or (run / MANIFEST_NAME).is_file()
+            advice = "; to export a model again, use `glyphline compress`" if is_model else ""
+            raise ModelError(f"{run}: not a folder that `glyphline train` has saved weights in{advice}")
         if found.setdefault(task, run) != run:
             raise ModelError(f"{found[task]} and {run} both hold a {task}")
     return found
-
-
-def _copy_part(base: str, task: str, folder: Path) -> tuple[Any, dict[str, Any]]:
-    model = find_model(base)
-    spec = getattr(model.manifest, task)
-    if spec is None:
-        return None, {}
-    shutil.copyfile(model.folder / spec.file, folder / f"{task}.onnx")
-    if model.weights(spec).is_file():
-        shutil.copyfile(model.weights(spec), folder / f"{task}.safetensors")
-    facts = {"copied_from": Path(model.manifest.name).name, **model.manifest.provenance.get(task, {})}
-    return spec.model_copy(update={"file": f"{task}.onnx"}), facts
 
 
 def export_network(

@@ -1,26 +1,28 @@
 """The steps of compression: check, slim each network, export, measure, and deliver only within the bound."""
 
 import logging
-import shutil
 import string
 import tempfile
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from glyphline import alphabets
 from glyphline.errors import DataError, ModelError
-from glyphline.files import atomic_path, is_taken, write_text
 from glyphline.models import hub
-from glyphline.models.manifest import MANIFEST_NAME, Manifest, Model
+from glyphline.models.manifest import Manifest, Model
 from glyphline.models.store import find_model
 from glyphline.reader import Reader
-from glyphline.training.compression.job import Change, Job, table
+from glyphline.training.compression.job import Job, table
 from glyphline.training.compression.measures import DirectionExam, milliseconds
 from glyphline.training.compression.slimming import Progress, Slimming
 from glyphline.training.export import export_network
 from glyphline.training.finetuning import job as finetuning
+from glyphline.training.finetuning.adaptation import knows_chinese
 from glyphline.training.finetuning.exams import LineExam, PageExam, line_exams, page_exams
+from glyphline.training.finetuning.job import Score, as_provenance
 from glyphline.training.finetuning.lessons import Lessons, load_lessons
+from glyphline.training.folders import check_place, copy_part, move_in, write_manifest
 from glyphline.training.recipe import TaskName
 from glyphline.training.weights import save_weights
 
@@ -31,26 +33,23 @@ _NOT_OURS = "has no weights to compress; use an embedded model, or a folder that
 logger = logging.getLogger(__name__)
 
 
-def compress(job: Job, progress: Progress = lambda *_: None) -> list[Change]:
+def compress(job: Job, progress: Progress = lambda *_: None) -> list[Score]:
     """Write the new model to `job.output`. Returns its sizes, times and scores beside the old one's."""
-    if is_taken(job.output):
-        raise ModelError(f"{job.output} already exists; compress writes a new folder")
+    check_place(job.output)
     if job.model in hub.PRESETS:  # Not worth a download.
         raise ModelError(f"{job.model} {_NOT_OURS}")
     base = find_model(job.model)
     weights = _chosen_weights(job, base)
-    if not (job.labels or job.text):
-        _check_ordinary(job, base, "recognizer" in weights)
-    lessons = load_lessons(finetuning.Job(job.output, job.labels, job.fonts, job.text, job.model))
     alphabet = "".join(base.manifest.recognizer.alphabet)
-    if set(alphabet).isdisjoint(string.ascii_letters + string.digits):
-        alphabet += string.digits  # Else no ordinary line could be drawn.
-    chinese = sum(map(alphabets.is_han, alphabet)) > 5000
+    drawn, chinese = _drawn_alphabet(alphabet), knows_chinese(alphabet)
+    if not (job.labels or job.text):
+        _check_ordinary(job, base, "recognizer" in weights, chinese)
+    lessons = load_lessons(finetuning.Job(job.output, job.labels, job.fonts, job.text, job.model))
 
-    with atomic_path(job.output) as folder, tempfile.TemporaryDirectory(prefix="glyphline-") as scratch:
-        folder.mkdir()  # Now, so that an unwritable place costs no training.
-        manifest = _copy(base, folder).model_copy(update={"name": job.output.resolve().name})
-        parts = [Slimming(job, task, path, lessons, alphabet, chinese) for task, path in weights.items()]
+    with tempfile.TemporaryDirectory(prefix="glyphline-") as scratch:
+        folder = Path(scratch, "model")
+        manifest = _copy(base, folder)
+        parts = [Slimming(job, task, path, lessons, drawn, chinese) for task, path in weights.items()]
         for part in parts if job.prune else ():
             part.prune(folder / f"{part.task}-sensitivity.png")
         costs = []
@@ -58,10 +57,9 @@ def compress(job: Job, progress: Progress = lambda *_: None) -> list[Change]:
             share = _TRAINING_SHARES[part.task] / sum(_TRAINING_SHARES[task] for task in weights)
             part.train(share, Path(scratch), progress)
             costs += _export(job, part, base, folder, manifest)
-        _write(manifest, folder)
         readers = Reader(base.folder), Reader(folder)
         exams = _exams(list(weights), lessons, alphabet, chinese)
-        scores = [Change(f"{exam.name}, %", *(exam.score(reader) for reader in readers)) for exam in exams]
+        scores = [Score(f"{exam.name}, %", *(exam.score(reader) for reader in readers)) for exam in exams]
         if (loss := max(score.before - score.after for score in scores)) > job.max_loss:
             raise DataError(
                 f"{table(costs + scores)}\nno model was written: it lost {loss:.2f} points, over the "
@@ -71,9 +69,9 @@ def compress(job: Job, progress: Progress = lambda *_: None) -> list[Change]:
             "from": Path(base.manifest.name).name,
             "prune": job.prune,
             "pact": job.pact,
-            "changes": {name: [round(before, 2), round(after, 2)] for name, before, after in costs + scores},
+            "changes": as_provenance(costs + scores),
         }
-        _write(manifest, folder)
+        move_in(folder, manifest, job.output)
     return costs + scores
 
 
@@ -88,9 +86,10 @@ def _chosen_weights(job: Job, base: Model) -> dict[TaskName, Path]:
     return {task: path for task, path in found.items() if task in (job.only or found)}
 
 
-def _check_ordinary(job: Job, base: Model, has_recognizer: bool) -> None:
+def _check_ordinary(job: Job, base: Model, has_recognizer: bool, chinese: bool) -> None:
     """Without the user's material, training could erase a whole script, and no exam would show it."""
-    foreign = set(filter(str.isalpha, base.manifest.recognizer.alphabet)) - set(alphabets.named("default"))
+    ordinary = alphabets.named("default" if chinese else "latin")
+    foreign = set(filter(str.isalpha, base.manifest.recognizer.alphabet)) - set(ordinary)
     if has_recognizer and len(foreign) > _FEW_LETTERS and (job.prune or job.pact or job.teacher):
         examples = " ".join(sorted(foreign)[:8])
         raise DataError(
@@ -101,42 +100,53 @@ def _check_ordinary(job: Job, base: Model, has_recognizer: bool) -> None:
         logger.warning("only ordinary text is kept and measured; give the labels that it was tuned on")
 
 
+def _is_caseless(alphabet: str) -> bool:
+    """Whether it reads capitals as small letters, as CRNN does."""
+    return set(alphabet) & set(string.ascii_letters) == set(string.ascii_lowercase)
+
+
+def _drawn_alphabet(alphabet: str) -> str:
+    if _is_caseless(alphabet):
+        return alphabet + string.ascii_uppercase
+    if set(alphabet).isdisjoint(string.ascii_letters + string.digits):
+        return alphabet + string.digits  # Else no ordinary line could be drawn.
+    return alphabet
+
+
 def _copy(base: Model, folder: Path) -> Manifest:
-    """With the thresholds as they are, which the user may have tuned."""
-    update = {"provenance": dict(base.manifest.provenance)}
+    folder.mkdir()
+    parts, provenance = {}, dict(base.manifest.provenance)
     for task in _TRAINING_SHARES:
-        if spec := getattr(base.manifest, task):
-            update[task] = spec.model_copy(update={"file": f"{task}.onnx"})
-            shutil.copyfile(base.folder / spec.file, folder / f"{task}.onnx")
-            if base.weights(spec).is_file():
-                shutil.copyfile(base.weights(spec), folder / f"{task}.safetensors")
-    return base.manifest.model_copy(update=update)
+        parts[task], provenance[task] = copy_part(base, task, folder)
+    manifest = base.manifest.model_copy(update={**parts, "provenance": provenance})
+    write_manifest(manifest, folder)
+    return manifest
 
 
-def _export(job: Job, part: Slimming, base: Model, folder: Path, manifest: Manifest) -> list[Change]:
+def _export(job: Job, part: Slimming, base: Model, folder: Path, manifest: Manifest) -> list[Score]:
     task = part.task
     files = base.folder / getattr(base.manifest, task).file, folder / f"{task}.onnx"
     agreement = export_network(part.trained, part.samples, files[1], job.int8, job.calibration)
     save_weights(folder / f"{task}.safetensors", part.trained)
     facts = {"precision": "int8" if job.int8 else "float32", "agreement": round(agreement, 2)}
-    manifest.provenance[task] = manifest.provenance.get(task, {}) | facts
+    manifest.provenance[task] |= facts
+    del manifest.provenance[task]["copied_from"]
     return [
-        Change(f"{task.title()}, kB", *(file.stat().st_size / 1000 for file in files)),
-        Change(f"{task.title()}, ms an image", *milliseconds(task, files, part.samples)),
+        Score(f"{task.title()}, kB", *(file.stat().st_size / 1000 for file in files)),
+        Score(f"{task.title()}, ms an image", *milliseconds(task, files, part.samples)),
     ]
 
 
 def _exams(
     tasks: Sequence[TaskName], lessons: Lessons, alphabet: str, chinese: bool
 ) -> list[LineExam | PageExam | DirectionExam]:
-    lines = line_exams(lessons, alphabet, chinese)
+    drawn = _drawn_alphabet(alphabet)
+    lines = line_exams(lessons, drawn, chinese)
+    if _is_caseless(alphabet):
+        lines = [replace(exam, lines=[replace(one, case_blind=True) for one in exam.lines]) for exam in lines]
     exams: list[LineExam | PageExam | DirectionExam] = []
     if "detector" in tasks:
-        exams += [exam for exam in page_exams(lessons, alphabet, chinese) if exam.pages]
+        exams += [exam for exam in page_exams(lessons, drawn, chinese) if exam.pages]
     if "classifier" in tasks:
         exams.append(DirectionExam("Direction of lines", [line for exam in lines for line in exam.lines]))
     return [*exams, *lines] if "recognizer" in tasks else exams
-
-
-def _write(manifest: Manifest, folder: Path) -> None:
-    write_text(folder / MANIFEST_NAME, manifest.model_dump_json(indent=2) + "\n")

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
 
+from glyphline.training.finetuning.job import Score
 from glyphline.training.quantize import Calibration
 from glyphline.training.recipe import Budget, TaskName
 
@@ -27,13 +27,7 @@ class Job:
     assets: Path | None = None
 
 
-class Change(NamedTuple):
-    name: str
-    before: float
-    after: float
-
-
-def table(changes: Sequence[Change]) -> str:
-    width = max(len(change.name) for change in changes)
-    rows = (f"{name:{width}}  {before:9,.2f}  {after:9,.2f}" for name, before, after in changes)
+def table(scores: Sequence[Score]) -> str:
+    width = max(len(score.name) for score in scores)
+    rows = (f"{score.name:{width}}  {score.before:9,.2f}  {score.after:9,.2f}" for score in scores)
     return "\n".join([f"{'':{width}}  {'Before':>9}  {'After':>9}", *rows])

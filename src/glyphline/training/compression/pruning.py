@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from itertools import accumulate
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from glyphline.errors import DataError
 from glyphline.progress import track
@@ -17,6 +17,7 @@ from glyphline.training.weights import Trained
 
 RATIOS = (0.0, 0.125, 0.25, 0.375, 0.5, 0.625, 0.75)
 _CHANNEL_STEP = 4  # INT8 kernels take channels in fours.
+_NOT_EXPORTED = "threshold_head."  # Pruning it would make no file smaller.
 
 Plan = Mapping[Group, float]  # The ratio of channels to remove.
 Scan = dict[Group, list[float]]  # The loss at each of RATIOS, when only that group is pruned.
@@ -27,14 +28,24 @@ class Pruner:
         self._trained, network = trained, trained.network
         self._axes = find_axes(network, images)
         groups = dict.fromkeys(group for axis in self._axes for group in axis.groups)
-        self.groups = [group for group in groups if not group.is_fixed and group.size > _CHANNEL_STEP]
+        self.groups = [
+            group
+            for group in groups
+            if not (
+                group.is_fixed or group.size <= _CHANNEL_STEP or group.makers[0].startswith(_NOT_EXPORTED)
+            )
+        ]
         self._ranks = {
             group: torch.stack([remoteness(_filters(network, name)) for name in group.makers])
             .sum(0)
             .argsort(descending=True)
             for group in self.groups
         }
-        self._shapes = {name: weight.shape for name, weight in network.named_parameters() if weight.ndim == 4}
+        self._shapes = {
+            name: weight.shape
+            for name, weight in network.named_parameters()
+            if weight.ndim == 4 and not name.startswith(_NOT_EXPORTED)
+        }
 
     def kept(self, plan: Plan) -> dict[Group, Tensor]:
         return {
@@ -82,7 +93,7 @@ class Pruner:
         return plan
 
     def weights(self, plan: Plan) -> int:
-        """How many the convolutions would keep."""
+        """How many the exported convolutions would keep."""
         shapes = {name: list(shape) for name, shape in self._shapes.items()}
         for name, dimension, groups in self._axes:
             if name in shapes:
@@ -99,14 +110,8 @@ def remoteness(filters: Tensor) -> Tensor:
 @torch.no_grad()
 def _filters(network: Network, name: str) -> Tensor:
     """As they act: with their normalisation folded in."""
-    filters, block = (
-        network.tensor(f"{name}.weight").flatten(1),
-        network.get_submodule(name.rpartition(".")[0]),
-    )
-    if isinstance(block, ConvBlock) and isinstance(norm := block[1], nn.BatchNorm2d):
-        assert norm.running_var is not None
-        return filters * (norm.weight * (norm.running_var + norm.eps).rsqrt())[:, None]
-    return filters.detach()
+    weight, block = network.tensor(f"{name}.weight"), network.get_submodule(name.rpartition(".")[0])
+    return (block.folded(weight)[0] if isinstance(block, ConvBlock) else weight).detach().flatten(1)
 
 
 def _left(group: Group, ratio: float) -> int:

@@ -8,6 +8,7 @@ from pathlib import Path
 import torch
 
 from glyphline.errors import ModelError
+from glyphline.models import hub
 from glyphline.models.store import find_model
 from glyphline.training import loop
 from glyphline.training.compression.job import Job
@@ -100,6 +101,8 @@ class Slimming:
 
 
 def _teachers_weights(name: str, task: TaskName) -> Path:
+    if name in hub.PRESETS:  # Not worth a download.
+        raise ModelError(f"{name} has no weights to teach with; use a model that Glyphline trained")
     model = find_model(name)
     spec = getattr(model.manifest, task)
     if spec is None or not model.weights(spec).is_file():

@@ -34,6 +34,11 @@ _REHEARSAL_WEIGHT = 0.5
 _NEVER = -100.0
 
 
+def knows_chinese(alphabet: str) -> bool:
+    """Whether it has enough Han characters for ordinary Chinese text."""
+    return sum(map(is_han, alphabet)) > 5000
+
+
 class AdaptationTask(Task):
     def __init__(self, recipe: Recipe, lessons: Lessons, trim: bool) -> None:
         super().__init__(recipe)
@@ -50,7 +55,7 @@ class AdaptationTask(Task):
         self._teacher = _without(self.untuned, self.new_characters)
         self._learns_rare = any(map(is_rare, taught))
         self._offsets = drill_offsets(lessons.material, rare)
-        self.keeps_chinese = not trim and sum(map(is_han, base.alphabet)) > 5000
+        self.keeps_chinese = not trim and knows_chinese(base.alphabet)
         if not self.keeps_chinese:
             self._teacher.rare_head = None  # No rare character is rehearsed.
         self._ordinary = ordinary_material(common + rare)

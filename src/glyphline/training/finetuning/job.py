@@ -20,12 +20,16 @@ class Job:
 
 
 class Score(NamedTuple):
-    """Percentages."""
+    """A measure of a model: a percentage, unless its name says otherwise."""
 
     name: str
     before: float
     after: float
-    must_gain: bool  # If not, it may lose a little.
+    must_gain: bool = False  # If not, it may lose a little.
 
     def __str__(self) -> str:
         return f"{self.name}: {self.before:.1f} before, {self.after:.1f} after"
+
+
+def as_provenance(scores: Sequence[Score]) -> dict[str, list[float]]:
+    return {score.name: [round(score.before, 2), round(score.after, 2)] for score in scores}

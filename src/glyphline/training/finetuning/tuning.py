@@ -18,10 +18,11 @@ from glyphline.reader import Reader
 from glyphline.training import loop
 from glyphline.training.export import export
 from glyphline.training.finetuning.adaptation import AdaptationTask
-from glyphline.training.finetuning.delivery import check_place, deliver, forgot, shortfall
+from glyphline.training.finetuning.delivery import deliver, forgot, shortfall
 from glyphline.training.finetuning.exams import Exam, line_exams, page_exams
 from glyphline.training.finetuning.job import Job, Score
 from glyphline.training.finetuning.lessons import LEAST_PAGES, Lessons, load_lessons
+from glyphline.training.folders import check_place
 from glyphline.training.recipe import Budget, Optimizer, Real, Recipe, Synthetic, TaskName
 from glyphline.training.sources import Split
 from glyphline.training.tasks.base import Task

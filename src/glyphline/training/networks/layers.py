@@ -27,10 +27,17 @@ class ConvBlock(nn.Sequential):
             weight = _rounded(weight, weight.abs().amax((1, 2, 3), keepdim=True) / _WEIGHT_STEPS)
         folds = not (isinstance(norm, nn.Identity) or norm.training)
         if folds:  # Fixed statistics fold into the weights, which spares several passes over the activations.
-            scale = norm.weight * (norm.running_var + norm.eps).rsqrt()
-            weight, bias = weight * scale[:, None, None, None], norm.bias - norm.running_mean * scale
+            weight, bias = self.folded(weight)
         x = F.conv2d(input, weight, bias, layer.stride, layer.padding, groups=layer.groups)
         return activation(x if folds else norm(x))
+
+    def folded(self, weight: Tensor) -> tuple[Tensor, Tensor]:
+        """The weight and bias of one convolution that also normalises, by the running statistics."""
+        layer, norm, _ = cast(tuple[Any, Any, nn.Module], self)
+        if isinstance(norm, nn.Identity):
+            return weight, layer.bias
+        scale = norm.weight * (norm.running_var + norm.eps).rsqrt()
+        return weight * scale[:, None, None, None], norm.bias - norm.running_mean * scale
 
 
 def conv(

@@ -1,0 +1,53 @@
+"""Writing a model folder, for `export`, `finetune` and `compress` alike."""
+
+import os
+import shutil
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from glyphline.errors import ModelError
+from glyphline.files import atomic_path, is_taken, write_text
+from glyphline.models.manifest import MANIFEST_NAME, Manifest, Model
+
+
+def check_place(output: Path) -> None:
+    """Before the work, so that a mistake costs none."""
+    if is_taken(output):
+        raise ModelError(f"{output} already exists; name a new folder")
+    place = output.resolve()
+    if place == Path.cwd() or os.path.ismount(place):
+        raise ModelError(f"{output} cannot be replaced; name a new folder in it, such as {output / 'model'}")
+    try:
+        tempfile.TemporaryFile(dir=next(filter(os.path.lexists, place.parents))).close()
+    except OSError as error:
+        raise ModelError(f"cannot write {output}: {error.strerror}") from error
+
+
+def copy_part(model: Model, task: str, folder: Path) -> tuple[Any, dict[str, Any]]:
+    """Returns the copy's part of the manifest, with the thresholds as they are, and its provenance."""
+    spec = getattr(model.manifest, task)
+    if spec is None:
+        return None, {}
+    shutil.copyfile(model.folder / spec.file, folder / f"{task}.onnx")
+    if model.weights(spec).is_file():
+        shutil.copyfile(model.weights(spec), folder / f"{task}.safetensors")
+    facts = {"copied_from": Path(model.manifest.name).name, **model.manifest.provenance.get(task, {})}
+    facts["copied_from"] = facts.pop("shared_with", facts["copied_from"])
+    return spec.model_copy(update={"file": f"{task}.onnx"}), facts
+
+
+def write_manifest(manifest: Manifest, folder: Path) -> None:
+    write_text(folder / MANIFEST_NAME, manifest.model_dump_json(indent=2) + "\n")
+
+
+def move_in(model: Path, manifest: Manifest, output: Path) -> None:
+    """Put a finished model in its place, under that place's name, or else somewhere safe."""
+    write_manifest(manifest.model_copy(update={"name": output.resolve().name}), model)
+    try:
+        with atomic_path(output) as temporary:
+            shutil.copytree(model, temporary)
+    except OSError as error:  # The place was taken, or its disk filled up, during training.
+        kept = shutil.move(model, tempfile.mkdtemp(prefix="glyphline-"))
+        cause = error.strerror or "copying failed"
+        raise ModelError(f"cannot write {output} ({cause}); the model is in {kept}") from error
