@@ -87,7 +87,12 @@ def test_a_script_from_fonts_and_text_reads_in_logical_order_and_can_be_tuned_ag
     assert "learnt earlier" not in caplog.text
     steps(1)
     labels = write_lines(tmp_path, [(f"Total {n}", f"Total {n}") for n in range(20, 26)])
+    manifest = tmp_path / "he" / "model.json"
+    manifest.write_bytes(
+        manifest.read_bytes().replace(b'"least_confidence": 0.6', b'"least_confidence": 0.4')
+    )
     tuning.finetune(Job(tmp_path / "again", [labels], base=str(tmp_path / "he"), max_loss=100))
+    assert Reader(tmp_path / "again").model.manifest.recognizer.least_confidence == 0.4
     assert "may be forgotten unless you give their material again: ד ה" in caplog.text
     assert learnt.fullmatch(Reader(tmp_path / "again").read(image, single_line=True).text)
 

@@ -14,6 +14,7 @@ from PIL import Image
 from tiny_sets import WORDS, recipe_of, write_lines, write_pages
 
 from glyphline import DataError, ModelError
+from glyphline.models.store import EMBEDDED
 from glyphline.synth import augmentation
 from glyphline.synth.lines import LineSample
 from glyphline.training import export, loop
@@ -23,7 +24,7 @@ from glyphline.training.recipe import Optimizer, Recipe, load_recipe
 from glyphline.training.schedule import learning_rate
 from glyphline.training.sources import ALPHANUMERIC, split_labels
 from glyphline.training.tasks.classifier import ClassifierTask
-from glyphline.training.weights import load_weights, read_tensors
+from glyphline.training.weights import load_network, load_weights, read_tensors
 
 TINY = {
     "classifier": {"channels": [4, 8, 8, 8], "width": 48},
@@ -91,7 +92,7 @@ def test_schedules_and_warm_up(schedule, rates):
 
 
 def test_a_plateau_halves_the_rate_and_early_stopping_keeps_the_best(run, tmp_path, monkeypatch):
-    scores, rates = iter([50, 70, 60, 60, 60, 60, 60]), []
+    scores, rates = iter([50, 70, 60, 0, 60, 60, 0]), []
     monkeypatch.setattr(ClassifierTask, "validate", lambda *_: {"set/accuracy": next(scores)})
     monkeypatch.setattr(loop, "learning_rate", lambda *a: rates.append(learning_rate(*a)) or rates[-1])
     optimizer = {"schedule": "plateau", "learning_rate": 0.01, "warmup_steps": 0}
@@ -319,3 +320,7 @@ def test_the_ablation_prints_its_table_and_trains_no_row_twice(request, lines, t
     monkeypatch.delattr(loop, "train")
     script["main"](arguments)
     assert capsys.readouterr().out == table
+
+
+def test_a_model_that_shares_its_detector_can_be_started_from():
+    assert load_network(EMBEDDED["latin"], "detector").facts["task"] == "detector"

@@ -7,6 +7,7 @@ import numpy as np
 
 from glyphline.models.manifest import ClassifierSpec, DetectorSpec, Pixels, RecognizerSpec
 
+BUCKET_RATIO = 1.16  # Between the widths to which the lines of a batch are stretched.
 _PAGE_STEP = 32
 _LEAST_DEVIATION = 4.0  # Keeps the noise of a blank crop from being blown up into strokes.
 

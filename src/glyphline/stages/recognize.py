@@ -15,13 +15,12 @@ from glyphline.errors import ModelError
 from glyphline.models.devices import Device
 from glyphline.models.manifest import Model
 from glyphline.models.runtime import load_network
-from glyphline.stages.prepare import line_input, line_width, resized
+from glyphline.stages.prepare import BUCKET_RATIO, line_input, line_width, resized
 
 if TYPE_CHECKING:
     from glyphline.decoding.frames import Frames, Symbols
 
 _FAST, _DETAILED = np.array(0, np.int64), np.array(1, np.int64)
-_BUCKET_RATIO = 1.16  # Training stretches lines by as much.
 _BATCH_COLUMNS = 16_384
 _CROWDED = 0.32  # A character's mean width, in line heights.
 _SURE, _STRETCH = 0.8, 1.3
@@ -109,7 +108,7 @@ class Recognizer:
         width, step = line_width(crop, self.spec), self.spec.width_step
         if not self.reads_batches:
             return width
-        return round(_BUCKET_RATIO ** math.ceil(math.log(width / step, _BUCKET_RATIO))) * step
+        return round(BUCKET_RATIO ** math.ceil(math.log(width / step, BUCKET_RATIO))) * step
 
     def _best_by_width(self, lines: list[np.ndarray]) -> list[tuple[np.ndarray, np.ndarray]]:
         groups = defaultdict(list)

@@ -9,13 +9,12 @@ import numpy as np
 import torch
 
 from glyphline.models.manifest import RecognizerSpec
-from glyphline.stages.prepare import line_input, line_width
+from glyphline.stages.prepare import BUCKET_RATIO, line_input, line_width
 from glyphline.synth.lines import LineSample
 from glyphline.training import ctc
 from glyphline.training.networks.recognizer import FRAME_WIDTH
 
 _TYPICAL_WIDTH = 192  # A batch's size counts lines this wide: it holds more short lines, or fewer long ones.
-_BUCKET_RATIO = 1.16
 
 
 def by_width(
@@ -34,7 +33,7 @@ def by_width(
 def _bucket_width(rng: random.Random, sample: LineSample, spec: RecognizerSpec) -> int:
     """The bucket just below or just above the width at which the line will be read."""
     step = spec.width_step
-    bucket = int(math.log(line_width(sample.image, spec) / step, _BUCKET_RATIO) + rng.random())
-    while (width := round(_BUCKET_RATIO**bucket) * step) < ctc.frames_needed(sample.text) * FRAME_WIDTH:
+    bucket = int(math.log(line_width(sample.image, spec) / step, BUCKET_RATIO) + rng.random())
+    while (width := round(BUCKET_RATIO**bucket) * step) < ctc.frames_needed(sample.text) * FRAME_WIDTH:
         bucket += 1
     return width

@@ -82,7 +82,9 @@ def _as_carbon_copy(rng: random.Random, image: np.ndarray) -> np.ndarray:
 
 
 def load_lines(labels: Sequence[Label]) -> list[RealLine]:
-    return [line for label in track(labels, "Loading lines") for line in lines_of(label, load_image(label.image))]
+    return [
+        line for label in track(labels, "Loading lines") for line in lines_of(label, load_image(label.image))
+    ]
 
 
 def lines_of(label: Label, image: np.ndarray) -> Iterator[RealLine]:

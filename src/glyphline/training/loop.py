@@ -96,7 +96,9 @@ def run(task: Task, folder: Path, report: Callable[[Report], None]) -> Path:
     accelerator = Accelerator(cpu=not torch.cuda.is_available())
     state = _starting_state(task, accelerator.device, checkpoint)
     spent = _spent(recipe, state)
-    if spent >= 1:
+    if _has_stalled(recipe, state):
+        logger.warning("%s: this run has stopped early; raise early_stopping, or choose a new folder", folder)
+    elif spent >= 1:
         logger.warning("%s: this run has already spent its budget; raise it, or choose a new folder", folder)
     elif state.step:
         logger.warning("%s: resuming from step %d", folder, state.step)
@@ -171,8 +173,11 @@ def _starting_state(task: Task, device: torch.device, checkpoint: Path) -> RunSt
 
 
 def _spent(recipe: Recipe, state: RunState) -> float:
-    has_stalled = recipe.early_stopping is not None and state.record.stale >= recipe.early_stopping
-    return 1.0 if has_stalled else recipe.budget.spent(state.step, state.seconds)
+    return 1.0 if _has_stalled(recipe, state) else recipe.budget.spent(state.step, state.seconds)
+
+
+def _has_stalled(recipe: Recipe, state: RunState) -> bool:
+    return recipe.early_stopping is not None and state.record.stale >= recipe.early_stopping
 
 
 def _watches_scores(recipe: Recipe) -> bool:
@@ -187,7 +192,7 @@ def _validate(task: Task, state: RunState, accelerator: Accelerator) -> dict[str
         total, count = _summed(accelerator, sum(watched), len(watched))
         if not count:
             raise DataError("early stopping and the plateau schedule need validation; raise real.hold_back")
-        if total:  # CTC reads nothing at all for a while, which is no plateau.
+        if total or state.record.best is not None:  # At first CTC reads nothing, which is no plateau.
             state.record.note(total / count, task.recipe.optimizer.patience)
     return scores
 

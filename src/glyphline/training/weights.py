@@ -11,6 +11,8 @@ from torch import Tensor
 
 from glyphline.errors import DataError, ModelError
 from glyphline.files import atomic_path
+from glyphline.models.manifest import MANIFEST_NAME
+from glyphline.models.store import find_model
 from glyphline.training.networks.base import Network
 from glyphline.training.networks.classifier import Classifier
 from glyphline.training.networks.detector import Detector
@@ -68,6 +70,9 @@ def load_weights(path: Path) -> Trained:
 def load_network(source: Path, task: str) -> Trained:
     """From a weights file, or from the folder of a model or a run."""
     path = source / f"{task}.safetensors" if source.is_dir() else source
+    if (source / MANIFEST_NAME).is_file():  # It may share a network with another model.
+        model = find_model(source)
+        path = model.weights(spec) if (spec := getattr(model.manifest, task)) else path
     if source.is_dir() and not path.is_file():
         raise ModelError(f"{source} has no {path.name}; use a folder that Glyphline wrote")
     trained = load_weights(path)

@@ -22,7 +22,7 @@ from glyphline.training.finetuning.delivery import deliver, forgot, shortfall
 from glyphline.training.finetuning.exams import Exam, line_exams, page_exams
 from glyphline.training.finetuning.job import Job, Score
 from glyphline.training.finetuning.lessons import LEAST_PAGES, Lessons, load_lessons
-from glyphline.training.folders import check_place
+from glyphline.training.folders import check_place, write_manifest
 from glyphline.training.recipe import Budget, Optimizer, Real, Recipe, Synthetic, TaskName
 from glyphline.training.sources import Split
 from glyphline.training.tasks.base import Task
@@ -107,6 +107,7 @@ class _Tuner:
             save_weights(weights, trained)
             model = self.scratch / f"{name}-{kept}"
             _export(weights.parent, model, base)
+            _keep_thresholds(model, find_model(base), name)
             scores = [
                 Score(exam.name, old, new, exam.must_gain)
                 for exam, old, new in zip(exams, before, _sit(exams, model), strict=True)
@@ -132,6 +133,15 @@ def _export(run: Path, folder: Path, base: str) -> None:
     except ModelError:  # A network that is unsure of its lines changes its mind when quantised.
         export([run], folder, base, int8=False)
         logger.warning("INT8 changed too much of what was learnt, so it is exported as float32, and slower")
+
+
+def _keep_thresholds(folder: Path, base: Model, task: str) -> None:
+    """The user may have set them by hand."""
+    manifest = find_model(folder).manifest
+    new = getattr(manifest, task)
+    changed = {key: getattr(new, key) for key in ("file", "alphabet") if hasattr(new, key)}
+    kept = getattr(base.manifest, task).model_copy(update=changed)
+    write_manifest(manifest.model_copy(update={task: kept}), folder)
 
 
 def _recipe(task: TaskName, base: Model, **settings: Any) -> Recipe:
