@@ -110,6 +110,7 @@ def test_a_model_that_forgot_is_moved_back_and_one_that_got_worse_is_not_written
     results = iter([90, 95, 95, 99, 80, 80, 85, 94, 94])  # Own, Latin, Chinese: before, and for each export.
     monkeypatch.setattr(tuning, "export", export)
     monkeypatch.setattr(tuning, "Reader", lambda model: None)
+    monkeypatch.setattr(tuning, "_keep_thresholds", lambda *_: None)
     monkeypatch.setattr(exams.LineExam, "score", lambda exam, reader: next(results))
     steps(12)
     labels = write_lines(tmp_path, [(f"Total {n}", "wrong") for n in range(6)])
