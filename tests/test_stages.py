@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from glyphline import Line, geometry
-from glyphline.decoding.greedy import decode_greedy
+from glyphline.decoding.greedy import decode_greedy, without_echoes
 from glyphline.models.manifest import DetectorSpec
 from glyphline.stages.areas import areas, cells_with_ink
 from glyphline.stages.boxes import find_boxes, text_levels
@@ -24,6 +24,12 @@ def test_greedy_merges_repeats_before_dropping_blanks():
         [1, 3.5, 4.5],
     )
     assert decode_greedy(np.zeros(3, int), np.ones(3), "ab").characters == []
+
+
+def test_a_han_character_twice_in_its_own_width_is_one_but_letters_may_be_so_close():
+    classes = np.array([1, 0, 1, 0, 0, 0, 0, 1, 2, 0, 2])
+    decoded = without_echoes(decode_greedy(classes, np.linspace(0.5, 1, 11), "人l"))
+    assert decoded.characters == list("人人ll") and decoded.probabilities[0] == pytest.approx(0.6)
 
 
 def test_reading_undoes_the_shrinking_of_the_training_targets():

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from glyphline.alphabets import is_rare
+
 
 @dataclass(frozen=True)
 class Decoded:
@@ -34,3 +36,16 @@ def decode_greedy(classes: np.ndarray, probabilities: np.ndarray, alphabet: Sequ
         np.maximum.reduceat(probabilities, starts)[kept].tolist(),
         ((starts + ends)[kept] / 2).tolist(),
     )
+
+
+def without_echoes(decoded: Decoded) -> Decoded:
+    """A Han character is many frames wide, so the same one again two frames on is the same ink."""
+    characters, centres = decoded.characters, decoded.centres
+    if "".join(characters).isascii():
+        return decoded
+    for index in reversed(range(1, len(characters))):
+        char = characters[index]
+        if char == characters[index - 1] and centres[index] - centres[index - 1] <= 2 and is_rare(char):
+            weaker = min(index - 1, index, key=decoded.probabilities.__getitem__)
+            decoded = decoded[:weaker] + decoded[weaker + 1 :]
+    return decoded

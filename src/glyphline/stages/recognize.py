@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from glyphline import geometry
-from glyphline.decoding.greedy import Decoded, decode_greedy
+from glyphline.decoding.greedy import Decoded, decode_greedy, without_echoes
 from glyphline.errors import ModelError
 from glyphline.models.devices import Device
 from glyphline.models.manifest import Model
@@ -99,7 +99,7 @@ class Recognizer:
         for (crop, quad), width, line, (classes, probabilities) in zip(
             cuts, widths, lines, best, strict=True
         ):
-            decoded = decode_greedy(classes, probabilities, self.spec.alphabet)
+            decoded = without_echoes(decode_greedy(classes, probabilities, self.spec.alphabet))
             readings.append(Reading(quad, decoded, line.shape[-1] / width / len(classes), crop))
         return readings
 
