@@ -33,7 +33,9 @@ def build_line(reading: Reading, page_shape: tuple[int, ...]) -> Line:
         fractions = [round(1000 * (cut - start) / length) / 1000 for cut in cuts]
         if len(text) != len(group):  # Marks were composed, so the edges no longer match the characters.
             fractions = []
-        confidence = round(math.prod([probabilities[index] for index in group]), 4)
+        # A word is wrong too if a space beside it is false.
+        spaces = [group[0] - 1] * (number > 0) + [group[-1] + 1] * (number + 1 < len(groups))
+        confidence = round(math.prod([probabilities[index] for index in group + spaces]), 4)
         words.append(Word(text, confidence, quad, tuple(fractions if text == seen else fractions[::-1])))
     return Line(
         " ".join(word.text for word in words),
