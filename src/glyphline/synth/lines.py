@@ -74,7 +74,7 @@ def draw_line(rng: random.Random, material: Material, mix: LineMix) -> LineSampl
         else:
             text = material.text.drill(rng, length) if drill else material.text.line(rng, length, chinese)
             setting = typeset(rng, text, Style.random(rng, material.faces_for(rng, text), chinese))
-    delicate = by_hand or material.is_delicate(setting.text)
+    delicate = by_hand or setting.is_delicate or material.is_delicate(setting.text)
     if camera:
         return LineSample(*signs.photographed(rng, setting, material.backgrounds, delicate))
     image, spans = _scanned(rng, setting, delicate, by_hand, letterpress)

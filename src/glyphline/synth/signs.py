@@ -9,6 +9,7 @@ import numpy as np
 
 from glyphline.synth import capture, clutter, figures
 from glyphline.synth.cropping import add_surroundings, cut_out
+from glyphline.synth.dots import dot_face
 from glyphline.synth.fonts import EM, Face
 from glyphline.synth.material import Material
 from glyphline.synth.noise import log_uniform
@@ -16,7 +17,7 @@ from glyphline.synth.printing import dotted
 from glyphline.synth.segments import segment_face
 from glyphline.synth.typeset import Setting, Style, typeset
 
-_SEGMENT_FACES = 600
+_RULED_FACES = 600
 
 
 def lettering(rng: random.Random, material: Material, chinese: bool) -> Setting | None:
@@ -24,10 +25,9 @@ def lettering(rng: random.Random, material: Material, chinese: bool) -> Setting 
     if chinese or kind < 0.12:
         text = maker.line(rng, rng.randint(3, 11), chinese)
         return typeset(rng, text, Style.random(rng, material.faces_for(rng, text), chinese))
-    if kind < 0.19:
-        text = maker.within_alphabet(figures.meter_reading(rng))
-        return typeset(rng, text, Style([segment_face(rng.randrange(_SEGMENT_FACES))]))
-    text = maker.within_alphabet(figures.plate(rng)) if kind < 0.31 else maker.sign(rng)
+    if kind < 0.23:
+        return _displayed(rng, material, has_segments=kind < 0.19)
+    text = maker.within_alphabet(figures.plate(rng)) if kind < 0.35 else maker.sign(rng)
     style = Style.random(rng, [_sign_face(rng, material, text)], chinese=False)
     if text.istitle() and style.faces[0].group != "hand" and rng.random() < 0.3:
         style = replace(style, small_capitals=rng.uniform(0.68, 0.86))
@@ -36,6 +36,17 @@ def lettering(rng: random.Random, material: Material, chinese: bool) -> Setting 
     elif spacing < 0.35 and text.isalpha():
         style = replace(style, tracking=log_uniform(rng, 0.1, 0.8), most_tracking=1.0, ligatures=False)
     return typeset(rng, text, style)
+
+
+def _displayed(rng: random.Random, material: Material, has_segments: bool) -> Setting | None:
+    """In seven segments, or in dots."""
+    if has_segments:
+        text, face = figures.meter_reading(rng), segment_face(rng.randrange(_RULED_FACES))
+    else:
+        kinds = rng.sample([figures.plate, figures.figure, figures.date, material.text.sign], 2)
+        text, face = " ".join(kind(rng) for kind in kinds).upper(), dot_face(rng.randrange(_RULED_FACES))
+    setting = typeset(rng, material.text.within_alphabet(text), Style([face]))
+    return setting and replace(setting, is_delicate=True)
 
 
 def _sign_face(rng: random.Random, material: Material, text: str) -> Face:

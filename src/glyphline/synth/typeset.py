@@ -56,6 +56,7 @@ class Setting:
     spans: np.ndarray  # The left and right of each character.
     box: tuple[int, int, int, int]  # Left, top, right, bottom of the ink.
     baseline: int = BASELINE
+    is_delicate: bool = False  # Whatever its text, coarse print would make it illegible.
 
     @property
     def body(self) -> tuple[int, int, int, int]:
