@@ -24,7 +24,7 @@ from glyphline.training.recipe import Optimizer, Recipe, load_recipe
 from glyphline.training.schedule import learning_rate
 from glyphline.training.sources import ALPHANUMERIC, split_labels
 from glyphline.training.tasks.classifier import ClassifierTask
-from glyphline.training.weights import load_network, load_weights, read_tensors
+from glyphline.training.weights import load_network, load_weights, save_weights, read_tensors
 
 TINY = {
     "classifier": {"channels": [4, 8, 8, 8], "width": 48},
@@ -324,3 +324,10 @@ def test_the_ablation_prints_its_table_and_trains_no_row_twice(request, lines, t
 
 def test_a_model_that_shares_its_detector_can_be_started_from():
     assert load_network(EMBEDDED["latin"], "detector").facts["task"] == "detector"
+
+
+def test_a_variance_too_large_for_float16_is_saved_as_it_is(tmp_path):
+    trained = load_network(EMBEDDED["default"], "detector")
+    trained.network.top[1].running_var[0] = 600_000
+    save_weights(tmp_path / "weights.safetensors", trained)
+    assert load_weights(tmp_path / "weights.safetensors").network.top[1].running_var[0] == 600_000

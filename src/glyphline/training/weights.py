@@ -52,9 +52,12 @@ def read_tensors(path: Path) -> tuple[dict[str, Tensor], dict[str, Any]]:
 def save_weights(path: Path, trained: Trained) -> None:
     """In float16, which halves the file and is far finer than the INT8 that is made from it."""
     state = trained.network.state_dict()
-    write_tensors(
-        path, {name: t.half() if t.is_floating_point() else t for name, t in state.items()}, trained.facts
-    )
+    write_tensors(path, {name: _halved(tensor) for name, tensor in state.items()}, trained.facts)
+
+
+def _halved(tensor: Tensor) -> Tensor:
+    """A batch variance can pass float16's largest number, which would silence its channel."""
+    return tensor.half() if tensor.is_floating_point() and tensor.half().isfinite().all() else tensor
 
 
 def load_weights(path: Path) -> Trained:
