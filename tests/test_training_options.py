@@ -24,7 +24,7 @@ from glyphline.training.recipe import Optimizer, Recipe, load_recipe
 from glyphline.training.schedule import learning_rate
 from glyphline.training.sources import ALPHANUMERIC, split_labels
 from glyphline.training.tasks.classifier import ClassifierTask
-from glyphline.training.weights import load_network, load_weights, save_weights, read_tensors
+from glyphline.training.weights import load_network, load_weights, read_tensors, save_weights
 
 TINY = {
     "classifier": {"channels": [4, 8, 8, 8], "width": 48},
