@@ -133,7 +133,7 @@ def test_greedy_reading_imports_no_search(tmp_path):
     assert not {"regex", "glyphline.stages.search"} & loaded
 
 
-def test_other_looks_vote_only_on_an_unsure_line_with_a_small_lexicon(reader, monkeypatch):
+def test_other_looks_vote_only_on_an_unsure_line_with_a_small_lexicon_or_no_constraint(reader, monkeypatch):
     crops, frames = [], Recognizer.frames
     monkeypatch.setattr(Recognizer, "frames", lambda self, crop: crops.append(crop) or frames(self, crop))
     image, towns = draw_page(["Hamburg"], 40), Decoding(lexicon=Lexicon(["Berlin"]))
@@ -146,6 +146,8 @@ def test_other_looks_vote_only_on_an_unsure_line_with_a_small_lexicon(reader, mo
     assert len(crops) == 1 + 6
     assert reader.read(image, single_line=True, decoding=Decoding(pattern=r"\w+")).text == "Hamburg"
     assert len(crops) == 1 + 6 + 1
+    assert reader.read(image, single_line=True, decoding=Decoding()).text == "Hamburg"
+    assert len(crops) == 1 + 6 + 1 + 6
 
 
 def test_a_match_keeps_its_place_if_the_line_was_first_read_at_another_width(reader, monkeypatch):

@@ -97,7 +97,7 @@ def test_european_letters_and_signs_are_read_as_printed(reader):
         "¡Hola señor! 20 €",
         "Er sagte „gut“ dazu",
         "København",
-        "Michał był",
+        "mały złoty",
         "București și Ploiești",
     ]
     assert lines_of(reader, draw_page(lines, 32)) == lines

@@ -6,6 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate
 
+import numpy as np
+
 from glyphline.decoding.bidirectional import logical_word_order, other_order
 from glyphline.decoding.constraint import Constraint, check_alphabet
 from glyphline.decoding.frames import Frames
@@ -14,6 +16,7 @@ from glyphline.decoding.options import Decoding
 from glyphline.decoding.search import FEW_ENTRIES, Found, Search
 from glyphline.decoding.spelling import as_framed, without_case
 from glyphline.decoding.tokens import tokens
+from glyphline.decoding.voting import voted
 from glyphline.document import Alternative, Line, Quad, Word
 from glyphline.stages.recognize import Reading, Recognizer
 from glyphline.stages.words import build_line, cut_up
@@ -38,6 +41,9 @@ class Searcher:
         found = Search(self.decoding, members).whole()
         if found is None:
             return [(build_line(reading, page_shape), not self.decoding.is_constrained)]
+        if reading.looks and not self.decoding.is_constrained and self.decoding.n_best == 1:
+            others = (self._searched_look(look, members[0].width) for look in reading.looks)
+            found = replace(found, decoded=voted([found.decoded, *others]))
         reading = replace(reading, decoded=found.decoded, frame_width=members[0].width)
         return [(self._line(reading, found, page_shape), True)]
 
@@ -111,8 +117,15 @@ class Searcher:
         assert reading.crop is not None
         return [recognizer.frames(reading.crop) for recognizer in self._recognizers]
 
+    def _searched_look(self, look: np.ndarray, frame_width: float) -> Decoded:
+        """With its centres in frames of this width."""
+        members = [recognizer.frames(look) for recognizer in self._recognizers]
+        found = Search(self.decoding, members).whole()
+        decoded, scale = found.decoded if found else Decoded([], [], []), members[0].width / frame_width
+        return replace(decoded, centres=[centre * scale for centre in decoded.centres])
+
     def _other_looks(self, reading: Reading) -> list[Frames]:
-        """They vote on a small lexicon. Any other search has too many texts to score in each."""
+        """They score a small lexicon together. Other constraints leave too many texts for that."""
         lexicon = self.decoding.lexicon
         if not lexicon or len(lexicon) >= FEW_ENTRIES or self._recognizers[1:]:
             return []

@@ -2,22 +2,31 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from glyphline import geometry
+from glyphline.stages.prepare import as_grey, contrast_with_border
 from glyphline.stages.recognize import Reading
 from glyphline.stages.scripts import is_foreign
 
 _SURE_HEADLINE = 0.8
 _CLEAR_GAIN = 0.03
+_SURE, _LEAST_LOOK_ALIKE = 0.95, 0.4
+_LOOK_ALIKES = frozenset("0O1I")
+_MOST_STROKES = 5.5  # Across an average row. A Han character has fewer, and a matrix code more.
 
 
 def select(
     readings: Sequence[Reading], headlines: Sequence[Reading], least_confidence: float
 ) -> list[Reading]:
     """Drop false boxes. Keep a headline or column, or else the pieces within it: whichever reads as more."""
-    texts = [reading for reading in readings if _is_text(reading, least_confidence)]
+    sure = [reading for reading in readings if reading.confidence >= _SURE and len(reading.text) > 1]
+    texts = [one for one in readings if _is_text(one, least_confidence) or _is_cell_in_a_row(one, sure)]
     kept = [reading for reading in texts if not reading.vertical]
     wholes = [reading for reading in texts if reading.vertical]
-    wholes += [reading for reading in headlines if _is_text(reading, _SURE_HEADLINE)]
+    wholes += [
+        reading for reading in headlines if _is_text(reading, _SURE_HEADLINE) and not _is_code(reading)
+    ]
     for whole in sorted(wholes, key=lambda reading: geometry.area(reading.quad)):
         within = [reading for reading in kept if reading.overlaps(whole)]
         if _sure_characters(whole) > sum(map(_sure_characters, within)) + _CLEAR_GAIN:
@@ -29,6 +38,29 @@ def _is_text(reading: Reading, least_confidence: float) -> bool:
     """A false box mostly reads as a character or two, so short text has to be surer."""
     doubt = (1 - least_confidence) * min(1.0, 0.4 + 0.15 * len(reading.text))
     return bool(reading.text) and reading.confidence >= 1 - doubt and not is_foreign(reading)
+
+
+def _is_cell_in_a_row(reading: Reading, sure: Sequence[Reading]) -> bool:
+    """Alone, 0 and O share their probability, but in line with sure text of its size either is text."""
+    if reading.text not in _LOOK_ALIKES or reading.confidence < _LEAST_LOOK_ALIKE:
+        return False
+    middle, height = reading.quad.mean(0), geometry.size(reading.quad)[1]
+    for other in sure:
+        width, theirs = geometry.size(other.quad)
+        (x, y), (across, down) = middle - other.quad.mean(0), (other.quad[1] - other.quad[0]) / width
+        if abs(y * across - x * down) < 0.25 * theirs and 0.7 < height / theirs < 1.4:
+            return True
+    return False
+
+
+def _is_code(reading: Reading) -> bool:
+    """Shrunk to a line's height, a QR code passes for one dense Han character."""
+    if len(reading.text) > 1 or reading.crop is None:
+        return False
+    contrast = contrast_with_border(as_grey(reading.crop))
+    ink = contrast > contrast.max() // 2
+    strokes = (ink[:, 1:] > ink[:, :-1]).sum(1)
+    return bool(strokes.sum() > _MOST_STROKES * np.count_nonzero(strokes))
 
 
 def _sure_characters(reading: Reading) -> float:

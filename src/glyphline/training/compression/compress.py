@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from glyphline import alphabets
 from glyphline.errors import DataError, ModelError
@@ -57,9 +58,9 @@ def compress(job: Job, progress: Progress = lambda *_: None) -> list[Score]:
             share = _TRAINING_SHARES[part.task] / sum(_TRAINING_SHARES[task] for task in weights)
             part.train(share, Path(scratch), progress)
             costs += _export(job, part, base, folder, manifest)
-        readers = Reader(base.folder), Reader(folder)
+        old, new = Reader(base.folder), Reader(folder)
         exams = _exams(list(weights), lessons, alphabet, chinese)
-        scores = [Score(f"{exam.name}, %", *(exam.score(reader) for reader in readers)) for exam in exams]
+        scores = [Score(f"{exam.name}, %", exam.score(old), exam.score(new)) for exam in exams]
         if (loss := max(score.before - score.after for score in scores)) > job.max_loss:
             raise DataError(
                 f"{table(costs + scores)}\nno model was written: it lost {loss:.2f} points, over the "
@@ -115,7 +116,8 @@ def _drawn_alphabet(alphabet: str) -> str:
 
 def _copy(base: Model, folder: Path) -> Manifest:
     folder.mkdir()
-    parts, provenance = {}, dict(base.manifest.provenance)
+    parts: dict[str, Any] = {}
+    provenance = dict(base.manifest.provenance)
     for task in _TRAINING_SHARES:
         parts[task], provenance[task] = copy_part(base, task, folder)
     manifest = base.manifest.model_copy(update={**parts, "provenance": provenance})
@@ -131,9 +133,10 @@ def _export(job: Job, part: Slimming, base: Model, folder: Path, manifest: Manif
     facts = {"precision": "int8" if job.int8 else "float32", "agreement": round(agreement, 2)}
     manifest.provenance[task] |= facts
     del manifest.provenance[task]["copied_from"]
+    sizes, times = [file.stat().st_size / 1000 for file in files], milliseconds(task, files, part.samples)
     return [
-        Score(f"{task.title()}, kB", *(file.stat().st_size / 1000 for file in files)),
-        Score(f"{task.title()}, ms an image", *milliseconds(task, files, part.samples)),
+        Score(f"{task.title()}, kB", sizes[0], sizes[1]),
+        Score(f"{task.title()}, ms an image", times[0], times[1]),
     ]
 
 
