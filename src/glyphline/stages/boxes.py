@@ -1,6 +1,7 @@
 """DB's post-processing: from a map of text probability to quadrilaterals."""
 
 import math
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import cv2
@@ -69,17 +70,22 @@ def _could_lie_at(kernel: _Kernel, skew: float) -> bool:
 
 
 def _kernels(levels: np.ndarray, spec: DetectorSpec, thinnest: float) -> list[_Kernel]:
-    _, mask = cv2.threshold(levels, spec.threshold * 255, 1, cv2.THRESH_BINARY)
-    # Two levels: text inside a ring of text is an outline of its own, and holes are not.
-    contours, hierarchy = cv2.findContours(mask, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
     kernels = []
-    for number, contour in enumerate(contours):
+    for contour in _outlines(levels, spec.threshold * 255):
         (x, y), (width, height), degrees = cv2.minAreaRect(contour)
-        if hierarchy[0, number, 3] >= 0 or min(width, height) < thinnest:
-            continue
-        if _mean_inside(levels, contour) >= spec.box_threshold * 255:
+        if min(width, height) >= thinnest and _mean_inside(levels, contour) >= spec.box_threshold * 255:
             kernels.append(_Kernel(x, y, width, height, degrees, contour))
     return kernels
+
+
+def _outlines(levels: np.ndarray, threshold: float) -> Iterator[np.ndarray]:
+    """Band by band between the empty rows, which spares two copies of a large map."""
+    edges = np.flatnonzero(np.diff(levels.max(1) > threshold, prepend=False, append=False))
+    for top, bottom in edges.reshape(-1, 2)[::-1].tolist():
+        _, mask = cv2.threshold(levels[top:bottom], threshold, 1, cv2.THRESH_BINARY)
+        # Two levels: text inside a ring of text is an outline of its own, and holes are not.
+        contours, hierarchy = cv2.findContours(mask, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE, offset=(0, top))
+        yield from (contour for number, contour in enumerate(contours) if hierarchy[0, number, 3] < 0)
 
 
 def _mean_inside(levels: np.ndarray, contour: np.ndarray) -> float:

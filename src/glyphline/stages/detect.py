@@ -92,8 +92,9 @@ class Detector:
     ) -> Detection:
         """At a larger scale, but only at the rows `near` some quads. Elsewhere the first map stands."""
         height, width = (round(side * scale) for side in image.shape[:2])
-        scaled, levels = resized(image, width, height), cv2.resize(first.levels, (width, height))
+        scaled = resized(image, width, height)
         cells = cells_with_ink(scaled) & rows_near((quad * scale for quad in near), height)
+        levels = cv2.resize(first.levels, (width, height))
         self._fill_map(network, scaled, cells, levels)
         stretch = np.array([image.shape[1] / width, image.shape[0] / height], np.float32)
         return Detection([quad * stretch for quad in find_boxes(levels, self.spec)], scaled, levels)
