@@ -26,6 +26,10 @@ class Decoded:
             self.centres + other.centres,
         )
 
+    def stretched(self, scale: float) -> "Decoded":
+        """With its centres in frames of which `scale` make one of its own."""
+        return Decoded(self.characters, self.probabilities, [centre * scale for centre in self.centres])
+
 
 def decode_greedy(classes: np.ndarray, probabilities: np.ndarray, alphabet: Sequence[str]) -> Decoded:
     edges = np.flatnonzero(np.concatenate(([True], classes[1:] != classes[:-1], [True])))

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -148,8 +148,9 @@ class Search:
         ranked.sort(key=self._rank)
         for frames in members if ranked else []:
             if decoded := frames.aligned(ranked[0][0], self._caseless):
-                centres = [centre * frames.width / members[0].width for centre in decoded.centres]
-                return Found(replace(decoded, centres=centres), ranked[: self._decoding.n_best])
+                return Found(
+                    decoded.stretched(frames.width / members[0].width), ranked[: self._decoding.n_best]
+                )
         return None
 
     def _supported(self, members: list[Frames], proposals: dict[str, float]) -> dict[str, float]:

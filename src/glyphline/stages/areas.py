@@ -42,10 +42,15 @@ def rows_near(quads: Iterable[np.ndarray], height: int) -> np.ndarray:
     return rows
 
 
+def bands(marked: np.ndarray) -> list[list[int]]:
+    """The top and bottom of each run of marked rows."""
+    return np.flatnonzero(np.diff(marked, prepend=False, append=False)).reshape(-1, 2).tolist()
+
+
 def areas(cells: np.ndarray, height: int, width: int) -> Iterator[Area]:
     """Bands that cover the cells, with one more all round. Large ones come in overlapping tiles."""
     grown = cv2.dilate(cells.astype(np.uint8), np.ones((3, 3), np.uint8))
-    for top, bottom in np.flatnonzero(np.diff(grown.max(1), prepend=0, append=0)).reshape(-1, 2).tolist():
+    for top, bottom in bands(grown.max(1) > 0):
         columns = np.flatnonzero(grown[top:bottom].max(0)).tolist()
         left, right = columns[0], columns[-1] + 1
         is_large = (bottom - top) * (right - left) * _CELL**2 > (_TILE + 2 * _TILE_MARGIN) ** 2

@@ -9,6 +9,7 @@ import numpy as np
 
 from glyphline import geometry
 from glyphline.models.manifest import DetectorSpec
+from glyphline.stages.areas import bands
 from glyphline.stages.fragments import joined
 
 _THINNEST_KERNEL = 2.0
@@ -80,8 +81,7 @@ def _kernels(levels: np.ndarray, spec: DetectorSpec, thinnest: float) -> list[_K
 
 def _outlines(levels: np.ndarray, threshold: float) -> Iterator[np.ndarray]:
     """Band by band between the empty rows, which spares two copies of a large map."""
-    edges = np.flatnonzero(np.diff(levels.max(1) > threshold, prepend=False, append=False))
-    for top, bottom in edges.reshape(-1, 2)[::-1].tolist():
+    for top, bottom in reversed(bands(levels.max(1) > threshold)):
         _, mask = cv2.threshold(levels[top:bottom], threshold, 1, cv2.THRESH_BINARY)
         # Two levels: text inside a ring of text is an outline of its own, and holes are not.
         contours, hierarchy = cv2.findContours(mask, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE, offset=(0, top))

@@ -61,11 +61,11 @@ class Detector:
         """The first look, at `scale`, measures the text; only small print calls for another."""
         height, width = image.shape[:2]
         needed = scales.scale_for_boxes(found.quads, scale, self.spec)
-        may_hide_print = scales.is_closer(1, than=needed) and not scales.is_closer(needed, than=scale)
-        if not may_hide_print and not scales.is_closer(needed, than=scale):
+        shows_small_print = scales.is_closer(needed, than=scale)
+        if not (shows_small_print or scales.is_closer(1, than=needed)):
             return found
         spots = [spot / scale for spot in small_print_spots(found.image, [q * scale for q in found.quads])]
-        if may_hide_print:
+        if not shows_small_print:
             needed = max(needed, self._probe(image, spots[:_PROBES], scale))
         needed = min(needed, scales.largest_scale(height, width))
         if not scales.is_closer(needed, scale):

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from itertools import chain
-from statistics import mean, median
 
 import numpy as np
 
@@ -20,7 +19,7 @@ def parted(
     image: np.ndarray, readings: list[Reading], detector: Detector, orienter: Orienter
 ) -> Iterator[Reading]:
     sizes = [geometry.size(reading.quad) for reading in readings]
-    usual = median(height for _, height in sizes) if len(sizes) >= _FEW_LINES else 0
+    usual = np.median([height for _, height in sizes]) if len(sizes) >= _FEW_LINES else 0
     for reading, (width, height) in zip(readings, sizes, strict=True):
         lines = []
         if reading.confidence < _UNSURE and height > _THICK * usual and width > 2 * height:
@@ -28,4 +27,4 @@ def parted(
             if sum(min(geometry.size(quad)) < 0.7 * height for quad in quads) > 1:
                 lines = list(chain(*orienter.read(image, quads)))
         bar = max(reading.confidence + _CLEARLY_BETTER, 0.7)
-        yield from lines if lines and mean(line.confidence for line in lines) > bar else [reading]
+        yield from lines if lines and np.mean([line.confidence for line in lines]) > bar else [reading]

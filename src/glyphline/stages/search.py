@@ -121,8 +121,7 @@ class Searcher:
         """With its centres in frames of this width."""
         members = [recognizer.frames(look) for recognizer in self._recognizers]
         found = Search(self.decoding, members).whole()
-        decoded, scale = found.decoded if found else Decoded([], [], []), members[0].width / frame_width
-        return replace(decoded, centres=[centre * scale for centre in decoded.centres])
+        return found.decoded.stretched(members[0].width / frame_width) if found else Decoded([], [], [])
 
     def _other_looks(self, reading: Reading) -> list[Frames]:
         """They score a small lexicon together. Other constraints leave too many texts for that."""

@@ -8,7 +8,6 @@ import numpy as np
 
 from glyphline import geometry
 from glyphline.alphabets import is_wide
-from glyphline.decoding.greedy import Decoded
 from glyphline.stages.prepare import resized
 from glyphline.stages.recognize import Reading, Recognizer
 from glyphline.stages.rectify import rectify
@@ -32,7 +31,7 @@ def read_single_line(recognizer: Recognizer, image: np.ndarray) -> Reading:
 
     looks = _other_looks(rectify(image, first.quad), first.text)
     others = recognizer.read_many([(look, first.quad) for look in looks])
-    votes = [first.decoded, *(_on_scale_of(first, other) for other in others)]
+    votes = [first.decoded, *(one.decoded.stretched(one.frame_width / first.frame_width) for one in others)]
     return replace(first, decoded=voted(votes), looks=looks)
 
 
@@ -66,8 +65,3 @@ def _other_looks(crop: np.ndarray, text: str) -> tuple[np.ndarray, ...]:
         (cv2.copyMakeBorder(crop, margin, margin, 0, 0, cv2.BORDER_REPLICATE), 0.95),
     ]
     return tuple(resized(look, math.ceil(len(look) * best * stretch), len(look)) for look, stretch in looks)
-
-
-def _on_scale_of(first: Reading, other: Reading) -> Decoded:
-    scale = other.frame_width / first.frame_width
-    return replace(other.decoded, centres=[centre * scale for centre in other.decoded.centres])
