@@ -5,7 +5,7 @@ import random
 import cv2
 import numpy as np
 
-from glyphline.synth.noise import clouds, grain
+from glyphline.synth.noise import clouds, grain, log_uniform
 
 # The square in three corners of a QR code, which is easily taken for □ or 回.
 _FINDER = np.pad(np.pad(np.pad(np.full((3, 3), 255, np.uint8), 1), 1, constant_values=255), (0, 1))
@@ -49,6 +49,23 @@ def code_corner(rng: random.Random, height: int) -> np.ndarray:
     top, left, bottom, right = (rng.randint(2, 13) for _ in range(4))
     part = fine[top:-bottom, left:-right]
     return cv2.resize(part, (round(height * part.shape[1] / len(part)), height), interpolation=cv2.INTER_AREA)
+
+
+def pattern(rng: random.Random, height: int, width: int) -> np.ndarray:
+    """Rings, studs or tiles in rows, as on wallpaper and cloth. Each row looks like a line of text."""
+    ink = np.zeros((height, width), np.uint8)
+    pitch = log_uniform(rng, 9, 60)
+    rise, shift, disorder = pitch * rng.uniform(0.8, 1.5), rng.choice([0, 0.5]), rng.choice([0, 0, 0.15, 0.4])
+    corners, sweep = rng.choice([3, 4, 6, 24, 24, 24]), rng.choice([360, 360, 360, 200])
+    radius, angle, stroke = pitch * rng.uniform(0.2, 0.48), rng.randrange(0, 360, 45), rng.uniform(0.15, 1)
+    for row in range(int(height / rise) + 1):
+        for column in range(int(width / pitch) + 1):
+            x, y = (column + shift * (row % 2)) * pitch, row * rise
+            centre = (round(x + rng.gauss(0, disorder) * pitch), round(y + rng.gauss(0, disorder) * pitch))
+            size = max(1, round(radius * rng.uniform(1 - 2 * disorder, 1)))
+            outline = np.array(cv2.ellipse2Poly(centre, (size, size), angle, 0, sweep, 360 // corners))
+            cv2.polylines(ink, [outline], False, 255, max(1, round(stroke * size)), cv2.LINE_AA)
+    return ink
 
 
 def figure(rng: random.Random, height: int, width: int) -> np.ndarray:

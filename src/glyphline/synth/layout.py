@@ -1,5 +1,6 @@
 """Filling a sheet with the blocks of a document: prose, tables, forms, receipts and figures."""
 
+from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -26,14 +27,15 @@ def fill_document(sheet: Sheet, size: float, chinese: bool) -> None:
     if width > 30 * size and rng.random() < 0.3:
         middle, gutter = round(width * rng.uniform(0.35, 0.65)), round(size * rng.uniform(0.7, 2))
         columns = [(left, middle - gutter), (middle + gutter, right)]
-    blocks = [_prose, _table, _form, _receipt, _ledger, _contents, _heading, _figure, _vertical]
-    shares = [4, 5 if chinese else 3.5, 3, 2, 3, 0.8, 2, 1.5, 3 if chinese else 0]
+    shares = {_prose: 4, _table: 5 if chinese else 3.5, _form: 3, _comb: 1.5, _receipt: 2, _ledger: 3}
+    shares |= {_contents: 0.8, _heading: 2, _letterhead: 2, _figure: 1.8, _vertical: 2.5 * chinese}
     for left, right in columns:
         top = rng.randint(0, height // 12)
         while top < height - 2 * size:
             pen = sheet.pen(max(7.5, size * rng.uniform(0.8, 1.25)), chinese and rng.random() < 0.85)
             area = Area(left, top, right, min(height, top + round(pen.size * rng.uniform(4, 16))))
-            top = rng.choices(blocks, shares)[0](sheet, pen, area) + round(size * log_uniform(rng, 0.3, 4))
+            [block] = rng.choices(list(shares), list(shares.values()))
+            top = block(sheet, pen, area) + round(size * log_uniform(rng, 0.3, 4))
 
 
 def _baselines(pen: Pen, area: Area, leading: float) -> list[float]:
@@ -43,7 +45,7 @@ def _baselines(pen: Pen, area: Area, leading: float) -> list[float]:
 
 def _prose(sheet: Sheet, pen: Pen, area: Area) -> int:
     rng = sheet.rng
-    baselines = _baselines(pen, area, rng.triangular(1.08 if pen.chinese else 1.0, 1.9, 1.15))
+    baselines = _baselines(pen, area, rng.triangular(1.0 if pen.chinese else 0.95, 1.9, 1.1))
     align = rng.choice([0, 0, 0, 0.5])
     for baseline in baselines:
         indent = pen.size * rng.choice([0, 0, 0, 0, 2])
@@ -73,7 +75,7 @@ def _table(sheet: Sheet, pen: Pen, area: Area) -> int:
     ruled, upright, thickness = rng.random() < 0.8, rng.random() < 0.8, rng.choice([1, 1, 1, 2])
     shade, filling = rng.randint(120, 255), sheet.pen(pen.size * rng.uniform(0.85, 1.05), pen.chinese)
     inset = pen.size * (rng.uniform(0.2, 0.6) if ruled and upright else 0.9)
-    top, edges = area.top, [area.left]
+    top, edges, leading = area.top, [area.left], rng.uniform(0.98, 1.3)
     while top < area.bottom:
         if len(edges) == 1 or rng.random() < 0.3:
             edges = [area.left]
@@ -82,8 +84,8 @@ def _table(sheet: Sheet, pen: Pen, area: Area) -> int:
             ) < area.right - 3 * pen.size:
                 edges.append(edge)
             edges.append(area.right)
-        rows = rng.choice([1, 1, 1, 2, 3])
-        height = round(pen.size * (rng.uniform(0.15, 1.4) + 1.2 * rows))
+        rows = rng.choice([1, 1, 1, 2, 2, 3])
+        height = round(pen.size * (rng.uniform(0.15, 1.4) + leading * rows))
         for left, right in pairwise(edges):
             count, writer, align = (
                 rng.choice([0, 1, 1, rows, rows]),
@@ -91,7 +93,7 @@ def _table(sheet: Sheet, pen: Pen, area: Area) -> int:
                 rng.choice([0, 0.5, 1]),
             )
             for row in range(count):
-                baseline = top + height / 2 + pen.size * (0.33 + 1.2 * (row - (count - 1) / 2))
+                baseline = top + height / 2 + pen.size * (0.33 + leading * (row - (count - 1) / 2))
                 place = (left + inset, baseline, right - left - 2 * inset)
                 if rng.random() < 0.2:  # Cells that are easy to miss.
                     sheet.write_text(writer, figures.lone_mark(rng), *place, align)
@@ -129,6 +131,41 @@ def _form(sheet: Sheet, pen: Pen, area: Area) -> int:
                 )
             x = end + pen.size * rng.uniform(1.6, 5)
     return round(baselines[-1] + 0.4 * pen.size)
+
+
+def _comb(sheet: Sheet, pen: Pen, area: Area) -> int:
+    """A number with a cell for each digit. Among the rules, a 1 is easily taken for another."""
+    rng = sheet.rng
+    pitch, height = (round(pen.size * rng.uniform(low, 2.6)) for low in (1.45, 1.3))
+    shade, thickness = rng.randint(120, 255), rng.choice([1, 1, 2])
+    start = sheet.write(pen, area.left, area.top + height / 2 + 0.33 * pen.size, 6 * pen.size, rng.random())
+    for x in range(round(start + pen.size), area.right - pitch, pitch)[: rng.randint(4, 20)]:
+        cv2.rectangle(sheet.ink, (x, area.top), (x + pitch, area.top + height), shade, thickness)
+        if rng.random() < 0.85:
+            baseline = area.top + height / 2 + 0.35 * pen.size
+            sheet.write_text(pen, rng.choice("01111234567890X"), x, baseline, pitch, rng.uniform(0.3, 0.7))
+    return area.top + height
+
+
+def _letterhead(sheet: Sheet, pen: Pen, area: Area) -> int:
+    """An emblem, beside it a few short lines with hardly any space between them, and an address."""
+    rng = sheet.rng
+    side = min(round(pen.size * rng.uniform(2, 5)), area.bottom - area.top, (area.right - area.left) // 4)
+    sheet.ink[area.top : area.top + side, area.left : area.left + side] = clutter.figure(rng, side, side)
+    x, bottom = area.left + side + pen.size * rng.uniform(0.4, 1.5), area.top + side
+    while area.right - x > 6 * pen.size:
+        room, baseline = min(area.right - x, pen.size * rng.uniform(4, 14)), float(area.top)
+        align, gap, is_uniform = rng.choice([0, 0, 0.5, 1]), rng.uniform(0, 0.2), rng.random() < 0.5
+        for _ in range(rng.randint(2, 4)):
+            size = pen.size if is_uniform else max(7.5, pen.size * rng.uniform(0.7, 1.5))
+            text = sheet.material.text.line(rng, round(room / size * rng.uniform(1, 2)) + 1, pen.chinese)
+            baseline += size * (0.88 if pen.chinese else 0.76)
+            sheet.write_text(
+                replace(pen, size=size), text if pen.chinese else text.upper(), x, baseline, room, align
+            )
+            baseline += size * (gap + 0.12)
+        x, bottom = x + room + pen.size * rng.uniform(2, 8), max(bottom, round(baseline))
+    return bottom
 
 
 def _receipt(sheet: Sheet, pen: Pen, area: Area) -> int:
@@ -197,7 +234,7 @@ def _vertical(sheet: Sheet, pen: Pen, area: Area) -> int:
 def _figure(sheet: Sheet, pen: Pen, area: Area) -> int:
     rng = sheet.rng
     height = max(2, min(area.bottom - area.top, round(pen.size * log_uniform(rng, 1.5, 12))))
-    width = min(area.right - area.left, round(height * log_uniform(rng, 1, 8)))
+    width = min(area.right - area.left, round(height * rng.choice([1, log_uniform(rng, 1, 8)])))
     left = rng.randint(area.left, area.right - width)
     sheet.ink[area.top : area.top + height, left : left + width] = clutter.figure(rng, height, width)
     return area.top + height

@@ -10,7 +10,7 @@ from glyphline.labels import Box
 from glyphline.synth import capture, clutter
 from glyphline.synth.layout import fill_document
 from glyphline.synth.material import Material
-from glyphline.synth.noise import log_uniform
+from glyphline.synth.noise import clouds, log_uniform
 from glyphline.synth.sheet import Sheet
 
 
@@ -46,6 +46,9 @@ def draw_page(rng: random.Random, material: Material, mix: PageMix) -> PageSampl
 def _photo(rng: random.Random, material: Material, size: int, chinese: bool) -> PageSample:
     """A background with up to eight signs on it, one to a cell of a grid so that none hides another."""
     image = capture.backdrop(rng, (size, size), material.backgrounds)
+    if rng.random() < 0.25:
+        motifs = clutter.pattern(rng, size, size) * np.clip(clouds(rng, (size, size), 150) + 1, 0, 1)
+        image += motifs * np.float32(rng.uniform(0.2, 0.9) / 255) * (rng.choice([0, 255]) - image)
     boxes: list[Box] = []
     across = rng.choice([1, 2, 2])
     down = across * 2
