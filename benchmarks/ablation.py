@@ -1,4 +1,4 @@
-"""Train every row of recipes/ablation.toml for the same time, measure it on real data, and print the tables.
+"""Train every row of recipes/ablation.toml, measure it on real data, and print the tables.
 
 Run it again to go on: finished rows are kept, and an unfinished one resumes.
 """
@@ -17,19 +17,27 @@ from statistics import mean, stdev
 import torch
 
 from glyphline import Reader
-from glyphline.evaluation.metrics import page_scores
+from glyphline.evaluation.metrics import line_scores, page_scores
 from glyphline.files import write_text
 from glyphline.inputs.opening import load_image
-from glyphline.labels import Box, read_labels
+from glyphline.labels import Box, Label, read_labels
+from glyphline.models.store import find_model
 from glyphline.stages.detect import Detector
-from glyphline.synth.lines import LineSample
 from glyphline.training import loop
 from glyphline.training.compression.measures import DirectionExam, milliseconds
 from glyphline.training.export import export
+from glyphline.training.line_data import load_lines
 from glyphline.training.recipe import Recipe, parse_recipe
+from glyphline.training.tasks.recognizer import read_line
+from glyphline.training.weights import load_network
 
 STUDIES = Path(__file__).parent.parent / "recipes" / "ablation.toml"
-MEASURES = {"recognizer": "Words right", "detector": "Hmean", "classifier": "Directions right"}
+# What is measured on the pages, and on the scene words.
+MEASURES = {
+    "recognizer": ("Lines right", "Scene characters"),
+    "classifier": ("Directions right", "On scene words"),
+    "detector": ("Hmean", "Recall"),
+}
 
 
 def merged(recipe: dict, change: dict) -> dict:
@@ -45,87 +53,109 @@ def folder_of(recipe: Recipe, output: Path) -> Path:
     return output / f"{recipe.task}-{digest[:12]}"
 
 
-def rows_of(study: dict, bases: dict, budget: dict, output: Path) -> Iterator[tuple[dict, list[Recipe]]]:
-    """Each row with its recipes, one a seed."""
-    first = content = merged(bases[study["base"]], study.get("recipe", {})) | {"budget": budget}
-    recipes: list[Recipe] = []
+def rows_of(
+    study: dict, bases: dict, budget: dict | None, output: Path
+) -> Iterator[tuple[dict, Recipe | None, list[Recipe]]]:
+    """Each row with the recipe that pre-trains for it, and its own recipes, one a seed."""
+    first = merged(bases[study["base"]], study.get("recipe", {}))
+    content = first = first | {"budget": budget or study.get("budget", first["budget"])}
     for row in study["row"]:
         content = merged(first if study.get("fresh") else content, row.get("change", {}))
-        start = {"start_from": folder_of(recipes[0], output), "network": {}} if row.get("goes_on") else {}
-        recipes = [parse_recipe(content | start | {"seed": n}, STUDIES) for n in range(row.get("seeds", 1))]
-        yield row, recipes
+        before = parse_recipe(merged(content, row["pretraining"]), STUDIES) if "pretraining" in row else None
+        start = {"start_from": folder_of(before, output), "network": {}} if before else {}
+        seeds = range(row.get("seeds", 1))
+        yield row, before, [parse_recipe(content | start | {"seed": seed}, STUDIES) for seed in seeds]
 
 
-def accuracy(task: str, reader: Reader, labels: list) -> float:
-    images = (load_image(label.image) for label in labels)
-    if task == "classifier":
-        return DirectionExam("", [LineSample(image, "") for image in images]).score(reader)
-    if task == "detector":  # Alone: in reading, the recogniser would drop its false boxes.
+def scores_of(task: str, model: Path, pages: list[Label], words: list[Label]) -> tuple[float, float]:
+    """Of the network alone: in reading, the other stages would mend some of its mistakes."""
+    reader = Reader(model)
+    if task == "detector":
         detector = Detector(reader.model)
-        found = ([Box("", quad) for quad in detector.detect(image).quads] for image in images)
-        return page_scores(zip((label.boxes for label in labels), found, strict=True))["hmean"]
-    pages = reader.read_pages(images, single_line=True)
-    return 100 * mean(bare(page.text) == bare(label.text) for page, label in zip(pages, labels, strict=True))
+        found = ([Box("", quad) for quad in detector.detect(load_image(page.image)).quads] for page in pages)
+        scores = page_scores(zip((page.boxes for page in pages), found, strict=True))
+        return scores["hmean"], scores["recall"]
+    sets = [[line.sample(None, False) for line in load_lines(labels)] for labels in (pages, words)]
+    if task == "classifier":
+        return tuple(DirectionExam("", lines).score(reader) for lines in sets)
+    network, spec = load_network(model, task).network.eval(), reader.model.manifest.recognizer
+    printed, scene = (
+        line_scores([(bare(line.text), bare(read_line(network, line.image, spec))) for line in lines])
+        for lines in ([line for line in lines if bare(line.text)] for lines in sets)
+    )
+    return printed["line_accuracy"], scene["character_accuracy"]
 
 
 def bare(text: str) -> str:
-    """Scene words are compared by their letters and digits, without case."""
+    """Texts are compared by their letters and digits, without case."""
     return "".join(filter(str.isalnum, text.lower()))
 
 
-def result_of(recipe: Recipe, labels: list, output: Path) -> dict:
+def result_of(recipe: Recipe, pages: list[Label], words: list[Label], output: Path) -> dict:
     run = folder_of(recipe, output)
-    result = run / f"result-{hashlib.sha256(repr(labels).encode()).hexdigest()[:8]}.json"
+    result = run / f"result-{hashlib.sha256(repr((pages, words)).encode()).hexdigest()[:8]}.json"
     if not result.exists():
         loop.train(recipe, run)
         shutil.rmtree(run / "model", ignore_errors=True)
         facts = export([run], run / "model", int8=False).provenance[recipe.task]
-        reader, file = Reader(run / "model"), run / "model" / f"{recipe.task}.onnx"
-        spec = getattr(reader.model.manifest, recipe.task)
-        size = (640, 640) if recipe.task == "detector" else (spec.height, getattr(spec, "width", 320))
-        measured = {
-            "score": accuracy(recipe.task, reader, labels),
-            "megabytes": file.stat().st_size / 1e6,
-            "milliseconds": milliseconds(recipe.task, [file], [torch.randn(2, 1, *size)])[0],
-            "samples": facts["samples"],
-        }
-        write_text(result, json.dumps(measured))
+        write_text(
+            result, json.dumps(facts | {"scores": scores_of(recipe.task, run / "model", pages, words)})
+        )
     return json.loads(result.read_text())
 
 
-def main(arguments: list[str]) -> None:
+def costs_of(recipe: Recipe, output: Path) -> str:
+    """Timed at each printing, so that a last run on a quiet machine gives clean times."""
+    model = find_model(folder_of(recipe, output) / "model")
+    spec = getattr(model.manifest, recipe.task)
+    size = (640, 640) if recipe.task == "detector" else (spec.height, getattr(spec, "width", 320))
+    file = model.folder / spec.file
+    [time] = milliseconds(recipe.task, [file], [torch.randn(4, 1, *size)])
+    return f"{file.stat().st_size / 1e6:.2f} | {time:.1f}"
+
+
+def parse(arguments: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--pages", type=Path, required=True, help="labels of real receipts, a box a line")
     parser.add_argument("--lines", type=Path, required=True, help="labels of real scene words")
-    parser.add_argument("--pages", type=Path, required=True, help="labels of real pages, a box a line")
     parser.add_argument("-o", "--output", type=Path, default=Path("runs/ablation"))
-    parser.add_argument("--minutes", type=float, default=10, help="of training for each row")
-    parser.add_argument("--steps", type=int, help="in place of --minutes, for a trial")
+    budget = parser.add_mutually_exclusive_group()
+    budget.add_argument("--minutes", type=float, help="for every row, in place of its study's budget")
+    budget.add_argument("--steps", type=int, help="the same, in steps")
     parser.add_argument("--most", type=int, help="measure on only this many images of each set")
     parser.add_argument("--only", default="", help="the studies whose title holds this")
-    options = parser.parse_args(arguments)
-    budget = {"steps": options.steps} if options.steps else {"minutes": options.minutes}
-    lines, pages = (read_labels(path) for path in (options.lines, options.pages))
+    return parser.parse_args(arguments)
+
+
+def main(arguments: list[str]) -> None:
+    options = parse(arguments)
+    budget = {key: value for key in ("minutes", "steps") if (value := getattr(options, key))}
+    pages, words = (read_labels(path) for path in (options.pages, options.lines))
     if options.most:
-        lines, pages = (random.Random(0).sample(one, min(options.most, len(one))) for one in (lines, pages))
+        pages, words = (random.Random(0).sample(one, min(options.most, len(one))) for one in (pages, words))
     content, output = tomllib.loads(STUDIES.read_text("utf-8")), options.output.resolve()
     for study in (study for study in content["study"] if options.only.lower() in study["title"].lower()):
-        print(
-            f"\n| {study['title']} | {MEASURES[study['base']]}, % | Change | Paper | MB | ms | Samples seen |"
-        )
-        print("|---" * 7 + "|")
+        measure, other = MEASURES[study["base"]]
+        print(f"\n| {study['title']} | {measure} | Change | Paper | {other} | Samples | MB | ms |")
+        print("|---" * 8 + "|")
         reference = None
-        for row, recipes in rows_of(study, content["base"], budget, output):
-            results = [result_of(one, pages if one.task == "detector" else lines, output) for one in recipes]
-            scores, first = [result["score"] for result in results], results[0]
-            spread = f" ± {stdev(scores):.1f} ({len(scores)} seeds)" if len(scores) > 1 else ""
+        for row, before, recipes in rows_of(study, content["base"], budget, output):
+            if before and not folder_of(recipes[0], output).exists():
+                loop.train(before, folder_of(before, output))
+            results = [result_of(recipe, pages, words, output) for recipe in recipes]
+            scores, others = zip(*(result["scores"] for result in results), strict=True)
             change = "" if reference is None else f"{mean(scores) - reference:+.1f}"
             if reference is None or not study.get("fresh"):
                 reference = mean(scores)
             print(
-                f"| {row['name']} | {mean(scores):.1f}{spread} | {change} | {row.get('paper', '')} "
-                f"| {first['megabytes']:.2f} | {first['milliseconds']:.1f} | {first['samples']:,} |",
+                f"| {row['name']} | {with_spread(scores)} | {change} | {row.get('paper', '')} "
+                f"| {with_spread(others)} | {results[0]['samples']:,} | {costs_of(recipes[0], output)} |",
                 flush=True,
             )
+
+
+def with_spread(scores: tuple[float, ...]) -> str:
+    return f"{mean(scores):.1f}" + (f" ± {stdev(scores):.1f} ({len(scores)} seeds)" if scores[1:] else "")
 
 
 if __name__ == "__main__":
