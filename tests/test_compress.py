@@ -194,8 +194,19 @@ def test_a_teacher_teaches_and_too_great_a_loss_writes_nothing(tmp_path):
         compress(Job(str(ignorant), tmp_path / "out" / "model", **settings))
     assert not (tmp_path / "out").exists()
 
-    settings |= {"teacher": "default", "budget": Budget(steps=30), "max_loss": 100}
-    assert compress(Job(str(ignorant), tmp_path / "taught", **settings))[-1].after > 70  # Untaught: 50.
+    settings |= {"teacher": "default", "budget": Budget(steps=90), "max_loss": 100}
+    assert compress(Job(str(ignorant), tmp_path / "taught", **settings))[-1].after > 80  # Untaught: 50.
+
+
+def test_a_network_that_finds_nothing_does_not_pass_in_silence(tmp_path, caplog):
+    blind = shutil.copytree(EMBEDDED["default"], tmp_path / "blind")
+    dazed = load_weights(blind / "detector.safetensors")
+    dazed.network.probability_head.bias.data.fill_(-1000)
+    save_weights(blind / "detector.safetensors", dazed)
+    compress(Job(str(blind), tmp_path / "once", ["detector"], int8=False, max_loss=100))
+    assert "the detector finds no text" in caplog.text and "guards nothing" not in caplog.text
+    compress(Job(str(tmp_path / "once"), tmp_path / "twice", ["detector"], int8=False))
+    assert "was 0 already, so --max-loss guards nothing" in caplog.text
 
 
 def test_a_finished_model_is_kept_if_its_place_was_taken(tmp_path, monkeypatch):

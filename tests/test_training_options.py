@@ -2,6 +2,7 @@
 
 import copy
 import random
+import re
 import runpy
 import shutil
 from itertools import islice
@@ -303,14 +304,15 @@ def test_the_ablation_prints_its_table_and_trains_no_row_twice(request, lines, t
     script = runpy.run_path(request.config.rootpath / "benchmarks" / "ablation.py")
     content = script["tomllib"].loads(script["STUDIES"].read_text("utf-8"))
     for study in content["study"]:
-        rows = script["rows_of"](study, content["base"], {"steps": 1}, tmp_path)
-        assert len({script["folder_of"](recipes[0], tmp_path) for _, recipes in rows}) == len(study["row"])
+        rows = script["rows_of"](study, content["base"], None, tmp_path)
+        assert len({script["folder_of"](recipes[0], tmp_path) for *_, recipes in rows}) == len(study["row"])
 
     shutil.copytree(lines.parent, tmp_path, dirs_exist_ok=True)
     (tmp_path / "studies.toml").write_text(
-        "base.classifier = {task = 'classifier', batch_size = 2, real = [{labels = 'lines.txt'}]}\n"
+        "[base.classifier]\ntask = 'classifier'\nbatch_size = 2\nbudget.minutes = 9\n"
+        "real = [{labels = 'lines.txt'}]\n"
         "[[study]]\ntitle = 'Tiny'\nbase = 'classifier'\n"
-        "row = [{name = 'First', seeds = 2}, {name = 'Then', goes_on = true, change.dropout = 0.1}]"
+        "row = [{name = 'First', seeds = 2}, {name = 'Then', pretraining.dropout = 0.1}]"
     )
     script["main"].__globals__["STUDIES"] = tmp_path / "studies.toml"
     arguments = [*map(str, ["--lines", lines, "--pages", lines, "--steps", 2, "-o", tmp_path / "runs"])]
@@ -319,7 +321,18 @@ def test_the_ablation_prints_its_table_and_trains_no_row_twice(request, lines, t
     assert "(2 seeds)" in table and "| Then |" in table
     monkeypatch.delattr(loop, "train")
     script["main"](arguments)
-    assert capsys.readouterr().out == table
+    times = re.compile(r"[\d.]+ \|$", re.MULTILINE)
+    assert times.sub("", capsys.readouterr().out) == times.sub("", table)
+
+
+def test_an_optimiser_key_without_effect_is_named(tmp_path, caplog):
+    start = "task = 'classifier'\nbudget.steps = 1\n[synthetic]\n[optimizer]\nmomentum = 0.5\ncuts = 2\n"
+    (tmp_path / "used.toml").write_text(start + "name = 'sgd'\nschedule = 'step'")
+    load_recipe(tmp_path / "used.toml")
+    assert not caplog.text
+    (tmp_path / "idle.toml").write_text(start + "name = 'adam'")
+    load_recipe(tmp_path / "idle.toml")
+    assert "optimizer.momentum has no effect with adam" in caplog.text and "optimizer.cuts" in caplog.text
 
 
 def test_a_model_that_shares_its_detector_can_be_started_from():

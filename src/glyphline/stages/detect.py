@@ -64,8 +64,9 @@ class Detector:
         shows_small_print = scales.is_closer(needed, than=scale)
         if not (shows_small_print or scales.is_closer(1, than=needed)):
             return found
-        spots = [spot / scale for spot in small_print_spots(found.image, [q * scale for q in found.quads])]
+        spots = []
         if not shows_small_print:
+            spots = _spots(found, scale)
             needed = max(needed, self._probe(image, spots[:_PROBES], scale))
         needed = min(needed, scales.largest_scale(height, width))
         if not scales.is_closer(needed, scale):
@@ -73,7 +74,7 @@ class Detector:
         small = [quad for quad in found.quads if scales.is_small(quad, scale, self.spec)]
         if 2 * len(small) >= len(found.quads) or min(found.image.shape[:2]) < _TIGHT_CROP:
             return self._look(network, image, needed, image.shape)
-        return self._look_again(network, image, needed, found, small + spots)
+        return self._look_again(network, image, needed, found, small + (spots or _spots(found, scale)))
 
     def _probe(self, image: np.ndarray, spots: list[np.ndarray], scale: float) -> float:
         """The scale for print too small to be seen at all, from full-size samples of where it may be."""
@@ -162,6 +163,11 @@ class Detector:
         padded = page_input(image, self.spec)
         levels = text_levels(network.run(padded[None])[0][0, 0], padded.shape[1:])
         return levels[: image.shape[0], : image.shape[1]]
+
+
+def _spots(found: Detection, scale: float) -> list[np.ndarray]:
+    """Where the page may have print too small for the look at `scale`."""
+    return [spot / scale for spot in small_print_spots(found.image, [quad * scale for quad in found.quads])]
 
 
 def _apart_from_lines(headlines: tuple[np.ndarray, ...], quads: list[np.ndarray]) -> tuple[np.ndarray, ...]:

@@ -1,5 +1,6 @@
 """From training runs to a model folder, checked against the networks it was made from."""
 
+import logging
 import tempfile
 import warnings
 from collections.abc import Sequence
@@ -23,6 +24,8 @@ from glyphline.training.weights import NETWORKS, Trained, load_weights, read_ten
 
 # The least agreement with the network, in percent: of text pixels, of directions, of characters.
 _LEAST_AGREEMENT = {"float32": 99.5, "int8": 95.0}
+
+logger = logging.getLogger(__name__)
 
 
 def export(runs: Sequence[Path], folder: Path, base: str = "default", int8: bool = True) -> Manifest:
@@ -112,6 +115,8 @@ def _checked(trained: Trained, path: Path, samples: Sequence[torch.Tensor], prec
             task.meaning(spec, [t.numpy() for t in (outputs if isinstance(outputs, tuple) else [outputs])])
         )
         theirs.append(task.meaning(spec, exported.run(feed.pop("images"), None, **feed)))
+    if precision == "float32" and not task.finds_anything(ours):
+        logger.warning("the %s finds no text in its own training samples; train it for longer", name)
     agreement = task.agreement(ours, theirs)
     if agreement < _LEAST_AGREEMENT[precision]:
         advice = "; train for longer, or export with --float32" if precision == "int8" else ""

@@ -1,6 +1,7 @@
 """The recipe: one TOML file that says what to train, on what, and for how long."""
 
 import difflib
+import logging
 import tomllib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -27,6 +28,8 @@ from glyphline.synth import DEFAULT_ASSETS, augmentation
 from glyphline.training.design import Design, Section
 
 TaskName = Literal["detector", "classifier", "recognizer"]
+
+logger = logging.getLogger(__name__)
 
 
 def _beside_recipe(path: Path, info: ValidationInfo) -> Path:
@@ -87,6 +90,13 @@ class Optimizer(Section):
             return given
         rate, decay = 0.01 if name == "sgd" else 0.001, 0.01 if name == "adamw" else 0.0
         return {"learning_rate": rate, "weight_decay": decay, **given}
+
+    def idle_keys(self) -> list[str]:
+        """Those that were given, but that this optimiser and schedule do not use."""
+        users = {"momentum": {"sgd"}, "decay": {"linear"}, "patience": {"plateau"}}
+        users |= {"cuts": {"step", "exponential"}, "factor": {"step", "exponential", "plateau"}}
+        chosen = {self.name, self.schedule}
+        return [key for key in users if key in self.model_fields_set and not chosen & users[key]]
 
 
 class Distillation(Section):
@@ -184,11 +194,17 @@ def load_recipe(path: Path) -> Recipe:
 def parse_recipe(content: dict[str, Any], path: Path) -> Recipe:
     """`path` is the file that it came from."""
     try:
-        return Recipe.model_validate(content, context=path.parent)
+        recipe = Recipe.model_validate(content, context=path.parent)
     except ValidationError as error:
         unknown = [problem["loc"] for problem in error.errors() if problem["type"] == "extra_forbidden"]
         advice = _suggestion([part for part in unknown[0] if isinstance(part, str)]) if unknown else ""
         raise DataError(f"{path}: {first_problem(error)}{advice}") from error
+    name, schedule = recipe.optimizer.name, recipe.optimizer.schedule
+    for key in recipe.optimizer.idle_keys():
+        logger.warning(
+            "%s: optimizer.%s has no effect with %s and the %s schedule", path, key, name, schedule
+        )
+    return recipe
 
 
 def _suggestion(unknown: list[str]) -> str:

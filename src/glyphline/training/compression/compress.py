@@ -61,6 +61,8 @@ def compress(job: Job, progress: Progress = lambda *_: None) -> list[Score]:
         old, new = Reader(base.folder), Reader(folder)
         exams = _exams(list(weights), lessons, alphabet, chinese)
         scores = [Score(f"{exam.name}, %", exam.score(old), exam.score(new)) for exam in exams]
+        for score in (score for score in scores if not score.before):
+            logger.warning("%s was 0 already, so --max-loss guards nothing there", score.name)
         if (loss := max(score.before - score.after for score in scores)) > job.max_loss:
             raise DataError(
                 f"{table(costs + scores)}\nno model was written: it lost {loss:.2f} points, over the "

@@ -38,7 +38,7 @@ class Slimming:
         self.task, self._job = task, job
         self.trained = load_network(weights, task)
         arguments = self.trained.facts["arguments"]
-        source = _teachers_weights(job.teacher, task) if job.teacher else weights
+        source = _teachers_folder(job.teacher) if job.teacher else weights
         self._teacher = loop.TASKS[task].as_teacher(load_network(source, task), arguments, source)
         material = {"assets": job.assets} if job.assets else {"bundled": True}
         self._recipe = Recipe(
@@ -100,11 +100,7 @@ class Slimming:
         )
 
 
-def _teachers_weights(name: str, task: TaskName) -> Path:
+def _teachers_folder(name: str) -> Path:
     if name in hub.PRESETS:  # Not worth a download.
         raise ModelError(f"{name} has no weights to teach with; use a model that Glyphline trained")
-    model = find_model(name)
-    spec = getattr(model.manifest, task)
-    if spec is None or not model.weights(spec).is_file():
-        raise ModelError(f"{name} has no {task}.safetensors to teach with; choose the networks with --only")
-    return model.weights(spec)
+    return find_model(name).folder

@@ -94,6 +94,11 @@ class NetworkTask(Task):
         """What reading takes from the outputs for one image."""
 
     @staticmethod
+    def finds_anything(meanings: list[Any]) -> bool:
+        """A network that finds nothing agrees perfectly with any export of it."""
+        return True
+
+    @staticmethod
     @abstractmethod
     def agreement(ours: list[Any], theirs: list[Any]) -> float:
         """Of two lists of meanings, in percent."""

@@ -74,6 +74,10 @@ class DetectorTask(NetworkTask):
         return outputs[0].ravel() > spec.threshold
 
     @staticmethod
+    def finds_anything(meanings: list[np.ndarray]) -> bool:
+        return any(text.any() for text in meanings)
+
+    @staticmethod
     def agreement(ours: list[np.ndarray], theirs: list[np.ndarray]) -> float:
         """On the text pixels: most of a page is paper."""
         a, b = np.concatenate(ours), np.concatenate(theirs)

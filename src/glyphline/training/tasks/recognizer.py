@@ -125,6 +125,10 @@ class RecognizerTask(NetworkTask):
         return "".join(decode_greedy(outputs[0][0], outputs[1][0], spec.alphabet).characters)
 
     @staticmethod
+    def finds_anything(meanings: list[str]) -> bool:
+        return any(meanings)
+
+    @staticmethod
     def agreement(ours: list[str], theirs: list[str]) -> float:
         return line_scores(list(zip(ours, theirs, strict=True)))["character_accuracy"]
 
