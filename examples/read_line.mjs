@@ -10,11 +10,17 @@ import { join } from "node:path";
 import * as ort from "onnxruntime-web";
 import sharp from "sharp";
 
-/** `grey` has a byte a pixel, row by row, for a line of the manifest's height. */
-async function readLine(session, spec, grey) {
+/** The manifest's own mean and deviation or, if it has none, the line's. */
+function scaling(pixels, grey) {
+  if (pixels.mean) return [255 * pixels.mean[0], 255 * pixels.std[0]];
   const mean = grey.reduce((sum, value) => sum + value, 0) / grey.length;
   const variance = grey.reduce((sum, value) => sum + (value - mean) ** 2, 0) / grey.length;
-  const deviation = Math.max(Math.sqrt(variance), 4);
+  return [mean, Math.max(Math.sqrt(variance), 4)];
+}
+
+/** `grey` has a byte a pixel, row by row, for a line of the manifest's height. */
+async function readLine(session, spec, grey) {
+  const [mean, deviation] = scaling(spec.pixels, grey);
   const pixels = Float32Array.from(grey, (value) => (value - mean) / deviation);
   const { classes } = await session.run({
     images: new ort.Tensor("float32", pixels, [1, 1, spec.height, grey.length / spec.height]),

@@ -31,7 +31,7 @@ from glyphline.training.finetuning.lessons import Lessons
 from glyphline.training.networks.layers import Clip, conv
 from glyphline.training.recipe import Budget
 from glyphline.training.sources import REDUCED
-from glyphline.training.tasks.recognizer import RecognizerTask
+from glyphline.training.tasks.recognizer import RecognizerTask, read_line
 from glyphline.training.weights import NETWORKS, Trained, load_weights, save_weights
 
 LINES = ["Thank you for your order", "Total 42.50", "中国人民银行"]
@@ -189,13 +189,29 @@ def test_a_teacher_teaches_and_too_great_a_loss_writes_nothing(tmp_path):
     dazed = load_weights(ignorant / "classifier.safetensors")
     dazed.network.head.weight.data.zero_()
     save_weights(ignorant / "classifier.safetensors", dazed)
-    settings = {"only": ["classifier"], "int8": False}
-    with pytest.raises(DataError, match=r"Direction of lines(.|\n)*no model was written: it lost \d\d"):
+    settings = {"only": ["classifier"]}
+    with pytest.raises(
+        DataError, match=r"Direction of lines(.|\n)*no model was written: it lost \d\d.*; add --pact"
+    ):
         compress(Job(str(ignorant), tmp_path / "out" / "model", **settings))
     assert not (tmp_path / "out").exists()
 
-    settings |= {"teacher": "default", "budget": Budget(steps=90), "max_loss": 100}
+    settings |= {"int8": False, "teacher": "default", "budget": Budget(steps=90), "max_loss": 100}
     assert compress(Job(str(ignorant), tmp_path / "taught", **settings))[-1].after > 80  # Untaught: 50.
+
+
+def test_a_float_copy_has_the_same_weights_and_so_no_bound(tmp_path):
+    compress(Job("default", tmp_path / "copy", ["detector"], int8=False, max_loss=-100))
+    assert "QuantizeLinear" not in operators(tmp_path / "copy" / "detector.onnx")
+
+
+def test_a_student_without_capitals_is_taught_them_as_small_letters():
+    trained = load_weights(EMBEDDED["default"] / "recognizer.safetensors")
+    teacher = RecognizerTask.as_teacher(trained, {"alphabet": REDUCED}, EMBEDDED["default"])
+    page = np.asarray(draw_page(["TOTAL AMOUNT Due 42"]).convert("L"))
+    rows, columns = np.nonzero(page < 128)
+    crop = page[rows.min() - 4 : rows.max() + 5, columns.min() - 4 : columns.max() + 5]
+    assert read_line(teacher, crop) == "total amount due 42"
 
 
 def test_a_network_that_finds_nothing_does_not_pass_in_silence(tmp_path, caplog):
@@ -203,9 +219,9 @@ def test_a_network_that_finds_nothing_does_not_pass_in_silence(tmp_path, caplog)
     dazed = load_weights(blind / "detector.safetensors")
     dazed.network.probability_head.bias.data.fill_(-1000)
     save_weights(blind / "detector.safetensors", dazed)
-    compress(Job(str(blind), tmp_path / "once", ["detector"], int8=False, max_loss=100))
+    compress(Job(str(blind), tmp_path / "once", ["detector"], int8=False))
     assert "the detector finds no text" in caplog.text and "guards nothing" not in caplog.text
-    compress(Job(str(tmp_path / "once"), tmp_path / "twice", ["detector"], int8=False))
+    compress(Job(str(tmp_path / "once"), tmp_path / "twice", ["detector"]))
     assert "was 0 already, so --max-loss guards nothing" in caplog.text
 
 

@@ -289,6 +289,11 @@ def test_ctc_loss_and_gradient_equal_the_sum_over_all_paths(text, case_blind):
         ("task = 'detector'\nbudget.steps = 5", "synthetic"),
         ("task = 'painter'\nbudget.steps = 5", "task: "),
         ("task = detector", "line 1"),
+        ("task = 'detector'\nbudget.steps = 5\n[real]\nlabels = 'a'", r"begin each with \[\[real\]\]"),
+        ("task = 'detector'\nbudget.steps = 5\n[[real]]\npath = 'a'", "the keys there are labels, share"),
+        ("task = 'classifier'\nbudget.steps = 5\naugmentations = 'bda'", "give a list"),
+        ("task = 'detector'\nbudget.steps = 5\noptimizer = 'adam'", "is a section, with the keys name"),
+        ('start_from = "C:\\Users"', "in 'single quotes'"),
     ],
 )
 def test_a_bad_recipe_names_its_fault(tmp_path, content, message):

@@ -15,7 +15,7 @@ from PIL import Image
 from tiny_sets import WORDS, recipe_of, write_lines, write_pages
 
 from glyphline import DataError, ModelError
-from glyphline.models.store import EMBEDDED
+from glyphline.models.store import EMBEDDED, find_model
 from glyphline.synth import augmentation
 from glyphline.synth.lines import LineSample
 from glyphline.training import export, loop
@@ -323,6 +323,35 @@ def test_the_ablation_prints_its_table_and_trains_no_row_twice(request, lines, t
     script["main"](arguments)
     times = re.compile(r"[\d.]+ \|$", re.MULTILINE)
     assert times.sub("", capsys.readouterr().out) == times.sub("", table)
+
+
+def test_export_samples_have_no_augmentations(lines):
+    plain, augmented = (
+        loop.new_task(recipe_of("recognizer", lines, 1, network=TINY["recognizer"], augmentations=names))
+        for names in ([], ["tia", "bda"])
+    )
+    assert all(map(torch.equal, plain.samples(), augmented.samples()))
+
+
+def test_going_on_from_a_model_never_drops_its_script_unasked():
+    recipe = {"task": "recognizer", "budget": {"steps": 1}, "synthetic": {}, "start_from": "ko"}
+    with pytest.raises(DataError, match=r'default alphabet lacks .* set alphabet = "data"'):
+        loop.new_task(Recipe.model_validate(recipe))
+
+
+def test_a_run_can_be_exported_before_its_first_validation_and_is_not_taken_for_a_model(lines, tmp_path):
+    def interrupt(_):
+        raise KeyboardInterrupt
+
+    recipe = recipe_of("classifier", lines, 9, network=TINY["classifier"], early_stopping=2, save_every=1)
+    with pytest.raises(KeyboardInterrupt):
+        loop.train(recipe, tmp_path / "run", interrupt)
+    assert (
+        export.export([tmp_path / "run"], tmp_path / "model", int8=False).provenance["classifier"]["step"]
+        == 1
+    )
+    with pytest.raises(ModelError, match="is a training run"):
+        find_model(tmp_path / "run")
 
 
 def test_an_optimiser_key_without_effect_is_named(tmp_path, caplog):

@@ -19,6 +19,8 @@ def find_model(model: str | os.PathLike[str]) -> Model:
     if not folder.is_dir():
         raise ModelError(f"{model}: neither a model folder nor one of {', '.join([*EMBEDDED, *hub.PRESETS])}")
     if not (folder / MANIFEST_NAME).exists():
+        if (folder / "checkpoint.safetensors").exists():
+            raise ModelError(f"{model} is a training run; `glyphline export` makes a model of it")
         return ppocr.from_folder(folder)
     found = Model(read_manifest(folder / MANIFEST_NAME), folder, (folder / MANIFEST_NAME,))
     for file in found.files:

@@ -70,6 +70,7 @@ def export_network(
     path: Path,
     int8: bool,
     calibration: Calibration = "average",
+    advice: str = "train for longer, or export with --float32",
 ) -> float:
     """Calibrate on half of the samples and check on the others. Returns the agreement, in percent."""
     task, checking = TASKS[trained.facts["task"]], samples[1::2]
@@ -81,7 +82,9 @@ def export_network(
             feeds = [task.feed(part) for batch in samples[::2] for part in batch.split(4)]
             quantize(exact, path, feeds, "clips" if trained.facts["arguments"].get("clips") else calibration)
     optimize(path)
-    return _checked(trained, path, checking, "int8" if int8 else "float32")
+    if int8:
+        return _checked(trained, path, checking, "int8", f"; {advice}")
+    return _checked(trained, path, checking, "float32")
 
 
 def write_onnx(trained: Trained, example: torch.Tensor, path: Path) -> None:
@@ -103,7 +106,9 @@ def write_onnx(trained: Trained, example: torch.Tensor, path: Path) -> None:
     onnx.checker.check_model(path)
 
 
-def _checked(trained: Trained, path: Path, samples: Sequence[torch.Tensor], precision: str) -> float:
+def _checked(
+    trained: Trained, path: Path, samples: Sequence[torch.Tensor], precision: str, advice: str = ""
+) -> float:
     name, exported = trained.facts["task"], Network(path)
     task = TASKS[name]
     spec, ours, theirs = task.spec(trained.facts["arguments"]), [], []
@@ -119,6 +124,5 @@ def _checked(trained: Trained, path: Path, samples: Sequence[torch.Tensor], prec
         logger.warning("the %s finds no text in its own training samples; train it for longer", name)
     agreement = task.agreement(ours, theirs)
     if agreement < _LEAST_AGREEMENT[precision]:
-        advice = "; train for longer, or export with --float32" if precision == "int8" else ""
         raise ModelError(f"the {precision} {name} agrees with its network on only {agreement:.1f}%{advice}")
     return agreement

@@ -134,14 +134,16 @@ class LineData:
                 draw_line(rng, unseen, self._mix) for _ in range(recipe.validation_size)
             ]
 
-    def samples(self, rng: random.Random, spent: Callable[[], float]) -> Iterator[LineSample]:
+    def samples(
+        self, rng: random.Random, spent: Callable[[], float], plain: bool = False
+    ) -> Iterator[LineSample]:
         """`spent` gives the part of the budget that is gone."""
         curriculum = self._recipe.curriculum
         while True:
             level = min(1.0, spent() / curriculum) if curriculum else 1.0
             weights = self._shares(spent())
             line = self._sample(rng, rng.choices(range(len(weights)), weights)[0], level)
-            yield augmented(rng, line, self._recipe.augmentations, level)
+            yield line if plain else augmented(rng, line, self._recipe.augmentations, level)
 
     def _sample(self, rng: random.Random, source: int, level: float) -> LineSample:
         """From level 0 to 1, lines go from short, clean and printed to what the recipe asks for."""

@@ -137,7 +137,7 @@ def run(task: Task, folder: Path, report: Callable[[Report], None]) -> Path:
         task.spent.value = spent = _spent(recipe, state)
         if log is None:
             continue
-        if saves and (validates or not recipe.early_stopping):
+        if saves and (validates or not recipe.early_stopping or state.record.best is None):
             keep_weights()
         if validates and _watches_scores(recipe):
             state.save(checkpoint)

@@ -1,15 +1,14 @@
 """The recipe: one TOML file that says what to train, on what, and for how long."""
 
-import difflib
 import logging
+import os
 import tomllib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, get_args
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
-    BaseModel,
     BeforeValidator,
     Field,
     NonNegativeFloat,
@@ -21,11 +20,12 @@ from pydantic import (
     model_validator,
 )
 
-from glyphline.errors import DataError, first_problem
+from glyphline.errors import DataError
 from glyphline.files import read_text
 from glyphline.models.store import EMBEDDED
 from glyphline.synth import DEFAULT_ASSETS, augmentation
 from glyphline.training.design import Design, Section
+from glyphline.training.recipe_advice import explained
 
 TaskName = Literal["detector", "classifier", "recognizer"]
 
@@ -33,7 +33,7 @@ logger = logging.getLogger(__name__)
 
 
 def _beside_recipe(path: Path, info: ValidationInfo) -> Path:
-    return (info.context or Path()) / path.expanduser()
+    return (info.context or Path()) / os.path.expanduser(path)  # noqa: PTH111 (Path's raises for "~typo")
 
 
 def _embedded_or_path(value: Any, info: ValidationInfo) -> Any:
@@ -188,7 +188,9 @@ def load_recipe(path: Path) -> Recipe:
     try:
         return parse_recipe(tomllib.loads(read_text(path)), path)
     except tomllib.TOMLDecodeError as error:
-        raise DataError(f"{path}: {error}") from error
+        escapes = "hex value" in str(error) or "Unescaped" in str(error)
+        advice = "; write a path with / or in 'single quotes'" if escapes else ""
+        raise DataError(f"{path}: {error}{advice}") from error
 
 
 def parse_recipe(content: dict[str, Any], path: Path) -> Recipe:
@@ -196,30 +198,10 @@ def parse_recipe(content: dict[str, Any], path: Path) -> Recipe:
     try:
         recipe = Recipe.model_validate(content, context=path.parent)
     except ValidationError as error:
-        unknown = [problem["loc"] for problem in error.errors() if problem["type"] == "extra_forbidden"]
-        advice = _suggestion([part for part in unknown[0] if isinstance(part, str)]) if unknown else ""
-        raise DataError(f"{path}: {first_problem(error)}{advice}") from error
+        raise DataError(f"{path}: {explained(error, Recipe)}") from error
     name, schedule = recipe.optimizer.name, recipe.optimizer.schedule
     for key in recipe.optimizer.idle_keys():
         logger.warning(
             "%s: optimizer.%s has no effect with %s and the %s schedule", path, key, name, schedule
         )
     return recipe
-
-
-def _suggestion(unknown: list[str]) -> str:
-    """The key most like it, in any section: a right key under the wrong heading is as common as a slip."""
-
-    def likeness(key: list[str]) -> tuple[float, bool]:
-        return difflib.SequenceMatcher(None, unknown[-1].lower(), key[-1]).ratio(), key[:-1] == unknown[:-1]
-
-    best = max(_keys(Recipe), key=likeness)
-    return f"; did you mean {'.'.join(best)}?" if likeness(best)[0] >= 0.6 else ""
-
-
-def _keys(section: type[BaseModel]) -> Iterator[list[str]]:
-    for name, field in section.model_fields.items():
-        yield [name]
-        for kind in (field.annotation, *get_args(field.annotation)):
-            if isinstance(kind, type) and issubclass(kind, Section):
-                yield from ([name, *key] for key in _keys(kind))

@@ -12,7 +12,7 @@ from torch import Tensor
 from glyphline.errors import DataError, ModelError
 from glyphline.files import atomic_path
 from glyphline.models.manifest import MANIFEST_NAME
-from glyphline.models.store import find_model
+from glyphline.models.store import EMBEDDED, find_model
 from glyphline.training.networks.base import Network
 from glyphline.training.networks.classifier import Classifier
 from glyphline.training.networks.detector import Detector
@@ -66,12 +66,16 @@ def load_weights(path: Path) -> Trained:
         network = NETWORKS[facts["task"]](**facts["arguments"])
         network.load_state_dict(tensors)
     except (KeyError, TypeError, AttributeError, RuntimeError) as error:
-        raise ModelError(f"{path}: does not hold one network's weights") from error
+        raise ModelError(
+            f"{path}: does not hold one network's weights; for a checkpoint, give its folder"
+        ) from error
     return Trained(network.eval(), facts)
 
 
 def load_network(source: Path, task: str) -> Trained:
     """From a weights file, or from the folder of a model or a run."""
+    if not source.exists():
+        raise ModelError(f"{source}: neither a file, a folder nor one of {', '.join(EMBEDDED)}")
     path = source / f"{task}.safetensors" if source.is_dir() else source
     if (source / MANIFEST_NAME).is_file():  # It may share a network with another model.
         model = find_model(source)

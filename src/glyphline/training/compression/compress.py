@@ -61,13 +61,8 @@ def compress(job: Job, progress: Progress = lambda *_: None) -> list[Score]:
         old, new = Reader(base.folder), Reader(folder)
         exams = _exams(list(weights), lessons, alphabet, chinese)
         scores = [Score(f"{exam.name}, %", exam.score(old), exam.score(new)) for exam in exams]
-        for score in (score for score in scores if not score.before):
-            logger.warning("%s was 0 already, so --max-loss guards nothing there", score.name)
-        if (loss := max(score.before - score.after for score in scores)) > job.max_loss:
-            raise DataError(
-                f"{table(costs + scores)}\nno model was written: it lost {loss:.2f} points, over the "
-                f"{job.max_loss:g} of --max-loss; prune less, or give more --minutes"
-            )
+        if job.trains or job.int8:  # Else the weights are the same, and a loss is only the exams' noise.
+            _check_loss(job, costs, scores)
         manifest.provenance["compressed"] = {
             "from": Path(base.manifest.name).name,
             "prune": job.prune,
@@ -76,6 +71,17 @@ def compress(job: Job, progress: Progress = lambda *_: None) -> list[Score]:
         }
         move_in(folder, manifest, job.output)
     return costs + scores
+
+
+def _check_loss(job: Job, costs: list[Score], scores: list[Score]) -> None:
+    for score in scores:
+        if not score.before:
+            logger.warning("%s was 0 already, so --max-loss guards nothing there", score.name)
+    if (loss := max(score.before - score.after for score in scores)) > job.max_loss:
+        raise DataError(
+            f"{table(costs + scores)}\nno model was written: it lost {loss:.2f} points, over the "
+            f"{job.max_loss:g} of --max-loss; {job.advice}"
+        )
 
 
 def _chosen_weights(job: Job, base: Model) -> dict[TaskName, Path]:
@@ -93,7 +99,7 @@ def _check_ordinary(job: Job, base: Model, has_recognizer: bool, chinese: bool) 
     """Without the user's material, training could erase a whole script, and no exam would show it."""
     ordinary = alphabets.named("default" if chinese else "latin")
     foreign = set(filter(str.isalpha, base.manifest.recognizer.alphabet)) - set(ordinary)
-    if has_recognizer and len(foreign) > _FEW_LETTERS and (job.prune or job.pact or job.teacher):
+    if has_recognizer and len(foreign) > _FEW_LETTERS and job.trains:
         examples = " ".join(sorted(foreign)[:8])
         raise DataError(
             f"{base.manifest.name} reads letters that the bundled text lacks ({examples}); "
@@ -130,7 +136,7 @@ def _copy(base: Model, folder: Path) -> Manifest:
 def _export(job: Job, part: Slimming, base: Model, folder: Path, manifest: Manifest) -> list[Score]:
     task = part.task
     files = base.folder / getattr(base.manifest, task).file, folder / f"{task}.onnx"
-    agreement = export_network(part.trained, part.samples, files[1], job.int8, job.calibration)
+    agreement = export_network(part.trained, part.samples, files[1], job.int8, job.calibration, job.advice)
     save_weights(folder / f"{task}.safetensors", part.trained)
     facts = {"precision": "int8" if job.int8 else "float32", "agreement": round(agreement, 2)}
     manifest.provenance[task] |= facts

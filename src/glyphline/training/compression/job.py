@@ -26,6 +26,21 @@ class Job:
     text: Path | None = None
     assets: Path | None = None
 
+    @property
+    def trains(self) -> bool:
+        return bool(self.prune or self.pact or self.teacher)
+
+    @property
+    def advice(self) -> str:
+        """What may mend a result that lost too much."""
+        remedies = {
+            "prune less": self.prune,
+            "give more --minutes": self.trains,
+            "add --pact": self.int8 and not self.pact,
+            "keep --float32": self.int8 and not self.trains,
+        }
+        return ", or ".join(remedy for remedy, applies in remedies.items() if applies)
+
 
 def table(scores: Sequence[Score]) -> str:
     width = max(len(score.name) for score in scores)

@@ -17,7 +17,7 @@ from glyphline.synth.ordinary import ordinary_material
 from glyphline.synth.pages import PageMix, draw_page
 from glyphline.training.finetuning.lessons import DRAWN, Lessons
 
-_DRAWN_LINES, _DRAWN_PAGES = 300, 12
+_DRAWN_LINES, _DRAWN_PAGES = 300, 36
 _PRINT = LineMix(chinese=0, photographed=0, drills=0, empty=0, foreign=0)
 
 

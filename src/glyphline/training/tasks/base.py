@@ -52,7 +52,11 @@ class Task(ABC):
 
     def samples(self) -> list[Tensor]:
         """Inputs on which export calibrates INT8 and checks its result."""
-        return [batch["images"] for batch in islice(self.batches(random.Random("samples")), 12)]
+        return [batch["images"] for batch in islice(self.plain_batches(random.Random("samples")), 12)]
+
+    def plain_batches(self, rng: random.Random) -> Iterator[Batch]:
+        """Without the recipe's augmentations, after which a line may be anyone's guess."""
+        return self.batches(rng)
 
     def keeps_statistics(self, batch: Batch) -> bool:
         """Whether to normalise the batch by the running statistics, and not by its own."""

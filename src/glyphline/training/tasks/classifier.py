@@ -31,8 +31,11 @@ class ClassifierTask(NetworkTask):
         self._spec = self.spec(self.arguments)
         self._data = LineData(recipe, split_labels(recipe), drawn_alphabet(recipe))
 
-    def batches(self, rng: random.Random) -> Iterator[Batch]:
-        samples = self._data.samples(rng, lambda: self.spent.value)
+    def plain_batches(self, rng: random.Random) -> Iterator[Batch]:
+        return self.batches(rng, plain=True)
+
+    def batches(self, rng: random.Random, plain: bool = False) -> Iterator[Batch]:
+        samples = self._data.samples(rng, lambda: self.spent.value, plain)
         while True:
             yield both_ways_up(list(islice(samples, max(1, self.recipe.batch_size // 2))), self._spec)
 

@@ -1,14 +1,15 @@
 """Training the recogniser."""
 
+import copy
 import random
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from glyphline.decoding.greedy import decode_greedy
 from glyphline.errors import DataError, ModelError
@@ -62,9 +63,14 @@ class RecognizerTask(NetworkTask):
             for char in label.text + "".join(box.text for box in label.boxes or () if not box.ignored):
                 first_use.setdefault(char, label.place)
         name, drawn = self.recipe.alphabet, drawn_alphabet(self.recipe)
+        known = self.arguments.get("alphabet", "").removeprefix(PRETEXT_ALPHABET)
         if name == "data":
-            known = self.arguments.get("alphabet", "").removeprefix(PRETEXT_ALPHABET)
             return known + "".join(sorted({" ", *first_use, *drawn}))
+        if "alphabet" not in self.recipe.model_fields_set and (lost := sorted(set(known) - set(drawn))):
+            raise DataError(
+                f"start_from reads {len(lost):,} characters that the default alphabet lacks "
+                f'({" ".join(lost[:8])}); set alphabet = "data" to keep them, or "default" to drop them'
+            )
         for char, place in first_use.items():
             if char not in drawn:
                 raise DataError(
@@ -79,8 +85,11 @@ class RecognizerTask(NetworkTask):
             text = " ".join("".join(char for char in text if char in self._classes).split())
         return sample if text == sample.text else replace(sample, text=text)
 
-    def batches(self, rng: random.Random) -> Iterator[Batch]:
-        samples = map(self._spelt, self._data.samples(rng, lambda: self.spent.value))
+    def plain_batches(self, rng: random.Random) -> Iterator[Batch]:
+        return self.batches(rng, plain=True)
+
+    def batches(self, rng: random.Random, plain: bool = False) -> Iterator[Batch]:
+        samples = map(self._spelt, self._data.samples(rng, lambda: self.spent.value, plain))
         return labelled_batches(
             rng, samples, self.recipe.batch_size, self._classes, self._offsets, self._spec
         )
@@ -155,7 +164,29 @@ class RecognizerTask(NetworkTask):
         classes = {"alphabet": student["alphabet"], "syllables": student.get("syllables", False)}
         network = Recognizer(**theirs | classes)
         network.inherit(super().as_teacher(teacher, student, source))
+        if capitals := set(filter(str.isupper, theirs["alphabet"])) - set(student["alphabet"]):
+            network.common_head = _EitherCase(network, teacher.network, capitals)
         return network.eval().requires_grad_(False)
+
+
+class _EitherCase(nn.Linear):
+    """A teacher's head for a student that reads `capitals` as small letters: the likelier case speaks."""
+
+    def __init__(self, network: Recognizer, teacher: Any, capitals: set[str]) -> None:
+        head, theirs = network.common_head, teacher.head_rows()
+        super().__init__(head.in_features, head.out_features)
+        self.load_state_dict(head.state_dict())
+        self.capitals = copy.deepcopy(head).requires_grad_(False)
+        for char, (_, row) in network.head_rows().items():
+            if char.upper() in capitals:
+                source, its_row = theirs[char.upper()]
+                self.capitals.weight[row], self.capitals.bias[row] = (
+                    source.weight[its_row],
+                    source.bias[its_row],
+                )
+
+    def forward(self, input: Tensor) -> Tensor:
+        return torch.maximum(super().forward(input), self.capitals(input))
 
 
 def labelled_batches(
