@@ -226,7 +226,7 @@ def test_two_processes_train_the_network_that_one_trains_on_both_their_batches(f
     assert json.loads(run.stdout)["step"] == 4
 
     class BothHalves(ClassifierTask):
-        def batches(self, rng):
+        def batches(self, rng, plain=False):
             halves = [ClassifierTask.batches(self, random.Random(f"0/0/{rank}/0")) for rank in (0, 1)]
             for first, second in zip(*halves, strict=True):
                 yield {name: torch.cat([first[name], second[name]]) for name in first}

@@ -194,7 +194,7 @@ def test_a_curriculum_goes_from_short_to_long_and_real_lines_join_later(tmp_path
 def test_workers_see_how_much_of_the_budget_is_spent(run, monkeypatch):
     batches = ClassifierTask.batches
 
-    def stamped(task, rng):
+    def stamped(task, rng, plain=False):
         return ({**batch, "spent": torch.tensor(task.spent.value)} for batch in batches(task, rng))
 
     monkeypatch.setattr(ClassifierTask, "batches", stamped)
