@@ -28,6 +28,16 @@ def scribble(rng: random.Random, ink: np.ndarray, thickness: int) -> None:
     cv2.polylines(ink, [path.astype(np.int32)], False, rng.randint(90, 255), thickness, cv2.LINE_AA)
 
 
+def holes_and_dust(rng: random.Random, ink: np.ndarray) -> None:
+    """Round spots far from any text, where they are no bullets."""
+    height, width = ink.shape
+    for _ in range(40):
+        x, y, radius = rng.randrange(width), rng.randrange(height), round(log_uniform(rng, 1, 20))
+        clear = radius + 14
+        if not ink[max(0, y - clear) : y + clear, max(0, x - 2 * clear) : x + 2 * clear].any():
+            cv2.circle(ink, (x, y), radius, rng.randint(130, 255), -1, cv2.LINE_AA)
+
+
 def overprint(rng: random.Random, ink: np.ndarray) -> None:
     """A stamp or a watermark across a line: paler, larger, slanted letters, and perhaps a rim."""
     height, width = ink.shape

@@ -33,7 +33,10 @@ def draw_page(rng: random.Random, material: Material, mix: PageMix) -> PageSampl
         return _photo(rng, material, mix.size, chinese)
     sheet = Sheet(rng, material, mix.size, mix.size)
     text_size = log_uniform(rng, 10 if chinese else 8.5, 34)
-    fill_document(sheet, text_size, chinese)
+    if rng.random() < 0.95:  # The rest are the blank backs of pages.
+        fill_document(sheet, text_size, chinese)
+    if rng.random() < 0.3 or not sheet.boxes:
+        clutter.holes_and_dust(rng, sheet.ink)
     if rng.random() < 0.2:
         clutter.scribble(rng, sheet.ink, rng.randint(1, 2))
     ink = np.minimum(sheet.ink.astype(np.float32) * (rng.choice([1, 1, 1.4, 2]) / 255), 1)
