@@ -78,7 +78,7 @@ def scores_of(task: str, model: Path, pages: list[Label], words: list[Label]) ->
     sets = [[line.sample(None, False) for line in load_lines(labels)] for labels in (pages, words)]
     if task == "classifier":
         return tuple(DirectionExam("", lines).score(reader) for lines in sets)
-    network, spec = load_network(model, task).network.eval(), reader.model.manifest.recognizer
+    network, spec = load_network(model, task).network, reader.model.manifest.recognizer
     printed, scene = (
         line_scores([(bare(line.text), bare(read_line(network, line.image, spec))) for line in lines])
         for lines in ([line for line in lines if bare(line.text)] for lines in sets)

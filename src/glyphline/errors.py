@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from pydantic import ValidationError
+    from pydantic_core import ErrorDetails
 
 
 class GlyphlineError(Exception):
@@ -22,11 +23,15 @@ class DataError(GlyphlineError):
     """A label file, recipe or synthesis asset that cannot be used."""
 
 
+def cause_of(error: "ValidationError") -> "ErrorDetails":
+    """A misspelt key is also reported as a missing one; the misspelling is the cause."""
+    problems = error.errors()
+    return next((p for p in problems if p["type"] == "extra_forbidden"), problems[0])
+
+
 def first_problem(error: "ValidationError") -> str:
     """Pydantic's report, cut to one line."""
-    problems = error.errors()
-    # A misspelt key is also reported as a missing one; the misspelling is the cause.
-    problem = next((p for p in problems if p["type"] == "extra_forbidden"), problems[0])
+    problem = cause_of(error)
     message = (
         "unknown key"
         if problem["type"] == "extra_forbidden"

@@ -74,7 +74,9 @@ class Detector:
         small = [quad for quad in found.quads if scales.is_small(quad, scale, self.spec)]
         if 2 * len(small) >= len(found.quads) or min(found.image.shape[:2]) < _TIGHT_CROP:
             return self._look(network, image, needed, image.shape)
-        return self._look_again(network, image, needed, found, small + (spots or _spots(found, scale)))
+        if shows_small_print:
+            spots = _spots(found, scale)
+        return self._look_again(network, image, needed, found, small + spots)
 
     def _probe(self, image: np.ndarray, spots: list[np.ndarray], scale: float) -> float:
         """The scale for print too small to be seen at all, from full-size samples of where it may be."""

@@ -6,7 +6,7 @@ from typing import get_args
 
 from pydantic import ValidationError
 
-from glyphline.errors import first_problem
+from glyphline.errors import cause_of, first_problem
 from glyphline.training.design import Section
 
 Key = tuple[str, ...]
@@ -14,8 +14,7 @@ _LIKE_ENOUGH = 0.6
 
 
 def explained(error: ValidationError, recipe: type[Section]) -> str:
-    problems, keys = error.errors(), list(_keys(recipe))
-    problem = next((one for one in problems if one["type"] == "extra_forbidden"), problems[0])
+    problem, keys = cause_of(error), list(_keys(recipe))
     key = tuple(part for part in problem["loc"] if isinstance(part, str))
     name = ".".join(key)
     match problem["type"]:
