@@ -12,13 +12,16 @@ from glyphline.synth.typeset import Setting, Style, typeset_runs
 def book_line(rng: random.Random, material: Material, length: int) -> Setting | None:
     text = material.text.sentence(rng, length)
     face = _book_face(rng, material, text)
+    word_space = log_uniform(rng, 0.68, 2.4)
     roman = Style(
         [face],
         tracking=rng.gauss(-0.004, 0.014),
-        word_space=log_uniform(rng, 0.68, 2),
+        word_space=word_space,
         ligatures=rng.random() < 0.85,
         kerning=rng.uniform(0, 0.06),
         old_style_figures=rng.random() < 0.4,
+        hair_space=rng.choice([0, rng.uniform(0.06, 0.16) * min(word_space, 1.6)]),
+        quote_size=rng.choice([1, rng.uniform(1, 1.6)]),
     )
     small_capitals = replace(roman, small_capitals=rng.uniform(0.64, 0.8), tracking=rng.uniform(0, 0.05))
     italic = replace(roman, faces=[material.fonts.italic_of(face), face])
@@ -32,7 +35,7 @@ def book_line(rng: random.Random, material: Material, length: int) -> Setting | 
 
 
 def _book_face(rng: random.Random, material: Material, text: str) -> Face:
-    for _ in range(12):
+    for _ in range(30):
         face = material.fonts.pick(rng, text)
         if face.group not in ("display", "hand") and not face.is_heavy and face.is_bookish:
             break

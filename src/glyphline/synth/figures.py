@@ -115,8 +115,12 @@ def meter_reading(rng: random.Random) -> str:
 def lone_mark(rng: random.Random) -> str:
     """What may stand alone in a table cell."""
     return rng.choice(
-        "11110002345678923456789-----–—" if rng.random() < 0.8 else string.ascii_letters + "$%*+=}#&?"
+        "11110002345678923456789-----–—" if rng.random() < 0.8 else string.ascii_letters + "$¥%*+=/#&?"
     )
+
+
+def page_number(rng: random.Random) -> str:
+    return rng.choice(["— %d —", "—%d—", "- %d -", "-%d-", "[%d]", "%d |"]) % 10 ** rng.uniform(0, 2.3)
 
 
 def figure(rng: random.Random) -> str:

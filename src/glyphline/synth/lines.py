@@ -3,6 +3,7 @@
 import random
 from dataclasses import dataclass, replace
 
+import cv2
 import numpy as np
 
 from glyphline.alphabets import is_wide
@@ -25,7 +26,7 @@ class LineMix:
     chinese: float = 0.3
     photographed: float = 0.1
     handwritten: float = 0.16  # Of the scanned Latin lines, where there are script faces.
-    books: float = 0.2  # Of the printed Latin lines.
+    books: float = 0.26  # Of the printed Latin lines.
     forms: float = 0.2  # Of the Chinese lines that are not drills. Latin ones get a fifth of this.
     drills: float = 0.42  # Of the Chinese or own lines: unrelated characters, rare ones included.
     empty: float = 0.025
@@ -104,10 +105,12 @@ def _own_line(rng: random.Random, material: OwnMaterial, mix: LineMix, camera: b
 def _scanned(
     rng: random.Random, setting: Setting, delicate: bool, by_hand: bool, letterpress: bool = False
 ) -> tuple[np.ndarray, np.ndarray]:
+    if delicate and not setting.is_delicate and rng.random() < 0.07:  # Bold, as word processors fake it.
+        setting.ink = cv2.dilate(setting.ink, np.ones((rng.randint(1, 2), rng.randint(2, 3)), np.uint8))
     add_surroundings(rng, setting)
     ink: np.ndarray = setting.ink.astype(np.float32) * (1 / 255)
     ink = ink if by_hand else printed(rng, ink, delicate, letterpress)
-    stretch = log_uniform(rng, 0.8, 1.6) if by_hand else log_uniform(rng, 0.72 if delicate else 0.62, 1.2)
+    stretch = log_uniform(rng, 0.8, 1.6) if by_hand else log_uniform(rng, 0.72 if delicate else 0.62, 1.28)
     ink, spans = cut_out(rng, ink, setting, stretch, camera=False)
     height = round(log_uniform(rng, 16 if delicate or letterpress else 10.5, 44))
     ink = capture.sampled(ink, height)

@@ -12,8 +12,10 @@ from glyphline.synth.noise import clouds, grain
 def printed(rng: random.Random, ink: np.ndarray, delicate: bool, letterpress: bool = False) -> np.ndarray:
     """Apply one printing process. `delicate` text, such as Han, is spared the coarsest ones."""
     kind = rng.random()
-    if letterpress and kind < 0.35:  # Metal type prints fat, and then the scan drops its hairlines.
+    if letterpress and kind < 0.2:  # Metal type prints fat, and then the scan drops its hairlines.
         result = _without_hairlines(rng, _spread(rng, ink, 0.7))
+    elif letterpress and rng.random() < 0.4:
+        result = _spread(rng, _worn_type(rng, ink), 0.7)
     elif 0.36 < kind < 0.4 and not delicate:
         result = carbon_copy(rng, ink, EM)
     elif kind < 0.4:
@@ -52,6 +54,15 @@ def _without_hairlines(rng: random.Random, ink: np.ndarray) -> np.ndarray:
     soft = cv2.GaussianBlur(ink, (5, 5), rng.uniform(0.8, 1.2)) + clouds(rng, ink.shape, 3) * 0.07
     kept = np.clip((soft - rng.uniform(0.5, 0.68)) * 10, 0, 1)
     return np.minimum(cv2.GaussianBlur(kept, (3, 3), 0.7) * rng.uniform(1.3, 3.5), 1)
+
+
+def _worn_type(rng: random.Random, ink: np.ndarray) -> np.ndarray:
+    """Here and there a letter's thin strokes are gone, so that a w falls into a stroke and a v."""
+    stems = cv2.morphologyEx(ink, cv2.MORPH_OPEN, np.ones(rng.choice([(1, 3), (1, 3), (3, 3)]), np.uint8))
+    if stems.sum() < 0.5 * ink.sum():  # A light face is all thin strokes.
+        return ink
+    wear = np.clip(clouds(rng, ink.shape, rng.uniform(5, 14)) * 2 + rng.uniform(-0.8, 1.6), 0, 1)
+    return ink + (stems - ink) * wear
 
 
 def _pixels(rng: random.Random, ink: np.ndarray, pitch: float) -> np.ndarray:

@@ -64,6 +64,8 @@ def photographed(
     is_dotted = not delicate and rng.random() < (0.04 if setting.text.isalpha() else 0.15)
     if not delicate and setting.text.isalnum() and not is_dotted and rng.random() < 0.35:
         setting.ink = cv2.dilate(setting.ink, np.ones((rng.randint(2, 3), rng.randint(2, 4)), np.uint8))
+    if not delicate and rng.random() < 0.2:
+        _add_neighbours(rng, setting)
     if rng.random() < 0.3:
         _bend(rng, setting)
     add_surroundings(rng, setting)
@@ -81,7 +83,16 @@ def photographed(
     if rng.random() < 0.25:  # Bricks, frames and railings.
         behind = behind * 0.4 + clutter.figure(rng, *ink.shape) * np.float32(0.3)
     image = capture.on_sign(rng, ink, behind)
-    return capture.captured(rng, image, height / (34 if delicate else 19), camera=True), setting.text, spans
+    return capture.captured(rng, image, height / (34 if delicate else 17), camera=True), setting.text, spans
+
+
+def _add_neighbours(rng: random.Random, setting: Setting) -> None:
+    """The edges of the words on either side, which a loose crop takes in."""
+    left, _, right, _ = setting.box
+    gap = round(EM * rng.uniform(0.22, 0.4))
+    if 0 < (width := min(left - gap, setting.ink.shape[1] - right - gap, right - left)):
+        setting.ink[:, left - gap - width : left - gap] = setting.ink[:, right - width : right]
+        setting.ink[:, right + gap : right + gap + width] = setting.ink[:, left : left + width]
 
 
 def _bend(rng: random.Random, setting: Setting) -> None:

@@ -13,7 +13,7 @@ from glyphline.synth import figures
 from glyphline.synth.corpus import WORD_FLATTENING, Corpus
 
 _LANGUAGE_SHARES = {"en": 55, "de": 5, "fr": 5, "es": 3, "it": 2, "pt": 2, "pl": 2, "cs": 2}  # Others: 1.
-_CHINESE_SHARES = {"zh": 0.8, "zh-hant": 0.2}
+_CHINESE_SHARES = {"zh": 0.75, "zh-hant": 0.25}
 # wordfreq folds ß into ss.
 _SHARP_S_WORDS = """
 groß Größe Straße Fuß weiß heißt außer Maß Gruß Grüße süß fließen schließlich gemäß draußen bloß Spaß ließ
@@ -26,19 +26,11 @@ _WRAPPERS = [
     "%s’s", "*%s", "- %s", "• %s", "%s —", "%s –", "%s &", "%s /", "¿%s?", "¡%s!", "<%s>", "%s...",
     "%s.......", "**%s**",
 ]  # fmt: skip
+_SPEECH = ["“%s", "“%s", "“%s”", "‘%s’", "‘%s,’", "%s,”", "%s.”", "%s?”", "%s!”", "%s;", "%s:—", "%s.—"]
 _CHINESE_WRAPPERS = [
-    "（%s）",
-    "（%s）",
-    "(%s)",
-    "《%s》",
-    "“%s”",
-    "【%s】",
-    "「%s」",
-    "□%s",
-    "□%s",
-    "☑%s",
-    "%s/",
-]
+    "（%s）", "（%s）", "（%s）", "(%s)", "(%s)", "《%s》", "“%s”", "【%s】", "「%s」", "□%s", "□%s", "☑%s",
+    "%s/", "%s/", "%s+", "%s.", "%s-", "%s——", "%s√",
+]  # fmt: skip
 _HAN_BESIDE_LATIN = re.compile(r"(?<=[\u4e00-\u9fff])(?=[A-Za-z0-9])|(?<=[A-Za-z0-9])(?=[\u4e00-\u9fff])")
 _RUN_TOGETHER = re.compile("f[fil]|[ir]ll|rn|œ")
 _SPACE_BY_WIDE = re.compile(r"(?<=[\u3000-\uffef]) +| +(?=[\u3000-\uffef])")
@@ -113,6 +105,9 @@ class TextMaker:
             words[place] = str(rng.choice([rng.randint(1000, 2030), rng.randint(1, 120)]))
         if kind < 0.62 and rng.random() < 0.4:
             words[place] += rng.choice(",,,..;:")
+        if rng.random() < 0.15:
+            place = rng.randrange(len(words))
+            words[place] = rng.choice(_SPEECH) % words[place].strip("\"'.,;:")
         return self.within_alphabet(_curled(" ".join(words)))
 
     def word(self, rng: random.Random, chinese: bool) -> str:
@@ -130,6 +125,8 @@ class TextMaker:
         kind = rng.random()
         if length <= 2 and kind < 0.8:
             return figures.lone_mark(rng)
+        if length <= 7 and kind < 0.02:
+            return figures.page_number(rng)
         if kind < 0.04:
             pool = self._narrow if rng.random() < 0.5 else string.printable[:95]
             return "".join(rng.choice(pool) if rng.random() < 0.85 else " " for _ in range(length))
@@ -218,9 +215,9 @@ class TextMaker:
         if kind < 0.17:
             return self._words(rng, "en", rng.randint(3, 12))
         word = self.corpus.words[language].draw(rng)
-        if kind < 0.21:
+        if kind < 0.24:
             return rng.choice(_CHINESE_WRAPPERS) % word
-        return word + (rng.choice("，，，，。。、、、；：？！,") if kind < 0.36 else "")
+        return word + (rng.choice("，，，，。。、、、、；：？！,") if kind < 0.39 else "")
 
 
 def _curled(text: str) -> str:

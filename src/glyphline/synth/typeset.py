@@ -16,6 +16,7 @@ BASELINE, HEIGHT, MARGIN = round(1.45 * EM), round(2.2 * EM), round(0.7 * EM)
 _LIGATURES = {"ffi": "ﬃ", "ff": "ﬀ", "fi": "ﬁ", "fl": "ﬂ"}
 # Cached glyphs have no kerning tables, so the pairs that nearly every face kerns stand in for them.
 _KERNED = re.compile("[rvwyFPTVWY][.,]|[TVWY][aeoruA]|[AL][TVWY]|[FP]A")
+_SET_OFF = re.compile(r"[“‘]\S|\S[;:?!”]")
 _CLUSTERS = re.compile("|".join([*_LIGATURES, "."]))
 
 
@@ -33,6 +34,9 @@ class Style:
     size: float = 1.0
     rise: float = 0.0
     underlined: bool = False
+    hair_space: float = 0.0  # Inside quotation marks and before high stops, as old books have. No character.
+    quote_size: float = 1.0
+    half_width_stops: bool = False  # Chinese ones, which otherwise take a whole square.
 
     @classmethod
     def random(cls, rng: random.Random, faces: list[Face], chinese: bool) -> "Style":
@@ -43,7 +47,8 @@ class Style:
         wobble = rng.uniform(0.005, 0.025) if rng.random() < 0.15 else 0.0
         kerning = rng.uniform(0.03, 0.11) if rng.random() < 0.5 else 0.0
         ligatures = tracking < 0.02 and rng.random() < 0.5
-        return cls(faces, tracking, word_space, wobble, ligatures, kerning)
+        squeezed = chinese and rng.random() < 0.2
+        return cls(faces, tracking, word_space, wobble, ligatures, kerning, half_width_stops=squeezed)
 
 
 Run = tuple[str, Style]
@@ -99,7 +104,12 @@ def _glyph(char: str, style: Style) -> Glyph | None:
         return glyph_forms.small_capital(style.faces[0], char, style.small_capitals)
     if style.old_style_figures and char in "0123456789":
         return glyph_forms.old_style_figure(style.faces[0], char)
-    return next(filter(None, (face.glyph(char) for face in style.faces)), None)
+    glyph = next(filter(None, (face.glyph(char) for face in style.faces)), None)
+    if glyph and char in "“”‘’":
+        return glyph_forms.scaled(glyph, style.quote_size, style.quote_size)._replace(top=glyph.top)
+    if glyph and style.half_width_stops and char in "，。、；：（）":
+        return glyph._replace(left=EM // 12, advance=glyph.ink.shape[1] + EM / 6)
+    return glyph
 
 
 def typeset(rng: random.Random, text: str, style: Style) -> Setting | None:
@@ -118,6 +128,8 @@ def typeset_runs(rng: random.Random, runs: Sequence[Run]) -> Setting | None:
     for cluster, glyph, style in clusters:
         if _KERNED.fullmatch(previous[-1] + cluster[0]):
             pen -= style.kerning * EM
+        elif style.hair_space and _SET_OFF.fullmatch(previous[-1] + cluster[0]):
+            pen += style.hair_space * EM
         previous = cluster
         if cluster == " ":
             advance = max(glyph.advance, 0.24 * EM) * style.word_space * rng.uniform(0.92, 1.1)
