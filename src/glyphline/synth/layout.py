@@ -7,9 +7,12 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from glyphline.synth import clutter, figures
+from glyphline.synth import clutter, figures, foreign
+from glyphline.synth.forms import form_line
+from glyphline.synth.material import OwnMaterial
 from glyphline.synth.noise import log_uniform
 from glyphline.synth.sheet import Pen, Sheet
+from glyphline.synth.typeset import Style, typeset
 
 
 class Area(NamedTuple):
@@ -27,8 +30,10 @@ def fill_document(sheet: Sheet, size: float, chinese: bool) -> None:
     if width > 30 * size and rng.random() < 0.3:
         middle, gutter = round(width * rng.uniform(0.35, 0.65)), round(size * rng.uniform(0.7, 2))
         columns = [(left, middle - gutter), (middle + gutter, right)]
-    shares = {_prose: 4, _table: 5 if chinese else 3.5, _form: 3, _comb: 1.5, _receipt: 2, _ledger: 3}
+    shares = {_prose: 4, _table: 5 if chinese else 3.5, _form: 3, _comb: 1, _receipt: 2, _ledger: 3}
     shares |= {_contents: 0.8, _heading: 2, _letterhead: 2, _figure: 1.8, _vertical: 2.5 * chinese}
+    if not isinstance(sheet.material, OwnMaterial):
+        shares |= {_questionnaire: 3.5 if chinese else 1.5, _other_script: bool(sheet.material.foreign_fonts)}
     for left, right in columns:
         top = rng.randint(0, height // 12)
         while top < height - 2 * size:
@@ -75,7 +80,7 @@ def _table(sheet: Sheet, pen: Pen, area: Area) -> int:
     ruled, upright, thickness = rng.random() < 0.8, rng.random() < 0.8, rng.choice([1, 1, 1, 2])
     shade, filling = rng.randint(120, 255), sheet.pen(pen.size * rng.uniform(0.85, 1.05), pen.chinese)
     inset = pen.size * (rng.uniform(0.2, 0.6) if ruled and upright else 0.9)
-    top, edges, leading = area.top, [area.left], rng.uniform(0.98, 1.3)
+    top, edges, leading = area.top, [area.left], rng.triangular(0.94, 1.35, 1.0)
     while top < area.bottom:
         if len(edges) == 1 or rng.random() < 0.3:
             edges = [area.left]
@@ -130,6 +135,34 @@ def _form(sheet: Sheet, pen: Pen, area: Area) -> int:
                     filling, start, baseline - pen.size * rng.uniform(0, 0.2), end - start, rng.random()
                 )
             x = end + pen.size * rng.uniform(1.6, 5)
+    return round(baselines[-1] + 0.4 * pen.size)
+
+
+def _questionnaire(sheet: Sheet, pen: Pen, area: Area) -> int:
+    """Boxes to tick, and answers that follow their captions closely, in another face and size."""
+    rng = sheet.rng
+    baselines = _baselines(pen, area, rng.uniform(1.45, 2.2))
+    for baseline in baselines:
+        x = float(area.left)
+        while area.right - x > 8 * pen.size:
+            x = sheet.place(pen, form_line(rng, sheet.material, pen.chinese), x, baseline, area.right - x)
+            x += pen.size * rng.uniform(1.8, 5)
+            if rng.random() < 0.25:  # What is left of a bracket or a choice beyond its blank.
+                x = sheet.write_text(pen, rng.choice("//)(1"), x, baseline, pen.size, 0) + 2.2 * pen.size
+    return round(baselines[-1] + 0.4 * pen.size)
+
+
+def _other_script(sheet: Sheet, pen: Pen, area: Area) -> int:
+    """Recognisers for other scripts share the detector."""
+    rng = sheet.rng
+    baselines = _baselines(pen, area, rng.uniform(1.4, 3.5))
+    scripts = list(sheet.material.foreign_fonts)
+    script = "hangul" if "hangul" in scripts and rng.random() < 0.4 else foreign.pick_script(rng, scripts)
+    style, room = Style([sheet.material.foreign_fonts[script].pick(rng)]), area.right - area.left
+    for baseline in baselines:
+        text = foreign.made_up_text(rng, script, round(room / pen.size * rng.uniform(0.1, 1.4)) + 1)
+        if setting := typeset(rng, text, style):
+            sheet.place(pen, replace(setting, text=foreign.as_label(setting.text)), area.left, baseline, room)
     return round(baselines[-1] + 0.4 * pen.size)
 
 

@@ -9,9 +9,10 @@ import numpy as np
 from glyphline.labels import Box
 from glyphline.synth import capture, clutter
 from glyphline.synth.layout import fill_document
-from glyphline.synth.material import Material
+from glyphline.synth.material import Material, OwnMaterial
 from glyphline.synth.noise import clouds, log_uniform
 from glyphline.synth.sheet import Sheet
+from glyphline.synth.signs import displayed
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,10 @@ def _paint_sign(rng: random.Random, material: Material, wall: np.ndarray, chines
     for _ in range(rng.randint(1, 3)):
         pen = sheet.pen(log_uniform(rng, 13, max(14, height * 0.55)), chinese)
         baseline += pen.size * rng.uniform(1.0, 1.3)
-        sheet.write(pen, 6, baseline, width - 12, min(1, pen.size * rng.uniform(2, 8) / width), 0.5)
+        if isinstance(material, OwnMaterial) or rng.random() < 0.82:
+            sheet.write(pen, 6, baseline, width - 12, min(1, pen.size * rng.uniform(2, 8) / width), 0.5)
+        else:
+            sheet.place(pen, displayed(rng, material, rng.random() < 0.65), 6, baseline, width - 12, 0.5)
         baseline += pen.size * 0.25
     if not sheet.boxes:
         return []

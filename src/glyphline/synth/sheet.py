@@ -53,11 +53,15 @@ class Sheet:
 
     def write_text(self, pen: Pen, text: str, x: float, baseline: float, room: float, align: float) -> float:
         setting = self.material.typeset(self.rng, text, pen.style)
-        if setting:
-            setting = self._shortened(setting, pen, room)
-        if not setting:
+        return self.place(pen, setting and self._shortened(setting, pen, room), x, baseline, room, align)
+
+    def place(
+        self, pen: Pen, setting: Setting | None, x: float, baseline: float, room: float, align: float = 0.0
+    ) -> float:
+        """A line that is already set, if it fits."""
+        width = (setting.box[2] - setting.box[0]) * pen.size / EM * pen.stretch if setting else 0
+        if not setting or width > room + 1:
             return x
-        width = (setting.box[2] - setting.box[0]) * pen.size / EM * pen.stretch
         x += (room - width) * align
         self._stamp(setting, pen, x, baseline)
         return x + width

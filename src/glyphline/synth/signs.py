@@ -26,7 +26,7 @@ def lettering(rng: random.Random, material: Material, chinese: bool) -> Setting 
         text = maker.line(rng, rng.randint(3, 11), chinese)
         return typeset(rng, text, Style.random(rng, material.faces_for(rng, text), chinese))
     if kind < 0.23:
-        return _displayed(rng, material, has_segments=kind < 0.19)
+        return displayed(rng, material, has_segments=kind < 0.19)
     text = maker.within_alphabet(figures.plate(rng)) if kind < 0.35 else maker.sign(rng)
     style = Style.random(rng, [_sign_face(rng, material, text)], chinese=False)
     if text.istitle() and style.faces[0].group != "hand" and rng.random() < 0.3:
@@ -38,7 +38,7 @@ def lettering(rng: random.Random, material: Material, chinese: bool) -> Setting 
     return typeset(rng, text, style)
 
 
-def _displayed(rng: random.Random, material: Material, has_segments: bool) -> Setting | None:
+def displayed(rng: random.Random, material: Material, has_segments: bool) -> Setting | None:
     """In seven segments, or in dots."""
     if has_segments:
         text, face = figures.meter_reading(rng), segment_face(rng.randrange(_RULED_FACES))
@@ -90,7 +90,7 @@ def _add_neighbours(rng: random.Random, setting: Setting) -> None:
     """The edges of the words on either side, which a loose crop takes in."""
     left, _, right, _ = setting.box
     gap = round(EM * rng.uniform(0.22, 0.4))
-    if 0 < (width := min(left - gap, setting.ink.shape[1] - right - gap, right - left)):
+    if (width := min(left - gap, setting.ink.shape[1] - right - gap, right - left)) > 0:
         setting.ink[:, left - gap - width : left - gap] = setting.ink[:, right - width : right]
         setting.ink[:, right + gap : right + gap + width] = setting.ink[:, left : left + width]
 
