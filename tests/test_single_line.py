@@ -8,6 +8,7 @@ from drawing import draw_at, draw_page
 from glyphline import geometry
 from glyphline.decoding.greedy import Decoded
 from glyphline.decoding.voting import voted
+from glyphline.models.manifest import RecognizerSpec
 from glyphline.stages.recognize import Reading
 from glyphline.stages.row import around_ink, main_row
 from glyphline.stages.single_line import read_single_line
@@ -28,6 +29,8 @@ def decoded(text, probability=0.9, shift=0.0):
 
 class Scripted:
     """A recogniser that gives the answers in turn, and then the last one again."""
+
+    spec = RecognizerSpec()
 
     def __init__(self, *answers):
         self.answers, self.calls = answers, 0
@@ -100,8 +103,23 @@ def test_words_that_touch_the_edges_have_boxes_within_the_image(reader, monkeypa
 
 
 def test_a_sure_line_is_read_once():
-    recognizer = Scripted(decoded("sure"))
+    recognizer = Scripted(decoded("sure", 0.99))
     assert read_single_line(recognizer, drawn("sure")).text == "sure" and recognizer.calls == 1
+
+
+def test_letters_as_light_as_their_ground_are_read_by_their_hue(reader):
+    cover = (255 - drawn("Open 24 hours"))[..., None] / 255
+    image = (cover * (255, 40, 40) + (1 - cover) * (0, 161, 86)).round().astype(np.uint8)
+    assert np.ptp(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)) <= 1
+    assert reader.read(image, single_line=True).text == "Open 24 hours"
+
+
+def test_a_shade_that_surely_shows_one_of_two_inks_does_not_replace_the_line():
+    grey = drawn("Name Ann")
+    image = np.dstack([grey, grey, grey])
+    image[:, image.shape[1] // 2 :, 2] = 255
+    whole, blue = decoded("Name Ann", 0.9), decoded("Ann", 0.999)
+    assert read_single_line(Scripted(whole, whole, whole, blue, blue, whole), image).text == "Name Ann"
 
 
 def test_one_stroke_of_a_han_character_is_not_a_row():

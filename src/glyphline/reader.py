@@ -121,9 +121,8 @@ class Reader:
 
             searcher = Searcher(decoding, [self._recognizer, *self._others])
         origins = (Origin.of(source, password, redo) for source in sources)
-        pending = (
-            (origin, page) for origin in origins for page in open_pages(origin, self._needs_colour, pages)
-        )
+        colour = self._needs_colour or single_line
+        pending = ((origin, page) for origin in origins for page in open_pages(origin, colour, pages))
         first = list(islice(pending, 2))
         # A lone page has the cores to itself, so its detection is spread over them too.
         options = _Options(

@@ -8,12 +8,13 @@ import numpy as np
 
 from glyphline import geometry
 from glyphline.alphabets import is_wide
-from glyphline.stages.prepare import resized
+from glyphline.stages.prepare import as_grey, resized
 from glyphline.stages.recognize import Reading, Recognizer
 from glyphline.stages.rectify import rectify
 from glyphline.stages.row import around_ink, main_row
+from glyphline.stages.shades import other_shades
 
-_SURE = 0.6  # The probability of the whole text.
+_SURE = 0.9  # The probability of the whole text.
 _LEAST_CONFIDENCE, _LEAST_GAIN = 0.7, 0.1  # For a wider cut to replace the row.
 _MOST_PAPER = 8  # In heights of the ink. In a higher image, letters shrink to dashes.
 _BEST_PITCH = 0.45  # A character's mean width, in line heights.
@@ -21,15 +22,20 @@ _LEAST_STRETCH, _MOST_STRETCH = 0.75, 1.5
 
 
 def read_single_line(recognizer: Recognizer, image: np.ndarray) -> Reading:
-    quad = main_row(image)
-    first = recognizer.read(rectify(image, quad), quad)
+    is_for_grey = recognizer.spec.pixels.channels == "grey"
+    seen = as_grey(image) if is_for_grey else image
+    quad = main_row(seen)
+    first = recognizer.read(rectify(seen, quad), quad)
     if not _is_sure(first):
-        first = _best_cut(recognizer, image, first)
+        first = _best_cut(recognizer, seen, first)
+    if is_for_grey and not _is_sure(first):
+        first = _best_shade(recognizer, image, first)
     if not first.text or _is_sure(first):
         return first
     from glyphline.decoding.voting import voted
 
-    looks = _other_looks(rectify(image, first.quad), first.text)
+    assert first.crop is not None
+    looks = _other_looks(first.crop, first.text)
     others = recognizer.read_many([(look, first.quad) for look in looks])
     votes = [first.decoded, *(one.decoded.stretched(one.frame_width / first.frame_width) for one in others)]
     return replace(first, decoded=voted(votes), looks=looks)
@@ -49,6 +55,17 @@ def _best_cut(recognizer: Recognizer, image: np.ndarray, row: Reading) -> Readin
     least = max(_LEAST_CONFIDENCE, row.confidence + _LEAST_GAIN)
     better = [other for other in others if other.confidence >= least and len(other.text) >= len(row.text)]
     return max(better, key=lambda other: other.confidence, default=row)
+
+
+def _best_shade(recognizer: Recognizer, image: np.ndarray, grey: Reading) -> Reading:
+    rows = [(shade, main_row(shade)) for shade in other_shades(image)]
+    others = recognizer.read_many([(rectify(shade, quad), quad) for shade, quad in rows])
+    return max([grey, *others], key=_evidence)
+
+
+def _evidence(reading: Reading) -> float:
+    """Characters likely right, less those likely wrong. A shade may show one ink of two, and be sure."""
+    return len(reading.text.replace(" ", "")) * (2 * reading.confidence - 1)
 
 
 def _other_looks(crop: np.ndarray, text: str) -> tuple[np.ndarray, ...]:
