@@ -11,7 +11,7 @@ _KEYS_OF_TASK = {
     "recognizer": {
         *_LINE_KEYS,
         *("pixels", "attention", "fusion", "sequence", "hidden", "layers", "projection", "features"),
-        "syllables",
+        *("syllables", "rare_hidden"),
     },
 }
 
@@ -21,7 +21,7 @@ class Section(BaseModel):
 
 
 class Design(Section):
-    """What is left out is as in the embedded model."""
+    """What is left out is as in the embedded model, but for its `rare_hidden`."""
 
     backbone: (
         Literal[
@@ -52,6 +52,7 @@ class Design(Section):
     layers: PositiveInt | None = None
     projection: PositiveInt | None = None
     features: PositiveInt | None = None
+    rare_hidden: PositiveInt | None = None
     syllables: bool | None = None
     pyramid: Annotated[int, Field(gt=0, multiple_of=4)] | None = None
 

@@ -74,7 +74,8 @@ def _muon_and_adamw(network: nn.Module, rate: float, decay: float) -> list[torch
     heads: list[Tensor] = []
     for name, weight in network.named_parameters():
         if weight.requires_grad:
-            (heads if "head." in name else hidden if weight.ndim > 1 else others).append(weight)
+            is_head = "head." in name and "head.body." not in name
+            (heads if is_head else hidden if weight.ndim > 1 else others).append(weight)
     adam = partial(torch.optim.AdamW, lr=rate, betas=(0.9, 0.99), weight_decay=decay / 10, fused=True)
     # Between two sightings of a rare character its row gets only tiny gradients, all pushing it away.
     # Adam would scale those up to full steps and erase the row; a large epsilon keeps them tiny.

@@ -29,6 +29,21 @@ def head_levels(characters: str, syllables: bool) -> tuple[str, str]:
     return "".join(filterfalse(belongs, distinct)), "".join(filter(belongs, distinct))
 
 
+class _RareHead(nn.Linear):
+    """With `hidden`, it has a residual layer of its own: depth that costs nothing on Latin text."""
+
+    def __init__(self, features: int, characters: int, hidden: int | None) -> None:
+        super().__init__(features, characters)
+        self.body = None
+        if hidden:
+            back = nn.Linear(hidden, features, bias=False)
+            nn.init.zeros_(back.weight)
+            self.body = nn.Sequential(nn.Linear(features, hidden), nn.ReLU(), back)
+
+    def forward(self, input: Tensor) -> Tensor:
+        return super().forward(input if self.body is None else input + self.body(input))
+
+
 class Recognizer(Network):
     def __init__(
         self,
@@ -49,6 +64,7 @@ class Recognizer(Network):
         sequence: str = "lstm",
         layers: int = 1,
         projection: int | None = None,
+        rare_hidden: int | None = None,
         pruned: Shapes | None = None,
         clips: bool = False,
     ) -> None:
@@ -75,7 +91,7 @@ class Recognizer(Network):
         self.to_frames = nn.Linear(joined, frames_a_step * features) if features else None
         self.dropout = nn.Dropout(0)
         self.common_head = nn.Linear(features or 2 * hidden, self.gate + bool(rare))
-        self.rare_head = nn.Linear(features or 2 * hidden, len(rare)) if rare else None
+        self.rare_head = _RareHead(features or 2 * hidden, len(rare), rare_hidden) if rare else None
         self.slim(pruned, clips)
 
     def frames(self, images: Tensor) -> Tensor:
@@ -116,7 +132,8 @@ class Recognizer(Network):
 
     def inherit(self, other: Any) -> None:
         """Take over another recogniser's weights. Characters that both know keep their rows of the heads."""
-        body = {name: value for name, value in other.state_dict().items() if "_head." not in name}
+        skipped = ("_head.weight", "_head.bias", *["rare_head."] * (self.rare_head is None))
+        body = {name: t for name, t in other.state_dict().items() if not any(s in name for s in skipped)}
         self.load_state_dict({**self.state_dict(), **body})
         theirs = other.head_rows()
         with torch.no_grad():
