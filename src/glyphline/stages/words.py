@@ -13,7 +13,7 @@ from glyphline import geometry
 from glyphline.alphabets import is_wide
 from glyphline.decoding.bidirectional import logical_words
 from glyphline.decoding.greedy import Decoded
-from glyphline.document import Line, Quad, Word
+from glyphline.document import Line, Point, Quad, Word
 from glyphline.stages.recognize import Reading
 
 _NARROW, _BROAD = re.compile(r"[iljtfrI!.,:;'’|()\[\]-]"), re.compile("[mwMW@%—]")
@@ -112,7 +112,12 @@ def _half_width(char: str) -> float:
 
 def _quads(line: np.ndarray, spans: list[tuple[float, float]], page_shape: tuple[int, ...]) -> list[Quad]:
     """The pieces of a line between fractions of its width, kept inside the page."""
-    fractions = np.array([(left, right, right, left) for left, right in spans])[..., None]
-    starts, ends = line[[0, 0, 3, 3]], line[[1, 1, 2, 2]]
-    corners = np.minimum(np.maximum(starts + fractions * (ends - starts), 0), page_shape[1::-1])
-    return [(tuple(a), tuple(b), tuple(c), tuple(d)) for a, b, c, d in corners.round(1).tolist()]
+    a, b, c, d = line.tolist()
+    height, width = map(float, page_shape[:2])
+
+    def along(start: list[float], end: list[float], part: float) -> Point:
+        x = round(10 * (start[0] + part * (end[0] - start[0]))) / 10
+        y = round(10 * (start[1] + part * (end[1] - start[1]))) / 10
+        return 0.0 if x < 0 else width if x > width else x, 0.0 if y < 0 else height if y > height else y
+
+    return [(along(a, b, u), along(a, b, v), along(d, c, v), along(d, c, u)) for u, v in spans]
