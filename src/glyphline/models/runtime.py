@@ -73,6 +73,7 @@ class Network:
         options.intra_op_num_threads = threads
         options.log_severity_level = 4  # Failures reach us as exceptions.
         options.enable_mem_pattern = False  # It keeps a plan for every input shape that it has seen.
+        options.enable_cpu_mem_arena = False  # It never gives back what the largest pages took.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         try:
             self._session = onnxruntime.InferenceSession(path, options, providers=providers)
