@@ -21,7 +21,7 @@ from glyphline.synth import DEFAULT_ASSETS
 SETS = ("documents", "objects", "no-text")
 
 
-def draw(name, assets, script=None):
+def draw(name, assets, script, seed):
     """Yields (group, font, JPEG file's bytes, lines of text)."""
     import drawn_objects
     import drawn_pages
@@ -33,10 +33,10 @@ def draw(name, assets, script=None):
     with chromium() as browser:
         if script:
             yield from drawn_pages.of_script(browser, script)
+        elif name == "documents":
+            yield from drawn_pages.documents(browser, assets)
         else:
-            yield from (drawn_pages.documents if name == "documents" else drawn_objects.objects)(
-                browser, assets
-            )
+            yield from drawn_objects.objects(browser, assets, seed)
 
 
 def cached(folder, drawing):
@@ -117,6 +117,7 @@ def main():
         "--errors", type=int, default=0, metavar="N", help="print each group's commonest errors"
     )
     parser.add_argument("--fonts", action="store_true", help="score each font too")
+    parser.add_argument("--seed", type=int, default=0, help="for other objects, in a new cache")
     parser.add_argument("--threads", type=int)
     parser.add_argument("--assets", type=Path, default=DEFAULT_ASSETS)
     arguments = parser.parse_args()
@@ -127,7 +128,8 @@ def main():
     reader = Reader(arguments.model, threads=arguments.threads)
     for name in names:
         folder = arguments.cache / name
-        samples = cached(folder, partial(draw, name, arguments.assets.expanduser().absolute(), script))
+        assets = arguments.assets.expanduser().absolute()
+        samples = cached(folder, partial(draw, name, assets, script, arguments.seed))
         report(name, samples, reader.read_pages([folder / sample["file"] for sample in samples]), arguments)
 
 

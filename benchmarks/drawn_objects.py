@@ -18,8 +18,8 @@ _PHOTOS = ["brick", "camera", "chelsea", "coffee", "grass", "gravel", "hubble_de
 _NAMES = "Halden Marlow Ostrava Brixen Corvo Tamsin Verden Lucca Norrby Alvar Quimper Sandvik"
 
 
-def objects(browser, assets):
-    rng, scenes = random.Random(0), wallpapers(assets)
+def objects(browser, assets, seed):
+    rng, scenes = random.Random(seed), wallpapers(assets)
     regular, bold = held_out_fonts(assets)[0], held_out_fonts(assets, "bold-normal")[0]
     with tempfile.TemporaryDirectory() as folder:
         for package in ("deb:fonts-dseg", "npm:bitcount-grid-single"):

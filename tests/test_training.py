@@ -241,11 +241,16 @@ def test_two_processes_train_the_network_that_one_trains_on_both_their_batches(f
     torch.testing.assert_close(*(list(run.network.parameters()) for run in (one, two)), atol=2e-3, rtol=0)
 
 
-def test_a_grown_head_keeps_what_it_knew():
-    old, new = (
-        Recognizer("ab中文", (4, 4, 4, 4), 4, 4).eval(),
-        Recognizer("xab字中文", (4, 4, 4, 4), 4, 4).eval(),
+@pytest.mark.parametrize("rare_hidden", [None, 8])
+def test_a_grown_head_keeps_what_it_knew(rare_hidden):
+    old, new, latin = (
+        Recognizer(alphabet, (4, 4, 4, 4), 4, 4, rare_hidden=rare_hidden).eval()
+        for alphabet in ("ab中文", "xab字中文", "ab")
     )
+    for weight in old.rare_head.parameters():
+        torch.nn.init.normal_(weight)
+    latin.inherit(old)
+    assert torch.equal(latin.common_head.weight, old.common_head.weight[:3])
     new.inherit(old)
     image = torch.randn(1, 1, 32, 48)
     before, after = (network(image, torch.tensor(1))[2] for network in (old, new))
@@ -255,6 +260,17 @@ def test_a_grown_head_keeps_what_it_knew():
             for n, scores in ((old, before), (new, after))
         ]
         torch.testing.assert_close(*odds)
+
+
+def test_without_its_rare_head_a_network_reads_han_as_unknown_and_the_rest_as_before():
+    torch.manual_seed(0)
+    whole = Recognizer("a\ufffdb中文", (4, 4, 4, 4), 4, 4).eval()
+    cut = Recognizer("a\ufffdb", (4, 4, 4, 4), 4, 4, keeps_gate=True).eval()
+    cut.inherit(whole)
+    features = 10 * torch.randn(200, 4)
+    before, after = (network.common_head(features).argmax(1) for network in (whole, cut))
+    assert {1, 3, whole.gate} <= set(before.tolist())
+    assert torch.equal(after, torch.where(before == whole.gate, 2, before))
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Meta
 
 MANIFEST_NAME = "model.json"
+CHECKPOINT_NAME = "checkpoint.safetensors"  # What a training run's folder has in its place.
 MANIFEST_VERSION = 1
 
 _Count = Annotated[int, Meta(gt=0)]

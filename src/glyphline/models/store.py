@@ -6,7 +6,7 @@ from pathlib import Path
 
 from glyphline.errors import ModelError
 from glyphline.models import hub, ppocr
-from glyphline.models.manifest import MANIFEST_NAME, MANIFEST_VERSION, Manifest, Model
+from glyphline.models.manifest import CHECKPOINT_NAME, MANIFEST_NAME, MANIFEST_VERSION, Manifest, Model
 
 EMBEDDED = {name: Path(__file__).with_name(name) for name in ("default", "latin", "ja", "ko")}
 
@@ -19,7 +19,7 @@ def find_model(model: str | os.PathLike[str]) -> Model:
     if not folder.is_dir():
         raise ModelError(f"{model}: neither a model folder nor one of {', '.join([*EMBEDDED, *hub.PRESETS])}")
     if not (folder / MANIFEST_NAME).exists():
-        if (folder / "checkpoint.safetensors").exists():
+        if (folder / CHECKPOINT_NAME).exists():
             raise ModelError(f"{model} is a training run; `glyphline export` makes a model of it")
         return ppocr.from_folder(folder)
     found = Model(read_manifest(folder / MANIFEST_NAME), folder, (folder / MANIFEST_NAME,))

@@ -18,6 +18,7 @@ from torch.utils.data import DataLoader, IterableDataset, get_worker_info
 from torch.utils.tensorboard import SummaryWriter
 
 from glyphline.errors import DataError
+from glyphline.models.manifest import CHECKPOINT_NAME
 from glyphline.parallel import allowed_cores
 from glyphline.training import pact
 from glyphline.training.checkpoint import RunState
@@ -32,7 +33,6 @@ from glyphline.training.tasks.pretraining import PretrainingTask
 from glyphline.training.tasks.recognizer import RecognizerTask
 from glyphline.training.weights import Trained, save_weights, write_tensors
 
-CHECKPOINT_NAME = "checkpoint.safetensors"
 SAMPLES_NAME = "samples.safetensors"
 _SETTLING = 0.8  # The part of the budget after which batch statistics are frozen.
 _MOMENTUM = 0.1  # Of batch statistics.

@@ -73,7 +73,7 @@ class RecoveryTask(Task):
             network.rare_head.requires_grad_(False)  # A short run sees few of its characters.
         return network
 
-    def batches(self, rng: random.Random) -> Iterator[Batch]:
+    def batches(self, rng: random.Random, plain: bool = False) -> Iterator[Batch]:
         return ({"images": images} for images in self._images(rng))
 
     def keeps_statistics(self, batch: Batch) -> bool:

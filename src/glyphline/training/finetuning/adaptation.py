@@ -66,7 +66,7 @@ class AdaptationTask(Task):
             network.rare_head.requires_grad_(self._learns_rare)
         return network
 
-    def batches(self, rng: random.Random) -> Iterator[Batch]:
+    def batches(self, rng: random.Random, plain: bool = False) -> Iterator[Batch]:
         classes = {char: index for index, char in enumerate(self.untuned.alphabet, 1)}
         samples = self._lessons.samples(rng)
         for batch in labelled_batches(

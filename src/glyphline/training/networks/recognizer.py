@@ -12,7 +12,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from glyphline.alphabets import is_han, is_rare
+from glyphline.alphabets import UNKNOWN, is_han, is_rare
 from glyphline.training.networks import backbones
 from glyphline.training.networks.base import Network, Shapes
 from glyphline.training.networks.columns import Columns
@@ -44,6 +44,19 @@ class _RareHead(nn.Linear):
         return super().forward(input if self.body is None else input + self.body(input))
 
 
+class _GateAsUnknown(nn.Linear):
+    """A common head that has lost its rare one. Its last row, the gate, now speaks for the unknown letter."""
+
+    def __init__(self, features: int, classes: int, unknown: int) -> None:
+        super().__init__(features, classes + 1)
+        self.unknown = unknown
+
+    def forward(self, input: Tensor) -> Tensor:
+        logits, at = super().forward(input), self.unknown
+        either = torch.maximum(logits[..., at : at + 1], logits[..., -1:])
+        return torch.cat([logits[..., :at], either, logits[..., at + 1 : -1]], -1)
+
+
 class Recognizer(Network):
     def __init__(
         self,
@@ -65,6 +78,7 @@ class Recognizer(Network):
         layers: int = 1,
         projection: int | None = None,
         rare_hidden: int | None = None,
+        keeps_gate: bool = False,
         pruned: Shapes | None = None,
         clips: bool = False,
     ) -> None:
@@ -90,8 +104,12 @@ class Recognizer(Network):
         joined = self.columns.channels + 2 * hidden
         self.to_frames = nn.Linear(joined, frames_a_step * features) if features else None
         self.dropout = nn.Dropout(0)
-        self.common_head = nn.Linear(features or 2 * hidden, self.gate + bool(rare))
-        self.rare_head = _RareHead(features or 2 * hidden, len(rare), rare_hidden) if rare else None
+        width = features or 2 * hidden
+        if keeps_gate and not rare and UNKNOWN in common:
+            self.common_head: nn.Linear = _GateAsUnknown(width, self.gate, 1 + common.index(UNKNOWN))
+        else:
+            self.common_head = nn.Linear(width, self.gate + bool(rare))
+        self.rare_head = _RareHead(width, len(rare), rare_hidden) if rare else None
         self.slim(pruned, clips)
 
     def frames(self, images: Tensor) -> Tensor:

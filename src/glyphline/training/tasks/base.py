@@ -47,16 +47,12 @@ class Task(ABC):
         return network
 
     @abstractmethod
-    def batches(self, rng: random.Random) -> Iterator[Batch]:
-        """Training batches, without end."""
+    def batches(self, rng: random.Random, plain: bool = False) -> Iterator[Batch]:
+        """Without end. `plain` leaves out the augmentations, after which a line may be anyone's guess."""
 
     def samples(self) -> list[Tensor]:
         """Inputs on which export calibrates INT8 and checks its result."""
-        return [batch["images"] for batch in islice(self.plain_batches(random.Random("samples")), 12)]
-
-    def plain_batches(self, rng: random.Random) -> Iterator[Batch]:
-        """Without the recipe's augmentations, after which a line may be anyone's guess."""
-        return self.batches(rng)
+        return [batch["images"] for batch in islice(self.batches(random.Random("samples"), plain=True), 12)]
 
     def keeps_statistics(self, batch: Batch) -> bool:
         """Whether to normalise the batch by the running statistics, and not by its own."""

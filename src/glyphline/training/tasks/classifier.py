@@ -31,9 +31,6 @@ class ClassifierTask(NetworkTask):
         self._spec = self.spec(self.arguments)
         self._data = LineData(recipe, split_labels(recipe), drawn_alphabet(recipe))
 
-    def plain_batches(self, rng: random.Random) -> Iterator[Batch]:
-        return self.batches(rng, plain=True)
-
     def batches(self, rng: random.Random, plain: bool = False) -> Iterator[Batch]:
         samples = self._data.samples(rng, lambda: self.spent.value, plain)
         while True:

@@ -37,7 +37,7 @@ class DetectorTask(NetworkTask):
         super().__init__(recipe)
         self._data = PageData(recipe, splits or split_labels(recipe))
 
-    def batches(self, rng: random.Random) -> Iterator[Batch]:
+    def batches(self, rng: random.Random, plain: bool = False) -> Iterator[Batch]:
         stream = self._data.crops(rng, lambda: self.spent.value)
         while True:
             crops = list(islice(stream, self.recipe.batch_size))

@@ -57,7 +57,7 @@ class PretrainingTask(Task):
         refuse_bad_rows(problems)
         return lines
 
-    def batches(self, rng: random.Random) -> Iterator[Batch]:
+    def batches(self, rng: random.Random, plain: bool = False) -> Iterator[Batch]:
         def lines() -> Iterator[LineSample]:
             while True:
                 yield augmented(rng, LineSample(rng.choice(self._lines), ""), self.recipe.augmentations)

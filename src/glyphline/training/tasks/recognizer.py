@@ -85,9 +85,6 @@ class RecognizerTask(NetworkTask):
             text = " ".join("".join(char for char in text if char in self._classes).split())
         return sample if text == sample.text else replace(sample, text=text)
 
-    def plain_batches(self, rng: random.Random) -> Iterator[Batch]:
-        return self.batches(rng, plain=True)
-
     def batches(self, rng: random.Random, plain: bool = False) -> Iterator[Batch]:
         samples = map(self._spelt, self._data.samples(rng, lambda: self.spent.value, plain))
         return labelled_batches(
@@ -175,8 +172,7 @@ class _EitherCase(nn.Linear):
     def __init__(self, network: Recognizer, teacher: Any, capitals: set[str]) -> None:
         head, theirs = network.common_head, teacher.head_rows()
         super().__init__(head.in_features, head.out_features)
-        self.load_state_dict(head.state_dict())
-        self.capitals = copy.deepcopy(head).requires_grad_(False)
+        self.small, self.capitals = head, copy.deepcopy(head).requires_grad_(False)
         for char, (_, row) in network.head_rows().items():
             if char.upper() in capitals:
                 source, its_row = theirs[char.upper()]
@@ -186,7 +182,7 @@ class _EitherCase(nn.Linear):
                 )
 
     def forward(self, input: Tensor) -> Tensor:
-        return torch.maximum(super().forward(input), self.capitals(input))
+        return torch.maximum(self.small(input), self.capitals(input))
 
 
 def labelled_batches(
