@@ -12,6 +12,7 @@ from glyphline.stages.recognize import Reading
 
 _UNSURE, _CLEARLY_BETTER = 0.85, 0.08
 _THICK = 1.4  # Times the page's usual line.
+_LOST, _TWO_LINES = 0.6, 24  # A box that reads this badly, and is this many pixels high, may be small print.
 _FEW_LINES = 5  # Too few to tell what is usual.
 
 
@@ -22,7 +23,8 @@ def parted(
     usual = np.median([height for _, height in sizes]) if len(sizes) >= _FEW_LINES else 0
     for reading, (width, height) in zip(readings, sizes, strict=True):
         lines = []
-        if reading.confidence < _UNSURE and height > _THICK * usual and width > 2 * height:
+        is_thick = reading.confidence < _UNSURE and height > _THICK * usual
+        if (is_thick or (reading.confidence < _LOST and height > _TWO_LINES)) and width > 1.3 * height:
             quads = detector.lines_within(image, reading.quad)
             if sum(min(geometry.size(quad)) < 0.7 * height for quad in quads) > 1:
                 lines = list(chain(*orienter.read(image, quads)))

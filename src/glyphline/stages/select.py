@@ -12,6 +12,7 @@ from glyphline.stages.scripts import is_foreign
 _SURE_HEADLINE = 0.8
 _CLEAR_GAIN = 0.03
 _SURE, _LEAST_LOOK_ALIKE = 0.95, 0.4
+_SCRAP = 4  # Characters.
 _LOOK_ALIKES = frozenset("0O1I")
 _MOST_STROKES = 5.5  # Across an average row. A Han character has fewer, and a matrix code more.
 
@@ -22,6 +23,8 @@ def select(
     """Drop false boxes. Keep a headline or column, or else the pieces within it: whichever reads as more."""
     sure = [reading for reading in readings if reading.confidence >= _SURE and len(reading.text) > 1]
     texts = [one for one in readings if _is_text(one, least_confidence) or _is_cell_in_a_row(one, sure)]
+    if _is_clutter(texts, len(readings)):
+        texts = []
     kept = [reading for reading in texts if not reading.vertical]
     wholes = [reading for reading in texts if reading.vertical]
     wholes += [
@@ -38,6 +41,14 @@ def _is_text(reading: Reading, least_confidence: float) -> bool:
     """A false box mostly reads as a character or two, so short text has to be surer."""
     doubt = (1 - least_confidence) * min(1.0, 0.4 + 0.15 * len(reading.text))
     return bool(reading.text) and reading.confidence >= 1 - doubt and not is_foreign(reading)
+
+
+def _is_clutter(texts: Sequence[Reading], boxes: int) -> bool:
+    """Of many false boxes, a few will pass by chance, but not as a long or a sure word."""
+    return 2 * len(texts) <= boxes and all(
+        len(one.text) <= _SCRAP and one.confidence < (_SURE if len(one.text) < 3 else _SURE_HEADLINE)
+        for one in texts
+    )
 
 
 def _is_cell_in_a_row(reading: Reading, sure: Sequence[Reading]) -> bool:
