@@ -30,6 +30,11 @@ def is_wide(char: str) -> bool:
     return is_han(char) or "\u3000" <= char <= "\u30ff" or "\uff01" <= char <= "\uff60"
 
 
+def is_square(char: str) -> bool:
+    """Whether a character is about as wide as its line is high."""
+    return is_wide(char) or is_rare(char)
+
+
 def han() -> str:
     """GB 2312's 6,763 characters, then the rest of Big5's frequently used block."""
     return "".join(dict.fromkeys(_decoded("gb2312", 0xB0A1, 0xF7FE) + _decoded("big5", 0xA440, 0xC67E)))

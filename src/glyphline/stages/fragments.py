@@ -5,16 +5,15 @@ import numpy as np
 from glyphline import geometry
 
 _LEVEL = 0.06  # Radians from the page's direction.
+_SHORT = 1.8  # Times its thickness.
 
 
 def joined(quads: list[np.ndarray], skew: float) -> list[np.ndarray]:
     """Join boxes of one thickness that overlap end to end, across the page and then down it."""
     for direction in np.exp(1j * np.radians([skew, skew + 90])):
-        if len(quads) > 1:
-            quads = [
-                group[0] if len(group) == 1 else geometry.as_quad(np.concatenate(group))
-                for group in _chains(quads, direction)
-            ]
+        # Again, as two short pieces do not join until one of them is part of a line.
+        while len(quads) > 1 and len(chains := _chains(quads, direction)) < len(quads):
+            quads = [one[0] if len(one) == 1 else geometry.as_quad(np.concatenate(one)) for one in chains]
     return quads
 
 
@@ -23,19 +22,20 @@ def _chains(quads: list[np.ndarray], direction: complex) -> list[list[np.ndarray
     tilts = (np.angle(corners[:, 1] - corners[:, 0]) + np.pi / 4) % (np.pi / 2) - np.pi / 4
     starts, ends = corners.real.min(1).tolist(), corners.real.max(1).tolist()
     middles, thicknesses = corners.imag.mean(1).tolist(), np.ptp(corners.imag, axis=1).tolist()
+    aspects = np.subtract(ends, starts) / np.maximum(thicknesses, 1)
+    is_short = (aspects < _SHORT).tolist()
 
     def continues(a: int, b: int) -> bool:
         thin, thick = sorted((thicknesses[a], thicknesses[b]))
         longer = max(ends[a] - starts[a], ends[b] - starts[b])
-        return (
-            thick < 1.4 * thin
-            and longer > 1.5 * thick
-            and min(ends[a], ends[b]) - max(starts[a], starts[b]) > 0.25 * thin
-        )
+        shared = min(ends[a], ends[b]) - max(starts[a], starts[b])
+        if is_short[a] != is_short[b] and thick < 1.6 * thin and shared > 0.18 * thin:
+            return True  # A character or two, whose box has a height of its own.
+        return thick < 1.4 * thin and longer > 1.5 * thick and shared > 0.25 * thin
 
     chains = {index: [index] for index in range(len(quads))}
-    lengthwise = np.subtract(ends, starts) > 0.4 * np.array(thicknesses)
-    level = sorted(np.flatnonzero((np.abs(tilts) < _LEVEL) & lengthwise).tolist(), key=middles.__getitem__)
+    is_level = (np.abs(tilts) < np.where(is_short, 3 * _LEVEL, _LEVEL)) & (aspects > 0.4)
+    level = sorted(np.flatnonzero(is_level).tolist(), key=middles.__getitem__)
     for place, a in enumerate(level):
         for b in (level[later] for later in range(place + 1, len(level))):
             if middles[b] - middles[a] > 0.2 * thicknesses[a]:

@@ -16,6 +16,7 @@ from glyphline.models.devices import Device
 from glyphline.models.manifest import Model
 from glyphline.models.runtime import load_network
 from glyphline.stages.prepare import BUCKET_RATIO, line_input, line_width, resized
+from glyphline.stages.second_look import Best, decoded_with_care
 
 if TYPE_CHECKING:
     from glyphline.decoding.frames import Frames, Symbols
@@ -96,12 +97,15 @@ class Recognizer:
         lines = [line_input(crop, self.spec, width) for (crop, _), width in zip(cuts, widths, strict=True)]
         best = self._best_by_width(lines) if self.reads_batches else [self._best(x[None])[0] for x in lines]
         readings = []
-        for (crop, quad), width, line, (classes, probabilities) in zip(
-            cuts, widths, lines, best, strict=True
-        ):
-            decoded = without_echoes(decode_greedy(classes, probabilities, self.spec.alphabet))
-            readings.append(Reading(quad, decoded, line.shape[-1] / width / len(classes), crop))
+        for (crop, quad), width, line, frames in zip(cuts, widths, lines, best, strict=True):
+            decoded = self._decoded(line, frames)
+            readings.append(Reading(quad, decoded, line.shape[-1] / width / len(frames[0]), crop))
         return readings
+
+    def _decoded(self, line: np.ndarray, best: Best) -> Decoded:
+        if self.spec.output != "best":
+            return without_echoes(decode_greedy(*best, self.spec.alphabet))
+        return decoded_with_care(line, best, lambda piece: self._best(piece[None])[0], self.spec.alphabet)
 
     def _width(self, crop: np.ndarray) -> int:
         """For batches, lines are stretched to the next of a few widths."""
@@ -110,18 +114,18 @@ class Recognizer:
             return width
         return round(BUCKET_RATIO ** math.ceil(math.log(width / step, BUCKET_RATIO))) * step
 
-    def _best_by_width(self, lines: list[np.ndarray]) -> list[tuple[np.ndarray, np.ndarray]]:
+    def _best_by_width(self, lines: list[np.ndarray]) -> list[Best]:
         groups = defaultdict(list)
         for index, line in enumerate(lines):
             groups[line.shape[-1]].append(index)
-        best: dict[int, tuple[np.ndarray, np.ndarray]] = {}
+        best: dict[int, Best] = {}
         for width, group in groups.items():
             most = max(1, _BATCH_COLUMNS // width)
             for batch in (group[start : start + most] for start in range(0, len(group), most)):
                 best.update(zip(batch, self._best(np.stack([lines[n] for n in batch])), strict=True))
         return [best[index] for index in range(len(lines))]
 
-    def _best(self, lines: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
+    def _best(self, lines: np.ndarray) -> list[Best]:
         """For each line, every frame's best class and its probability."""
         if self.spec.output == "best":
             classes, probabilities = self._network.run(lines, ["classes", "probabilities"], detail=_FAST)

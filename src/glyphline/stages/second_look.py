@@ -1,0 +1,87 @@
+"""Reading the few doubtful spots of a good line again, one frame further on.
+
+A step of the network makes two frames. Midway between two steps, each may leave a character to the other,
+or see only half of it. One frame on, it lies squarely in a step.
+"""
+
+from bisect import bisect
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from difflib import SequenceMatcher
+
+import numpy as np
+
+from glyphline.alphabets import is_rare, is_square
+from glyphline.decoding.greedy import Decoded, decode_greedy, without_echoes
+
+_GOOD_LINE, _DOUBTFUL, _DOUBTFUL_BLANK = 0.85, 0.65, 0.97
+_NOTHING = 0.5  # What a new character must beat where there was none.
+# In frames:
+_ROOM = 3.5  # From a Han character's middle to its neighbour's, at the least.
+_CONTEXT, _NEAR = 11, 3
+
+Best = tuple[np.ndarray, np.ndarray]  # Each frame's best class, and its probability.
+
+
+def decoded_with_care(
+    line: np.ndarray, best: Best, read: Callable[[np.ndarray], Best], alphabet: Sequence[str]
+) -> Decoded:
+    """`best` is what the network, `read`, made of the input `line`."""
+    decoded = without_echoes(decode_greedy(*best, alphabet))
+    if not decoded.characters or _mean(decoded.probabilities) < _GOOD_LINE:
+        return decoded
+    frames, last = len(best[0]), -_CONTEXT
+    width = line.shape[-1] // frames
+    for frame in sorted(_unsure_characters(decoded) + _holes(decoded, *best)):
+        if frame - last > _NEAR:
+            last, first = frame, (frame - _CONTEXT) | 1
+            columns = np.arange(first * width, (first + 2 * _CONTEXT + 2) * width)
+            classes, probabilities = read(line.take(columns, axis=-1, mode="clip"))
+            again = without_echoes(decode_greedy(classes, probabilities, alphabet))
+            again = replace(again, centres=[min(max(first + centre, 0), frames) for centre in again.centres])
+            blank = float(probabilities[frame - first - 1 : frame - first + 2].min())
+            decoded = _mended(decoded, again, frame + 0.5, blank)
+    return decoded
+
+
+def _unsure_characters(decoded: Decoded) -> list[int]:
+    entries = zip(decoded.characters, decoded.probabilities, decoded.centres, strict=True)
+    return [int(centre) for char, probability, centre in entries if probability < _DOUBTFUL and char != " "]
+
+
+def _holes(decoded: Decoded, classes: np.ndarray, probabilities: np.ndarray) -> list[int]:
+    """Unsure blank frames with room for a Han character, and one beside them. At most one for each gap."""
+    characters, centres = decoded.characters, decoded.centres
+    if "".join(characters).isascii():
+        return []
+    doubtful = np.flatnonzero((classes == 0) & (probabilities < _DOUBTFUL_BLANK))
+    found: dict[int, int] = {}
+    for frame in sorted(doubtful.tolist(), key=probabilities.__getitem__):
+        gap = bisect(centres, frame)
+        beside = slice(max(0, gap - 1), gap + 1)
+        has_room = all(abs(centre - frame - 0.5) >= _ROOM for centre in centres[beside])
+        if has_room and any(map(is_square, characters[beside])):
+            found.setdefault(gap, frame)
+    return list(found.values())
+
+
+def _mended(decoded: Decoded, again: Decoded, spot: float, blank: float) -> Decoded:
+    """Where the two differ at the spot, the surer wins, and is less sure for the dissent."""
+    start, end = (bisect(decoded.centres, spot + reach) for reach in (-_CONTEXT, _CONTEXT))
+    seen = decoded[start:end]
+    for change, a, b, c, d in SequenceMatcher(None, seen.characters, again.characters).get_opcodes():
+        old, new = seen[a:b], again[c:d]
+        if change == "equal" or any(abs(centre - spot) > _NEAR for centre in old.centres + new.centres):
+            continue
+        if change == "delete" and any(map(is_rare, old.characters)):  # These get lost, but not made up.
+            continue
+        was = _mean(old.probabilities or [_NOTHING])
+        if _mean(new.probabilities or [blank]) > was:
+            new = replace(new, probabilities=[(one + 1 - was) / 2 for one in new.probabilities])
+            whole = decoded[: start + a] + new + decoded[start + b :]
+            return replace(whole, centres=sorted(whole.centres))
+    return decoded
+
+
+def _mean(values: list[float]) -> float:
+    return sum(values) / len(values)
