@@ -76,28 +76,32 @@ def reading(text, probability=1.0, top=0):
 
 
 @pytest.mark.parametrize(
-    ("page", "alphabet", "stray", "expected"),
+    ("page", "reads_chinese", "stray", "expected"),
     [
-        ("这" * 30, "盜盗这這a", 0.8, "盗"),
-        ("这" * 30, "盜盗这這a", 0.98, "盜"),  # The network is sure enough.
-        ("这" * 5, "盜盗这這a", 0.8, "盜"),  # Too little to go by.
-        ("这" * 30 + "這" * 10, "盜盗这這a", 0.8, "盜"),  # A page in both.
-        ("這" * 30, "盜盗这這a", 0.8, "盜"),
-        ("这" * 30, "盜盗这這の", 0.8, "盜"),  # Japanese.
+        ("这" * 30, True, 0.8, "盗"),
+        ("这" * 30, True, 0.95, "盜"),  # The network is sure enough.
+        ("这" * 5, True, 0.8, "盜"),  # Too little to go by.
+        ("这" * 30 + "這" * 10, True, 0.8, "盜"),  # A page in both.
+        ("這" * 30, True, 0.8, "盜"),
+        ("这" * 30, False, 0.8, "盜"),  # Japanese.
     ],
 )
-def test_an_unsure_traditional_character_gives_way_on_a_simplified_page(page, alphabet, stray, expected):
+def test_an_unsure_traditional_character_gives_way_on_a_simplified_page(page, reads_chinese, stray, expected):
     scores = np.log([[1e-9, stray, 1 - stray, 1e-9, 1e-9, 1e-9]] * 6)
-    recognizer = SimpleNamespace(spec=RecognizerSpec(alphabet=alphabet), log_probabilities=lambda _: scores)
+    recognizer = SimpleNamespace(
+        spec=RecognizerSpec(alphabet="盜盗这這a"),
+        reads_chinese=reads_chinese,
+        log_probabilities=lambda _: scores,
+    )
     result = in_one_form([reading(page), reading("盜", stray)], recognizer)
     assert [one.text for one in result] == [page, expected]
 
 
 def test_a_few_scraps_among_false_boxes_are_no_text_but_a_word_or_a_lone_digit_is():
-    false = [reading("x", 0.3, 100 * row) for row in range(1, 4)]
+    false = [reading("x", 0.3, 100 * row) for row in range(6, 12)]
     scrap, word = reading("9", 0.85), reading("EXIT", 0.9, 500)
     assert select([scrap, *false], [], 0.6) == []
-    assert select([scrap], [], 0.6) == [scrap]
+    assert select([scrap, *false[:2]], [], 0.6) == [scrap]
     assert select([scrap, word, *false], [], 0.6) == [scrap, word]
 
 

@@ -114,11 +114,12 @@ def test_letters_as_light_as_their_ground_are_read_by_their_hue(reader):
     assert reader.read(image, single_line=True).text == "Open 24 hours"
 
 
-def test_a_shade_that_surely_shows_one_of_two_inks_does_not_replace_the_line():
+@pytest.mark.parametrize("coloured", ["Ann", "CONFIDENTIAL COPY", ""])
+def test_a_shade_that_surely_shows_one_of_two_inks_does_not_replace_the_line(coloured):
     grey = drawn("Name Ann")
     image = np.dstack([grey, grey, grey])
     image[:, image.shape[1] // 2 :, 2] = 255
-    whole, blue = decoded("Name Ann", 0.9), decoded("Ann", 0.999)
+    whole, blue = decoded("Name Ann", 0.85), decoded(coloured, 0.999)
     assert read_single_line(Scripted(whole, whole, whole, blue, blue, whole), image).text == "Name Ann"
 
 

@@ -1,6 +1,7 @@
 """The named alphabets of the embedded models."""
 
 import string
+from collections.abc import Iterable
 
 UNKNOWN = "\ufffd"  # What a recogniser reads for a letter of a script that it lacks.
 ASCII = " " + string.digits + string.ascii_letters + string.punctuation
@@ -33,6 +34,11 @@ def is_wide(char: str) -> bool:
 def is_square(char: str) -> bool:
     """Whether a character is about as wide as its line is high."""
     return is_wide(char) or is_rare(char)
+
+
+def knows_chinese(alphabet: Iterable[str]) -> bool:
+    """Whether it has enough Han characters for ordinary Chinese text."""
+    return sum(map(is_han, alphabet)) > 5000
 
 
 def han() -> str:

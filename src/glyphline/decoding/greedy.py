@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from glyphline.alphabets import is_square
+from glyphline.alphabets import is_rare
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,8 @@ def without_echoes(decoded: Decoded) -> Decoded:
         return decoded
     for index in reversed(range(1, len(characters))):
         char = characters[index]
-        if char == characters[index - 1] and centres[index] - centres[index - 1] <= 2 and is_square(char):
+        is_close = centres[index] - centres[index - 1] <= 2
+        if char == characters[index - 1] and is_close and (is_rare(char) or char in "。，"):
             weaker = min(index - 1, index, key=decoded.probabilities.__getitem__)
             decoded = decoded[:weaker] + decoded[weaker + 1 :]
     return decoded

@@ -6,13 +6,15 @@ from glyphline import geometry
 
 _LEVEL = 0.06  # Radians from the page's direction.
 _SHORT = 1.8  # Times its thickness.
+_ROUNDS = 3  # Two short pieces do not join until one of them is part of a line.
 
 
 def joined(quads: list[np.ndarray], skew: float) -> list[np.ndarray]:
     """Join boxes of one thickness that overlap end to end, across the page and then down it."""
     for direction in np.exp(1j * np.radians([skew, skew + 90])):
-        # Again, as two short pieces do not join until one of them is part of a line.
-        while len(quads) > 1 and len(chains := _chains(quads, direction)) < len(quads):
+        for _ in range(_ROUNDS):
+            if len(quads) < 2 or len(chains := _chains(quads, direction)) == len(quads):
+                break
             quads = [one[0] if len(one) == 1 else geometry.as_quad(np.concatenate(one)) for one in chains]
     return quads
 

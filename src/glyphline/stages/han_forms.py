@@ -12,8 +12,8 @@ from glyphline.stages.recognize import Reading, Recognizer
 
 _LEAST_EVIDENCE = 20  # Characters that only the page's form has,
 _MOST_STRAYS = 0.05  # and as a part of those, the others.
-_SURE = 0.99
-_ODDS = 30  # By which the network must prefer a stray for it to stay.
+_SURE = 0.97
+_ODDS = 12  # By which the network must prefer a stray for it to stay.
 _CHOICES = 4
 _CONTEXT = 3  # Line heights on either side.
 
@@ -22,17 +22,12 @@ def in_one_form(readings: list[Reading], recognizer: Recognizer) -> list[Reading
     """An unsure stray gives way to the network's next choice, if that was close."""
     text = "".join(reading.text for reading in readings if not reading.text.isascii())
     forms = Counter(filter(None, map(_form, text)))
-    if len(forms) < 2 or not _reads_chinese(recognizer):
+    if len(forms) < 2 or not recognizer.reads_chinese:
         return readings
     (_, usual), (stray, strays) = forms.most_common()
     if usual < _LEAST_EVIDENCE or strays > _MOST_STRAYS * usual:
         return readings
     return [_without(stray, reading, recognizer) for reading in readings]
-
-
-def _reads_chinese(recognizer: Recognizer) -> bool:
-    """Japanese mixes both forms, and PP-OCR's models have not been measured."""
-    return recognizer.spec.output == "best" and "の" not in recognizer.spec.alphabet
 
 
 @cache

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from glyphline import geometry
+from glyphline.alphabets import knows_chinese
 from glyphline.decoding.greedy import Decoded, decode_greedy, without_echoes
 from glyphline.errors import ModelError
 from glyphline.models.devices import Device
@@ -134,6 +135,11 @@ class Recognizer:
             classes = scores.argmax(2)
             probabilities = np.take_along_axis(scores, classes[..., None], 2)[..., 0]
         return [(classes[index], probabilities[index]) for index in range(len(lines))]
+
+    @cached_property
+    def reads_chinese(self) -> bool:
+        """And is one of ours: PP-OCR's read Japanese too, which mixes the two forms of Chinese."""
+        return self.spec.output == "best" and knows_chinese(self.spec.alphabet)
 
     @cached_property
     def symbols(self) -> "Symbols":

@@ -15,6 +15,7 @@ from glyphline.alphabets import is_rare, is_square
 from glyphline.decoding.greedy import Decoded, decode_greedy, without_echoes
 
 _GOOD_LINE, _DOUBTFUL, _DOUBTFUL_BLANK = 0.85, 0.65, 0.97
+_CLEARLY_BLANK = 0.9
 _NOTHING = 0.5  # What a new character must beat where there was none.
 # In frames:
 _ROOM = 3.5  # From a Han character's middle to its neighbour's, at the least.
@@ -34,11 +35,12 @@ def decoded_with_care(
     width = line.shape[-1] // frames
     for frame in sorted(_unsure_characters(decoded) + _holes(decoded, *best)):
         if frame - last > _NEAR:
-            last, first = frame, (frame - _CONTEXT) | 1
+            last, first = frame, (frame - _CONTEXT) | 1  # An odd frame, so that the steps fall elsewhere.
             columns = np.arange(first * width, (first + 2 * _CONTEXT + 2) * width)
             classes, probabilities = read(line.take(columns, axis=-1, mode="clip"))
             again = without_echoes(decode_greedy(classes, probabilities, alphabet))
-            again = replace(again, centres=[min(max(first + centre, 0), frames) for centre in again.centres])
+            again = replace(again, centres=[first + centre for centre in again.centres])
+            again = again[bisect(again.centres, 0) : bisect(again.centres, frames)]  # The rest is padding.
             blank = float(probabilities[frame - first - 1 : frame - first + 2].min())
             decoded = _mended(decoded, again, frame + 0.5, blank)
     return decoded
@@ -73,8 +75,8 @@ def _mended(decoded: Decoded, again: Decoded, spot: float, blank: float) -> Deco
         old, new = seen[a:b], again[c:d]
         if change == "equal" or any(abs(centre - spot) > _NEAR for centre in old.centres + new.centres):
             continue
-        if change == "delete" and any(map(is_rare, old.characters)):  # These get lost, but not made up.
-            continue
+        if change == "delete" and (b - a > 1 or is_rare(old.characters[0]) or blank < _CLEARLY_BLANK):
+            continue  # Characters get lost more often than they are made up.
         was = _mean(old.probabilities or [_NOTHING])
         if _mean(new.probabilities or [blank]) > was:
             new = replace(new, probabilities=[(one + 1 - was) / 2 for one in new.probabilities])

@@ -13,6 +13,7 @@ _SURE_HEADLINE = 0.8
 _CLEAR_GAIN = 0.03
 _SURE, _LEAST_LOOK_ALIKE = 0.95, 0.4
 _SCRAP = 4  # Characters.
+_MANY_FAILED, _BARELY = 6, 0.72
 _LOOK_ALIKES = frozenset("0O1I")
 _MOST_STROKES = 5.5  # Across an average row. A Han character has fewer, and a matrix code more.
 
@@ -45,9 +46,10 @@ def _is_text(reading: Reading, least_confidence: float) -> bool:
 
 def _is_clutter(texts: Sequence[Reading], boxes: int) -> bool:
     """Of many false boxes, a few will pass by chance, but not as a long or a sure word."""
-    return 2 * len(texts) <= boxes and all(
-        len(one.text) <= _SCRAP and one.confidence < (_SURE if len(one.text) < 3 else _SURE_HEADLINE)
-        for one in texts
+    failed = boxes - len(texts)
+    short, longer = (_SURE, _SURE_HEADLINE) if failed >= _MANY_FAILED else (_BARELY, _BARELY)
+    return failed >= len(texts) and all(
+        len(one.text) <= _SCRAP and one.confidence < (short if len(one.text) < 3 else longer) for one in texts
     )
 
 

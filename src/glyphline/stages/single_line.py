@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from difflib import SequenceMatcher
 
 import cv2
 import numpy as np
@@ -16,6 +17,7 @@ from glyphline.stages.shades import other_shades
 
 _SURE = 0.9  # The probability of the whole text.
 _LEAST_CONFIDENCE, _LEAST_GAIN = 0.7, 0.1  # For a wider cut to replace the row.
+_ALIKE, _LEGIBLE = 0.5, 2  # For another shade to replace the grey: see `_may_replace`.
 _MOST_PAPER = 8  # In heights of the ink. In a higher image, letters shrink to dashes.
 _BEST_PITCH = 0.45  # A character's mean width, in line heights.
 _LEAST_STRETCH, _MOST_STRETCH = 0.75, 1.5
@@ -28,7 +30,7 @@ def read_single_line(recognizer: Recognizer, image: np.ndarray) -> Reading:
     first = recognizer.read(rectify(seen, quad), quad)
     if not _is_sure(first):
         first = _best_cut(recognizer, seen, first)
-    if is_for_grey and not _is_sure(first):
+    if is_for_grey and first.confidence < _SURE:
         first = _best_shade(recognizer, image, first)
     if not first.text or _is_sure(first):
         return first
@@ -60,7 +62,13 @@ def _best_cut(recognizer: Recognizer, image: np.ndarray, row: Reading) -> Readin
 def _best_shade(recognizer: Recognizer, image: np.ndarray, grey: Reading) -> Reading:
     rows = [(shade, main_row(shade)) for shade in other_shades(image)]
     others = recognizer.read_many([(rectify(shade, quad), quad) for shade, quad in rows])
-    return max([grey, *others], key=_evidence)
+    return max([grey, *(other for other in others if _may_replace(grey, other))], key=_evidence)
+
+
+def _may_replace(grey: Reading, shade: Reading) -> bool:
+    """A shade may show only a stamp or a watermark, so what is legible in grey must be the same text."""
+    likeness = SequenceMatcher(None, grey.text.lower(), shade.text.lower(), autojunk=False).ratio()
+    return shade.confidence >= _LEAST_CONFIDENCE and (likeness >= _ALIKE or _evidence(grey) < _LEGIBLE)
 
 
 def _evidence(reading: Reading) -> float:

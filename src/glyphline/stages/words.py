@@ -118,6 +118,7 @@ def _quads(line: np.ndarray, spans: list[tuple[float, float]], page_shape: tuple
     def along(start: list[float], end: list[float], part: float) -> Point:
         x = round(10 * (start[0] + part * (end[0] - start[0]))) / 10
         y = round(10 * (start[1] + part * (end[1] - start[1]))) / 10
-        return 0.0 if x < 0 else width if x > width else x, 0.0 if y < 0 else height if y > height else y
+        is_inside = 0 <= x <= width and 0 <= y <= height
+        return (x, y) if is_inside else (min(max(x, 0.0), width), min(max(y, 0.0), height))
 
     return [(along(a, b, u), along(a, b, v), along(d, c, v), along(d, c, u)) for u, v in spans]

@@ -19,7 +19,6 @@ from glyphline.training.compression.measures import DirectionExam, milliseconds
 from glyphline.training.compression.slimming import Progress, Slimming
 from glyphline.training.export import export_network
 from glyphline.training.finetuning import job as finetuning
-from glyphline.training.finetuning.adaptation import knows_chinese
 from glyphline.training.finetuning.exams import LineExam, PageExam, line_exams, page_exams
 from glyphline.training.finetuning.job import Score, as_provenance
 from glyphline.training.finetuning.lessons import Lessons, load_lessons
@@ -42,7 +41,7 @@ def compress(job: Job, progress: Progress = lambda *_: None) -> list[Score]:
     base = find_model(job.model)
     weights = _chosen_weights(job, base)
     alphabet = "".join(base.manifest.recognizer.alphabet)
-    drawn, chinese = _drawn_alphabet(alphabet), knows_chinese(alphabet)
+    drawn, chinese = _drawn_alphabet(alphabet), alphabets.knows_chinese(alphabet)
     if not (job.labels or job.text):
         _check_ordinary(job, base, "recognizer" in weights, chinese)
     lessons = load_lessons(finetuning.Job(job.output, job.labels, job.fonts, job.text, job.model))

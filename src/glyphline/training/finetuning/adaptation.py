@@ -17,7 +17,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from glyphline.alphabets import UNKNOWN, is_han, is_rare
+from glyphline.alphabets import UNKNOWN, is_rare, knows_chinese
 from glyphline.stages.prepare import line_input, line_width
 from glyphline.synth.lines import LineMix, draw_line
 from glyphline.synth.ordinary import ordinary_material
@@ -32,11 +32,6 @@ _CHINESE = 0.55
 _REHEARSED = 0.25  # Ordinary pixels for each of the user's.
 _REHEARSAL_WEIGHT = 0.5
 _NEVER = -100.0
-
-
-def knows_chinese(alphabet: str) -> bool:
-    """Whether it has enough Han characters for ordinary Chinese text."""
-    return sum(map(is_han, alphabet)) > 5000
 
 
 class AdaptationTask(Task):

@@ -106,7 +106,7 @@ class Recognizer(Network):
         self.dropout = nn.Dropout(0)
         width = features or 2 * hidden
         if keeps_gate and not rare and UNKNOWN in common:
-            self.common_head: nn.Linear = _GateAsUnknown(width, self.gate, 1 + common.index(UNKNOWN))
+            self.common_head: Any = _GateAsUnknown(width, self.gate, 1 + common.index(UNKNOWN))
         else:
             self.common_head = nn.Linear(width, self.gate + bool(rare))
         self.rare_head = _RareHead(width, len(rare), rare_hidden) if rare else None
@@ -150,9 +150,10 @@ class Recognizer(Network):
 
     def inherit(self, other: Any) -> None:
         """Take over another recogniser's weights. Characters that both know keep their rows of the heads."""
-        skipped = ("_head.weight", "_head.bias", *["rare_head."] * (self.rare_head is None))
-        body = {name: t for name, t in other.state_dict().items() if not any(s in name for s in skipped)}
+        body = {name: value for name, value in other.state_dict().items() if "_head." not in name}
         self.load_state_dict({**self.state_dict(), **body})
+        if self.rare_head and other.rare_head and self.rare_head.body and other.rare_head.body:
+            self.rare_head.body.load_state_dict(other.rare_head.body.state_dict())
         theirs = other.head_rows()
         with torch.no_grad():
             for key, (head, row) in self.head_rows().items():

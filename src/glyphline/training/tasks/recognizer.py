@@ -166,12 +166,13 @@ class RecognizerTask(NetworkTask):
         return network.eval().requires_grad_(False)
 
 
-class _EitherCase(nn.Linear):
+class _EitherCase(nn.Module):
     """A teacher's head for a student that reads `capitals` as small letters: the likelier case speaks."""
 
     def __init__(self, network: Recognizer, teacher: Any, capitals: set[str]) -> None:
         head, theirs = network.common_head, teacher.head_rows()
-        super().__init__(head.in_features, head.out_features)
+        super().__init__()
+        self.in_features = head.in_features
         self.small, self.capitals = head, copy.deepcopy(head).requires_grad_(False)
         for char, (_, row) in network.head_rows().items():
             if char.upper() in capitals:
