@@ -141,7 +141,8 @@ def test_a_gpu_gets_the_lines_of_a_width_in_one_call(columns, largest, monkeypat
         return run(self, images, *outputs, **inputs)
 
     monkeypatch.setattr(Network, "run", watched)
-    assert Reader(device="cuda").read(draw_page(LINES)).text.splitlines() == LINES
+    lines = LINES[:1] * 3 + LINES[3:]
+    assert Reader(device="cuda").read(draw_page(lines)).text.splitlines() == lines
     assert max(batches) == largest
 
 

@@ -10,7 +10,7 @@ from glyphline.stages.recognize import Reading
 from glyphline.stages.scripts import is_foreign
 
 _SURE_HEADLINE = 0.8
-_CLEAR_GAIN = 0.03
+_CLEAR_GAIN, _LONG = 0.03, 4  # For every so many characters: a long line differs more by chance.
 _SURE, _LEAST_LOOK_ALIKE = 0.95, 0.4
 _SCRAP = 4  # Characters.
 _MANY_FAILED, _BARELY = 6, 0.72
@@ -33,7 +33,8 @@ def select(
     ]
     for whole in sorted(wholes, key=lambda reading: geometry.area(reading.quad)):
         within = [reading for reading in kept if reading.overlaps(whole)]
-        if _sure_characters(whole) > sum(map(_sure_characters, within)) + _CLEAR_GAIN:
+        pieces = sum(map(_sure_characters, within))
+        if _sure_characters(whole) > pieces + _CLEAR_GAIN * max(1, pieces / _LONG):
             kept = [reading for reading in kept if reading not in within] + [whole]
     return kept
 
