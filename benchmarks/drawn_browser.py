@@ -41,7 +41,10 @@ class Browser:
         """`body`, one element, as a BGR image, and the lines of its <p> elements, which hold only text."""
         if files != self._files:
             self._load(files)
-        self._page.evaluate("html => { document.body.innerHTML = html }", body)
+        # Asking for a height makes it lay the text out, before which no font is in use.
+        self._page.evaluate(
+            "html => { document.body.innerHTML = html; return document.body.offsetHeight }", body
+        )
         self._refuse_fallback()
         png = self._page.locator("body > *").screenshot()
         lines = [unicodedata.normalize("NFC", line) for line in self._page.evaluate(_LINES)]
