@@ -26,6 +26,10 @@ class Decoded:
             self.centres + other.centres,
         )
 
+    def spliced(self, start: int, end: int, new: "Decoded") -> "Decoded":
+        """With `new` in the place of the entries from `start` to `end`."""
+        return self[:start] + new + self[end:]
+
     def stretched(self, scale: float) -> "Decoded":
         """With its centres in frames of which `scale` make one of its own."""
         return Decoded(self.characters, self.probabilities, [centre * scale for centre in self.centres])

@@ -8,6 +8,7 @@ from functools import cache
 import numpy as np
 
 from glyphline.alphabets import is_han
+from glyphline.decoding.greedy import Decoded
 from glyphline.stages.recognize import Reading, Recognizer
 
 _LEAST_EVIDENCE = 20  # Characters that only the page's form has,
@@ -40,18 +41,14 @@ def _form(char: str) -> str:
 def _without(stray: str, reading: Reading, recognizer: Recognizer) -> Reading:
     decoded = reading.decoded
     for index, (char, probability) in enumerate(zip(decoded.characters, decoded.probabilities, strict=True)):
-        if (
-            _form(char) == stray
-            and probability < _SURE
-            and (other := _choice(stray, reading, index, recognizer))
-        ):
-            middle = replace(decoded[index : index + 1], characters=[other[0]], probabilities=[other[1]])
-            decoded = decoded[:index] + middle + decoded[index + 1 :]
+        is_unsure_stray = probability < _SURE and _form(char) == stray
+        if is_unsure_stray and (other := _choice(stray, reading, index, recognizer)):
+            decoded = decoded.spliced(index, index + 1, other)
     return reading if decoded is reading.decoded else replace(reading, decoded=decoded)
 
 
-def _choice(stray: str, reading: Reading, index: int, recognizer: Recognizer) -> tuple[str, float] | None:
-    """The likeliest Han character at a place, and its probability, once strays are marked down."""
+def _choice(stray: str, reading: Reading, index: int, recognizer: Recognizer) -> Decoded | None:
+    """The likeliest Han character at a place, once strays are marked down."""
     assert reading.crop is not None
     height, width = reading.crop.shape[:2]
     centre = reading.decoded.centres[index] * reading.frame_width * width
@@ -68,4 +65,5 @@ def _choice(stray: str, reading: Reading, index: int, recognizer: Recognizer) ->
     best = max(odds, key=odds.__getitem__, default=None)
     if best is None or _form(best) == stray:
         return None
-    return best, min(odds[best] / sum(odds.values()), reading.decoded.probabilities[index])
+    probability = min(odds[best] / sum(odds.values()), reading.decoded.probabilities[index])
+    return Decoded([best], [probability], [reading.decoded.centres[index]])

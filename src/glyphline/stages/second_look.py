@@ -8,6 +8,7 @@ from bisect import bisect
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
+from statistics import fmean
 
 import numpy as np
 
@@ -29,7 +30,7 @@ def decoded_with_care(
 ) -> Decoded:
     """`best` is what the network, `read`, made of the input `line`."""
     decoded = without_echoes(decode_greedy(*best, alphabet))
-    if not decoded.characters or _mean(decoded.probabilities) < _GOOD_LINE:
+    if not decoded.characters or fmean(decoded.probabilities) < _GOOD_LINE:
         return decoded
     frames, last = len(best[0]), -_CONTEXT
     width = line.shape[-1] // frames
@@ -77,13 +78,9 @@ def _mended(decoded: Decoded, again: Decoded, spot: float, blank: float) -> Deco
             continue
         if change == "delete" and (b - a > 1 or is_rare(old.characters[0]) or blank < _CLEARLY_BLANK):
             continue  # Characters get lost more often than they are made up.
-        was = _mean(old.probabilities or [_NOTHING])
-        if _mean(new.probabilities or [blank]) > was:
+        was = fmean(old.probabilities or [_NOTHING])
+        if fmean(new.probabilities or [blank]) > was:
             new = replace(new, probabilities=[(one + 1 - was) / 2 for one in new.probabilities])
-            whole = decoded[: start + a] + new + decoded[start + b :]
+            whole = decoded.spliced(start + a, start + b, new)
             return replace(whole, centres=sorted(whole.centres))
     return decoded
-
-
-def _mean(values: list[float]) -> float:
-    return sum(values) / len(values)

@@ -59,8 +59,10 @@ class Sheet:
         self, pen: Pen, setting: Setting | None, x: float, baseline: float, room: float, align: float = 0.0
     ) -> float:
         """A line that is already set, if it fits."""
-        width = (setting.box[2] - setting.box[0]) * pen.size / EM * pen.stretch if setting else 0
-        if not setting or width > room + 1:
+        if not setting:
+            return x
+        width = (setting.box[2] - setting.box[0]) * pen.size / EM * pen.stretch
+        if width > room + 1:
             return x
         x += (room - width) * align
         self._stamp(setting, pen, x, baseline)
