@@ -1,4 +1,4 @@
-"""Building the assets folder: the fonts, text and backgrounds that `assets.toml` names."""
+"""Building the assets folder: the fonts, text, backgrounds and icons that `assets.toml` names."""
 
 import gzip
 import json
@@ -13,13 +13,14 @@ from pathlib import Path
 from typing import Any
 
 import cv2
+import numpy as np
 import wordfreq
 from faker import Faker
 
 from glyphline import alphabets
 from glyphline.files import write_text
 from glyphline.progress import track
-from glyphline.synth import foreign, packages
+from glyphline.synth import foreign, icons, packages
 from glyphline.synth.fonts import FONT_SUFFIXES, Face, faces_in
 from glyphline.synth.material import ASSETS_VERSION
 
@@ -46,6 +47,7 @@ class Fetcher:
         self._words()
         self._fields()
         self._backgrounds()
+        self._icons()
         rows = "".join(f"{name}\t{licence}\n" for name, licence in sorted(self.licences.items()))
         write_text(self.folder / "licences.tsv", rows)
         # Written last: its presence says that the folder is whole.
@@ -141,6 +143,14 @@ class Fetcher:
                     scale = min(1.0, 1400 / max(image.shape))
                     image = cv2.resize(image, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
                     cv2.imwrite(str(self.folder / "backgrounds" / f"{package[4:]}-{number}.jpg"), image)
+
+    def _icons(self) -> None:
+        (self.folder / "icons").mkdir(exist_ok=True)
+        for package in track(self.catalogue["icons"]["packages"].split(), "Icons"):
+            with self._unpacked(package) as unpacked:
+                font = next(path for path in sorted(unpacked.rglob("*.ttf")) if not path.is_symlink())
+                strip = np.vstack(list(icons.icons_in(font)))
+                cv2.imwrite(str(self.folder / "icons" / f"{package[4:]}.png"), strip)
 
 
 def _documents(unpacked: Path) -> Iterator[str]:

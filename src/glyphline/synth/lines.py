@@ -8,7 +8,7 @@ import numpy as np
 
 from glyphline.alphabets import is_wide
 from glyphline.decoding.bidirectional import is_attached
-from glyphline.synth import capture, clutter, foreign, signs
+from glyphline.synth import capture, clutter, foreign, icons, signs
 from glyphline.synth.books import book_line
 from glyphline.synth.cropping import add_surroundings, cut_out
 from glyphline.synth.forms import form_line
@@ -29,7 +29,7 @@ class LineMix:
     books: float = 0.26  # Of the printed Latin lines.
     forms: float = 0.2  # Of the Chinese lines that are not drills. Latin ones get a fifth of this.
     drills: float = 0.42  # Of the Chinese or own lines: unrelated characters, rare ones included.
-    empty: float = 0.025
+    empty: float = 0.04
     foreign: float = 0.02  # In scripts that the alphabet lacks.
     longest: int = 26  # In Latin letters, of all but a few lines.
 
@@ -131,11 +131,17 @@ def _without_text(rng: random.Random, material: Material) -> LineSample:
     """What a false detection looks like."""
     height = rng.randint(14, 40)
     shape = (height, round(height * log_uniform(rng, 0.7, 8)))
-    kind = rng.random()
-    if kind < 0.45:
+    camera = rng.random() < 0.45
+    if rng.random() < 0.4:
+        has_icons = material.icons and rng.random() < 0.8
+        motifs = icons.row(rng, material.icons, height) if has_icons else clutter.pattern(rng, *shape)
+        ink = motifs.astype(np.float32) / 255
+        behind = capture.backdrop(rng, ink.shape, material.backgrounds)
+        image = capture.on_sign(rng, ink, behind) if camera else capture.on_paper(rng, ink, height)
+    elif camera:
         image = capture.backdrop(rng, shape, material.backgrounds)
     else:
-        ink = clutter.figure(rng, *shape) if kind < 0.85 else np.zeros(shape, np.uint8)
-        ink = clutter.code_corner(rng, height) if rng.random() < 0.3 else ink
-        image = capture.on_paper(rng, ink.astype(np.float32) / 255, height)
-    return LineSample(capture.captured(rng, image, 1.0, kind < 0.45), "", np.zeros((0, 2), np.float32))
+        marks = clutter.figure(rng, *shape) if rng.random() < 0.73 else np.zeros(shape, np.uint8)
+        marks = clutter.code_corner(rng, height) if rng.random() < 0.3 else marks
+        image = capture.on_paper(rng, marks.astype(np.float32) / 255, height)
+    return LineSample(capture.captured(rng, image, 1.0, camera), "", np.zeros((0, 2), np.float32))

@@ -1,4 +1,4 @@
-"""What the synthesiser draws with: fonts, text and background photos."""
+"""What the synthesiser draws with: fonts, text, background photos and icons."""
 
 import json
 import random
@@ -8,11 +8,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 from glyphline import alphabets
 from glyphline.errors import DataError
+from glyphline.inputs.opening import load_image
 from glyphline.synth import foreign
 from glyphline.synth.corpus import OWN_LANGUAGE, Corpus
 from glyphline.synth.fonts import Face, FontBook
@@ -32,6 +32,7 @@ class Material:
     text: TextMaker
     backgrounds: list[np.ndarray] = field(default_factory=list)
     foreign_fonts: dict[str, FontBook] = field(default_factory=dict)  # By script.
+    icons: list[np.ndarray] = field(default_factory=list)
 
     @cached_property
     def hand_fonts(self) -> FontBook:
@@ -53,17 +54,10 @@ class Material:
                 face = Face(entry["family"], entry["style"], files, entry["group"], entry["share"])
                 faces["foreign" if entry["foreign"] else "han" if entry["han"] else "latin"].append(face)
         foreign_fonts = foreign_books(alphabet, faces["foreign"], faces["han"])
-        photos = [
-            cv2.imread(str(path), cv2.IMREAD_GRAYSCALE) for path in sorted(folder.glob("backgrounds/*.jpg"))
-        ]
+        photos, strips = _pictures(folder, "backgrounds/*.jpg"), _pictures(folder, "icons/*.png")
+        icons = [icon for strip in strips for icon in np.split(strip, len(strip) // strip.shape[1])]
         text = TextMaker(Corpus.from_assets(folder), alphabet)
-        return cls(
-            FontBook(faces["latin"]),
-            FontBook(faces["han"]),
-            text,
-            [p for p in photos if p is not None],
-            foreign_fonts,
-        )
+        return cls(FontBook(faces["latin"]), FontBook(faces["han"]), text, photos, foreign_fonts, icons)
 
     @staticmethod
     def from_files(
@@ -148,6 +142,10 @@ def foreign_books(alphabet: str, faces: Sequence[Face], han: Sequence[Face] = ()
             if covering := [face for face in candidates if face.characters.issuperset(letters)]:
                 books[script] = FontBook(covering)
     return books
+
+
+def _pictures(folder: Path, pattern: str) -> list[np.ndarray]:
+    return [load_image(path) for path in sorted(folder.glob(pattern))]
 
 
 def _check_covered(path: Path, corpus: Corpus, covered: set[str], problem: str) -> None:

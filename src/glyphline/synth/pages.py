@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from glyphline.labels import Box
-from glyphline.synth import capture, clutter
+from glyphline.synth import capture, clutter, icons
 from glyphline.synth.layout import fill_document
 from glyphline.synth.material import Material, OwnMaterial
 from glyphline.synth.noise import clouds, log_uniform
@@ -50,9 +50,9 @@ def draw_page(rng: random.Random, material: Material, mix: PageMix) -> PageSampl
 def _photo(rng: random.Random, material: Material, size: int, chinese: bool) -> PageSample:
     """A background with up to eight signs on it, one to a cell of a grid so that none hides another."""
     image = capture.backdrop(rng, (size, size), material.backgrounds)
-    if rng.random() < 0.25:
-        motifs = clutter.pattern(rng, size, size) * np.clip(clouds(rng, (size, size), 150) + 1, 0, 1)
-        image += motifs * np.float32(rng.uniform(0.2, 0.9) / 255) * (rng.choice([0, 255]) - image)
+    if rng.random() < 0.35:
+        motifs = _motifs(rng, material, size) * np.clip(clouds(rng, (size, size), 150) + 1, 0, 1)
+        image += motifs * np.float32(log_uniform(rng, 0.1, 0.9) / 255) * (rng.choice([0, 255]) - image)
     boxes: list[Box] = []
     across = rng.choice([1, 2, 2])
     down = across * 2
@@ -62,6 +62,12 @@ def _photo(rng: random.Random, material: Material, size: int, chinese: bool) -> 
         signs = _paint_sign(rng, material, image[y : y + height, x : x + width], chinese)
         boxes += [Box(box.text, box.points + np.array([x, y], np.float32)) for box in signs]
     return PageSample(capture.captured(rng, image, 1.5, camera=True), boxes)
+
+
+def _motifs(rng: random.Random, material: Material, size: int) -> np.ndarray:
+    if material.icons and rng.random() < 0.5:
+        return icons.grid(rng, material.icons, size, size, round(log_uniform(rng, 12, 60)))
+    return clutter.pattern(rng, size, size)
 
 
 def _paint_sign(rng: random.Random, material: Material, wall: np.ndarray, chinese: bool) -> list[Box]:

@@ -66,9 +66,9 @@ def segment_face(seed: int) -> Face:
     glyphs["."] = glyph([dot(height - stroke)], 0, stroke * rng.uniform(1, 1.8) / _FINE)
     glyphs[":"] = glyph([dot(height * 0.25), dot(height * 0.65)], 1, stroke * 2.5 / _FINE)
     if rng.random() < 0.75:  # On most displays the point has no cell of its own, but sits between two digits.
-        point = stroke * rng.uniform(0.75, 1.1)
+        point = stroke * rng.uniform(0.7, 1.35)
         between, size = advance - width / _FINE, point / _FINE
-        more = max(0, rng.uniform(0.9, 1.6) * size - between)
+        more = max(0, rng.uniform(0.6, 1.5) * size - between)
         glyphs["."] = glyph([dot(height - point, point)], (more - between - size) / 2, more)
     glyphs[" "] = Glyph(np.zeros((0, 0), np.uint8), 0, 0, advance)
     return Face("Segments", "", [("", 0, "".join(glyphs))], _glyphs=glyphs)

@@ -25,9 +25,9 @@ def lettering(rng: random.Random, material: Material, chinese: bool) -> Setting 
     if chinese or kind < 0.12:
         text = maker.line(rng, rng.randint(3, 11), chinese)
         return typeset(rng, text, Style.random(rng, material.faces_for(rng, text), chinese))
-    if kind < 0.23:
-        return displayed(rng, material, has_segments=kind < 0.19)
-    text = maker.within_alphabet(figures.plate(rng)) if kind < 0.35 else maker.sign(rng)
+    if kind < 0.25:
+        return displayed(rng, material, has_segments=kind < 0.2)
+    text = maker.within_alphabet(figures.plate(rng)) if kind < 0.37 else maker.sign(rng)
     style = Style.random(rng, [_sign_face(rng, material, text)], chinese=False)
     if text.istitle() and style.faces[0].group != "hand" and rng.random() < 0.3:
         style = replace(style, small_capitals=rng.uniform(0.68, 0.86))

@@ -1,0 +1,47 @@
+"""Pictograms: as small as letters and as sharp, but no text. Each is a square of uint8 ink."""
+
+import random
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import cv2
+import numpy as np
+from fontTools.ttLib import TTFont
+from PIL import Image, ImageDraw, ImageFont
+
+from glyphline.synth.noise import log_uniform
+
+SIDE = 48
+_PICTOGRAPH = re.compile("[\u2600-\u26ff\U0001f300-\U0001f6ff\ue000-\uf8ff]")  # Icon fonts use private codes.
+
+
+def icons_in(path: Path) -> Iterator[np.ndarray]:
+    font = ImageFont.truetype(path, 2 * SIDE)
+    for char in filter(_PICTOGRAPH.match, map(chr, TTFont(path, lazy=True).getBestCmap() or ())):
+        canvas = Image.new("L", (4 * SIDE, 4 * SIDE))
+        ImageDraw.Draw(canvas).text((2 * SIDE, 2 * SIDE), char, 255, font, "mm")
+        x, y, width, height = cv2.boundingRect(ink := np.array(canvas))
+        if min(width, height) > 0.6 * max(width, height):  # Thin ones pass for strokes and dashes.
+            yield cv2.resize(ink[y : y + height, x : x + width], (SIDE, SIDE), interpolation=cv2.INTER_AREA)
+
+
+def grid(rng: random.Random, icons: Sequence[np.ndarray], height: int, width: int, pitch: int) -> np.ndarray:
+    """Rows of icons from the top left corner, as on a toolbar or a printed cloth."""
+    ink = np.zeros((height + pitch, width + pitch), np.uint8)
+    fill, unevenness = rng.uniform(0.55, 0.92), rng.choice([1, 1, 0.7, 0.45])
+    few = rng.sample(icons, rng.choice([1, 2, 40, 40, 40]))
+    for y in range(0, height, pitch):
+        for x in range(0, width, pitch):
+            side = max(3, round(pitch * fill * rng.uniform(unevenness, 1)))
+            icon = cv2.resize(rng.choice(few), (side, side), interpolation=cv2.INTER_AREA)
+            inset = (pitch - side) // 2
+            ink[y + inset : y + inset + side, x + inset : x + inset + side] = icon
+    return ink[:height, :width]
+
+
+def row(rng: random.Random, icons: Sequence[np.ndarray], height: int) -> np.ndarray:
+    """A few icons as the detector would box them, now and then with the edges of the next rows."""
+    count, margin = round(log_uniform(rng, 1, 7)), rng.choice([0, rng.randint(0, height // 3)])
+    ink = grid(rng, icons, 3 * height, count * height, height)[height - margin : 2 * height + margin]
+    return cv2.resize(ink, None, fx=rng.uniform(0.85, 1.25), fy=1)
