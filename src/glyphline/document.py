@@ -24,7 +24,7 @@ class Character:
 @dataclass(frozen=True, slots=True)
 class Word:
     text: str
-    confidence: float  # The product of its characters' probabilities.
+    confidence: float  # The chance that the whole word is right.
     quad: Quad
     cuts: tuple[
         float, ...

@@ -43,14 +43,19 @@ def size(quad: np.ndarray) -> tuple[float, float]:
 
 def part(quad: np.ndarray, left: float, top: float, right: float, bottom: float) -> np.ndarray:
     """The piece of a quad between fractions of its width and height, which may pass 0 and 1."""
-    corners = ((left, top), (right, top), (right, bottom), (left, bottom))
-    weights = [((1 - u) * (1 - v), u * (1 - v), u * v, (1 - u) * v) for u, v in corners]
-    return np.array(weights, np.float32) @ quad
+    (ax, ay), (bx, by), (cx, cy), (dx, dy) = quad.tolist()
+    twist_x, twist_y = ax - bx + cx - dx, ay - by + cy - dy
+    corners = [
+        (ax + u * (bx - ax) + v * (dx - ax + u * twist_x), ay + u * (by - ay) + v * (dy - ay + u * twist_y))
+        for u, v in ((left, top), (right, top), (right, bottom), (left, bottom))
+    ]
+    return np.array(corners, np.float32)
 
 
 def turned(quad: np.ndarray, quarter_turns: int) -> np.ndarray:
     """The same region, for text that is turned clockwise by so many quarter turns."""
-    return quad[[(corner + quarter_turns) % 4 for corner in range(4)]]
+    first = quarter_turns % 4
+    return np.concatenate((quad[first:], quad[:first])) if first else quad.copy()
 
 
 def overlap(a: np.ndarray, b: np.ndarray) -> float:

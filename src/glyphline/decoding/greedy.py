@@ -1,20 +1,26 @@
 """Greedy CTC decoding: take each frame's best class, merge repeats, drop blanks."""
 
+from bisect import bisect
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from glyphline.alphabets import is_rare
 
+_SURE_BLANK = 0.99
+_OWN_FRAMES = 1.75  # So near a character, a blank's doubt is mostly where that character ends.
+
 
 @dataclass(frozen=True)
 class Decoded:
-    """One entry a character."""
+    """The lists have one entry a character."""
 
     characters: list[str]
     probabilities: list[float]
     centres: list[float]  # In frames from the line's start.
+    # Where a character may be lost: the centre of each unsure blank frame, and the blank's probability.
+    doubts: Sequence[tuple[float, float]] = ()
 
     def __getitem__(self, part: slice) -> "Decoded":
         return Decoded(self.characters[part], self.probabilities[part], self.centres[part])
@@ -28,7 +34,7 @@ class Decoded:
 
     def spliced(self, start: int, end: int, new: "Decoded") -> "Decoded":
         """With `new` in the place of the entries from `start` to `end`."""
-        return self[:start] + new + self[end:]
+        return replace(self[:start] + new + self[end:], doubts=self.doubts)
 
     def stretched(self, scale: float) -> "Decoded":
         """With its centres in frames of which `scale` make one of its own."""
@@ -36,14 +42,26 @@ class Decoded:
 
 
 def decode_greedy(classes: np.ndarray, probabilities: np.ndarray, alphabet: Sequence[str]) -> Decoded:
-    edges = np.flatnonzero(np.concatenate(([True], classes[1:] != classes[:-1], [True])))
-    starts, ends = edges[:-1], edges[1:]
-    kept = classes[starts] != 0
-    return Decoded(
-        [alphabet[index - 1] for index in classes[starts[kept]].tolist()],
-        np.maximum.reduceat(probabilities, starts)[kept].tolist(),
-        ((starts + ends)[kept] / 2).tolist(),
-    )
+    """A line has so few frames that a loop beats NumPy, whose code the network has pushed out of cache."""
+    characters, best, centres, previous = [], [], [], 0
+    for frame, (index, probability) in enumerate(zip(classes.tolist(), probabilities.tolist(), strict=True)):
+        if index and index != previous:
+            characters.append(alphabet[index - 1])
+            best.append(probability)
+            centres.append(frame + 0.5)
+        elif index:
+            best[-1] = max(best[-1], probability)
+            centres[-1] += 0.5
+        previous = index
+    return Decoded(characters, best, centres)
+
+
+def with_doubts(decoded: Decoded, classes: np.ndarray, probabilities: np.ndarray) -> Decoded:
+    doubts, centres = [], decoded.centres
+    for frame in ((probabilities < _SURE_BLANK) & (classes == 0)).nonzero()[0].tolist():
+        if bisect(centres, frame + 0.5 - _OWN_FRAMES) == bisect(centres, frame + 0.5 + _OWN_FRAMES):
+            doubts.append((frame + 0.5, probabilities.item(frame)))
+    return Decoded(decoded.characters, decoded.probabilities, centres, doubts)
 
 
 def without_echoes(decoded: Decoded) -> Decoded:

@@ -1,15 +1,19 @@
 """Whether a word's confidence is the chance that it is right."""
 
+import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
 
+from glyphline.alphabets import is_wide
 from glyphline.evaluation.metrics import mostly_on
 from glyphline.labels import Box
 
 BINS = 10
+_LATIN = re.compile("[A-Za-z0-9]")
 Verdict = tuple[float, bool]  # A word's confidence, and whether it is right.
 
 
@@ -21,6 +25,8 @@ class Bin(NamedTuple):
 
 def right_in_line(truth: str, words: Sequence[str]) -> list[bool]:
     """Whether each word is the label's word at its place."""
+    if _is_unspaced(truth):
+        return [_is_within(word, truth) for word in words]
     wrong = {edit.dest_pos for edit in Indel.editops(truth.split(), words) if edit.tag == "insert"}
     return [index not in wrong for index in range(len(words))]
 
@@ -34,9 +40,30 @@ def right_on_page(truth: Sequence[Box], words: Sequence[Box]) -> list[bool | Non
         if home := next((box for box in beneath if unclaimed[box][word.text] and not box.ignored), None):
             unclaimed[home][word.text] -= 1
             verdicts.append(True)
+        elif _is_unspaced(run := _run_of(beneath)) and _is_within(word.text, run):
+            verdicts.append(True)
         else:
             verdicts.append(None if any(box.ignored for box in beneath) else False)
     return verdicts
+
+
+def _run_of(boxes: Sequence[Box]) -> str:
+    """Their texts from left to right."""
+    return " ".join(box.text for box in sorted(boxes, key=lambda box: box.points[:, 0].min()))
+
+
+def _is_unspaced(label: str) -> bool:
+    """Chinese and Japanese labels do not say where a word ends."""
+    return any(map(is_wide, label))
+
+
+def _is_within(word: str, label: str) -> bool:
+    """Whether the label has the word in one piece. Part of a number or of a Latin word does not count."""
+    word, label = (unicodedata.normalize("NFKC", text) for text in (word, label))  # ， is often typed as ,
+    spelt = " ?".join(map(re.escape, word))
+    before, after = (_LATIN.match(char) for char in (word[0], word[-1]))
+    pattern = f"(?<!{_LATIN.pattern})" * bool(before) + spelt + f"(?!{_LATIN.pattern})" * bool(after)
+    return bool(re.search(pattern, label))
 
 
 def bins(verdicts: Sequence[Verdict]) -> list[Bin]:

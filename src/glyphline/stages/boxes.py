@@ -98,8 +98,11 @@ def _mean_inside(levels: np.ndarray, contour: np.ndarray) -> float:
 def _aligned(kernel: _Kernel, skew: float) -> _Kernel:
     """A short blob's smallest rectangle tilts at random, so it follows the page if that fits as well."""
     turn = complex(math.cos(math.radians(skew)), math.sin(math.radians(skew)))
-    points = (kernel.contour[:, 0] @ np.array([1, 1j])) / turn
-    xs, ys = points.real.tolist(), points.imag.tolist()
+    if skew:
+        points = (kernel.contour[:, 0] @ np.array([1, 1j])) / turn
+        xs, ys = points.real.tolist(), points.imag.tolist()
+    else:
+        xs, ys = kernel.contour[:, 0].T.tolist()
     width, height = max(xs) - min(xs), max(ys) - min(ys)
     if width * height > 1.3 * kernel.width * kernel.height:
         return kernel
@@ -110,8 +113,7 @@ def _aligned(kernel: _Kernel, skew: float) -> _Kernel:
 def _without_bumps(kernel: _Kernel) -> _Kernel:
     """The enclosing rectangle follows a long kernel's every bump, and unclipping would double the error."""
     length, thickness = max(kernel.width, kernel.height), min(kernel.width, kernel.height)
-    moments = cv2.moments(kernel.contour)
-    if length < 2.5 * thickness or not moments["m00"]:
+    if length < 2.5 * thickness or not (moments := cv2.moments(kernel.contour))["m00"]:
         return kernel
     mean = moments["m00"] / length
     thickness = mean + _BUMPS_KEPT * (thickness - mean)

@@ -32,8 +32,8 @@ def tensor(image: np.ndarray, pixels: Pixels) -> np.ndarray:
         image = image if image.ndim == 3 else cv2.cvtColor(image, cv2.COLOR_GRAY2RGB)
         planes = list(cv2.split(image)[:: -1 if pixels.channels == "bgr" else 1])
     if pixels.mean is None:
-        mean, deviation = (float(value[0, 0]) for value in cv2.meanStdDev(image.reshape(len(image), -1)))
-        offsets, spreads = [mean], [max(deviation, _LEAST_DEVIATION)]
+        mean, deviation = cv2.meanStdDev(image.reshape(len(image), -1))
+        offsets, spreads = [mean.item()], [max(deviation.item(), _LEAST_DEVIATION)]
     else:
         offsets, spreads = [255 * value for value in pixels.mean], [255 * value for value in pixels.std]
     result = np.empty((len(planes), *image.shape[:2]), np.float32)

@@ -11,7 +11,7 @@ import numpy as np
 
 from glyphline import geometry
 from glyphline.alphabets import knows_chinese
-from glyphline.decoding.greedy import Decoded, decode_greedy, without_echoes
+from glyphline.decoding.greedy import Decoded, decode_greedy, with_doubts, without_echoes
 from glyphline.errors import ModelError
 from glyphline.models.devices import Device
 from glyphline.models.manifest import Model
@@ -104,9 +104,12 @@ class Recognizer:
         return readings
 
     def _decoded(self, line: np.ndarray, best: Best) -> Decoded:
+        alphabet = self.spec.alphabet
         if self.spec.output != "best":
-            return without_echoes(decode_greedy(*best, self.spec.alphabet))
-        return decoded_with_care(line, best, lambda piece: self._best(piece[None])[0], self.spec.alphabet)
+            decoded = without_echoes(decode_greedy(*best, alphabet))
+        else:
+            decoded = decoded_with_care(line, best, lambda piece: self._best(piece[None])[0], alphabet)
+        return with_doubts(decoded, *best)
 
     def _width(self, crop: np.ndarray) -> int:
         """For batches, lines are stretched to the next of a few widths."""

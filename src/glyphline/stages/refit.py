@@ -1,5 +1,8 @@
 """Mending boxes by the ink itself, where the detector judges poorly: lone characters, and line ends."""
 
+import math
+from itertools import compress
+
 import cv2
 import numpy as np
 
@@ -64,19 +67,19 @@ def with_whole_ends(image: np.ndarray, quad: np.ndarray, least_height: int) -> t
     is_dark_ink = cv2.mean(grey)[0] > (darkest + lightest) / 2
     middle = darkest + (lightest - darkest) * (0.6 if is_dark_ink else 0.4)
     seen = spare + rows // 10
-    ends = (grey[:, :seen], grey[:, : -seen - 1 : -1])
-    left, right = (_blank_beyond(end < middle if is_dark_ink else end > middle, spare) for end in ends)
+    ends = np.concatenate((grey[:, :seen], grey[:, : -seen - 1 : -1]), axis=1)
+    ink = ends < math.ceil(middle) if is_dark_ink else ends > int(middle)
+    is_rule = ink[0] & ink[-1]
+    marked = (ink[rows // 6 : -rows // 6].any(axis=0) > is_rule).tolist()
+    half = len(marked) // 2
+    left, right = _blank_beyond(marked[:half], rows, spare), _blank_beyond(marked[half:], rows, spare)
     return crop[:, left : columns - right], geometry.part(wide, left / columns, 0, 1 - right / columns, 1)
 
 
-def _blank_beyond(ink: np.ndarray, spare: int) -> int:
-    """How many of the `spare` columns to leave out at an end. Column 0 of `ink` is the outermost."""
-    rows = len(ink)
-    is_rule = ink[0] & ink[-1]
-    marked = np.flatnonzero(ink[rows // 6 : -rows // 6].any(axis=0) & ~is_rule).tolist()
-    edge = ink.shape[1] - 1
-    reached = edge
-    for column in reversed(marked):
+def _blank_beyond(marked: list[bool], rows: int, spare: int) -> int:
+    """How many of the `spare` columns to leave out at an end. The first of `marked` is the outermost."""
+    reached = edge = len(marked) - 1
+    for column in compress(range(edge, -1, -1), reversed(marked)):
         if reached - column > rows // 4:
             break
         reached = column

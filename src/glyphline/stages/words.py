@@ -3,6 +3,7 @@
 import math
 import re
 import unicodedata
+from bisect import bisect
 from dataclasses import replace
 from functools import cache
 from itertools import accumulate, pairwise
@@ -17,12 +18,13 @@ from glyphline.document import Line, Point, Quad, Word
 from glyphline.stages.recognize import Reading
 
 _NARROW, _BROAD = re.compile(r"[iljtfrI!.,:;'’|()\[\]-]"), re.compile("[mwMW@%—]")
+_WIDE_POWER = 0.6  # Much of a wide character's doubt is only which frame has it. Fitted on synthetic pages.
 
 
 def build_line(reading: Reading, page_shape: tuple[int, ...]) -> Line:
-    characters, probabilities = reading.decoded.characters, reading.decoded.probabilities
+    characters = reading.decoded.characters
     groups = _word_groups(characters)
-    edges = _character_edges(reading, groups)
+    edges, confidences = _character_edges(reading, groups), _confidences(reading.decoded, groups)
     line_quad, *quads = _quads(reading.quad, [(0, 1), *((cuts[0], cuts[-1]) for cuts in edges)], page_shape)
     words = []
     seen_words = ["".join([characters[index] for index in group]) for group in groups]
@@ -33,9 +35,7 @@ def build_line(reading: Reading, page_shape: tuple[int, ...]) -> Line:
         fractions = [round(1000 * (cut - start) / length) / 1000 for cut in cuts]
         if len(text) != len(group):  # Marks were composed, so the edges no longer match the characters.
             fractions = []
-        # A word is wrong too if a space beside it is false.
-        spaces = [group[0] - 1] * (number > 0) + [group[-1] + 1] * (number + 1 < len(groups))
-        confidence = round(math.prod([probabilities[index] for index in group + spaces]), 4)
+        confidence = confidences[number]
         words.append(Word(text, confidence, quad, tuple(fractions if text == seen else fractions[::-1])))
     return Line(
         " ".join(word.text for word in words),
@@ -74,6 +74,29 @@ def _word_groups(characters: list[str]) -> list[list[int]]:
         groups[-1].append(index)
         previous, spaced = char, False
     return groups
+
+
+def _confidences(decoded: Decoded, groups: list[list[int]]) -> list[float]:
+    """A word is right if its characters are, the spaces beside it are true, and nothing was lost between.
+
+    Beside a wide character a space is optional, so neither a space nor a doubt there counts.
+    """
+    characters, probabilities = decoded.characters, decoded.probabilities
+    if not "".join(characters).isascii():
+        pairs = zip(characters, probabilities, strict=True)
+        probabilities = [chance**_WIDE_POWER if is_wide(char) else chance for char, chance in pairs]
+    chances = [math.prod([probabilities[index] for index in group]) for group in groups]
+    for number, (left, right) in enumerate(pairwise(groups)):
+        if not (is_wide(characters[left[-1]]) or is_wide(characters[right[0]])):
+            chances[number] *= probabilities[left[-1] + 1]
+            chances[number + 1] *= probabilities[right[0] - 1]
+    if decoded.doubts:
+        ends = [decoded.centres[group[-1] + 1] for group in groups[:-1]]
+        for centre, blank in decoded.doubts:
+            gap = bisect(decoded.centres, centre)
+            if not any(map(is_wide, characters[max(0, gap - 1) : gap + 1])):
+                chances[bisect(ends, centre)] *= blank
+    return [round(chance, 4) for chance in chances]
 
 
 def _character_edges(reading: Reading, groups: list[list[int]]) -> list[list[float]]:
