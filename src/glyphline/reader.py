@@ -147,7 +147,7 @@ class Reader:
             kept = [reading for reading in readings if reading.text and not scripts.is_foreign(reading)]
         else:
             unread = erased(image, loaded.embedded)
-            detection = self._detector.detect(unread, options.detector_threads)
+            detection = self._detector.detect(unread, options.detector_threads, self._orienter.is_text)
             by_box = self._orienter.read(image, [*detection.quads, *detection.headlines])
             count = len(detection.quads)
             ordinary, headlines = list(chain(*by_box[:count])), list(chain(*by_box[count:]))

@@ -28,10 +28,16 @@ class Area(NamedTuple):
 
 def cells_with_ink(image: np.ndarray) -> np.ndarray:
     grey = as_grey(image)
-    grey = cv2.copyMakeBorder(grey, 0, -len(grey) % _CELL, 0, -grey.shape[1] % _CELL, cv2.BORDER_REPLICATE)
-    strips = grey.reshape(-1, _CELL, grey.shape[1])
-    shape = len(strips), -1, _CELL
-    return strips.max(1).reshape(shape).max(2) - strips.min(1).reshape(shape).min(2) > _LEAST_CONTRAST
+    return _by_cell(np.maximum, grey) - _by_cell(np.minimum, grey) > _LEAST_CONTRAST
+
+
+def _by_cell(extreme: np.ufunc, grey: np.ndarray) -> np.ndarray:
+    """Without padding, which would copy the page."""
+    whole = len(grey) // _CELL * _CELL
+    strips = extreme.reduce(grey[:whole].reshape(-1, _CELL, grey.shape[1]), 1)
+    if whole < len(grey):
+        strips = np.vstack([strips, extreme.reduce(grey[whole:])])
+    return extreme.reduceat(strips, range(0, grey.shape[1], _CELL), 1)
 
 
 def rows_near(quads: Iterable[np.ndarray], height: int) -> np.ndarray:

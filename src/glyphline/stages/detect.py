@@ -1,6 +1,7 @@
 """Finding the lines of text on a page, at scales that suit them."""
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import cv2
@@ -23,6 +24,8 @@ _PROBES, _PROBE_WIDTH, _PROBE_HEIGHT = 4, 192, 64
 _TIGHT_CROP, _ADDED_MARGIN = 128, 16
 _CLOSE_BOX = 64  # Pixels high.
 
+Judge = Callable[[np.ndarray, np.ndarray], bool]  # Whether a quad in an image holds text, and not a smudge.
+
 
 @dataclass(frozen=True)
 class Detection:
@@ -38,11 +41,11 @@ class Detector:
         self._path, self._device = model.folder / self.spec.file, device
         self._networks: dict[tuple[int, int] | None, Runner] = {None: load_network(self._path, device)}
 
-    def detect(self, image: np.ndarray, threads: int = 1) -> Detection:
+    def detect(self, image: np.ndarray, threads: int = 1, is_text: Judge = lambda *_: True) -> Detection:
         network = self._network(threads)
         scale = scales.first_scale(image.shape[0], image.shape[1], self.spec)
         first = self._look(network, image, scale, image.shape)
-        found = self._look_closely_enough(network, image, first, scale)
+        found = self._look_closely_enough(network, image, first, scale, is_text)
         seen = first.image if first.quads else found.image
         headlines = _apart_from_lines(self._headlines(network, seen, image.shape), found.quads)
         found = self._look_level(network, found, image.shape)
@@ -56,7 +59,7 @@ class Detector:
         return self._networks[key]
 
     def _look_closely_enough(
-        self, network: Runner, image: np.ndarray, found: Detection, scale: float
+        self, network: Runner, image: np.ndarray, found: Detection, scale: float, is_text: Judge
     ) -> Detection:
         """The first look, at `scale`, measures the text; only small print calls for another."""
         height, width = image.shape[:2]
@@ -67,7 +70,7 @@ class Detector:
         spots = []
         if not shows_small_print:
             spots = _spots(found, scale)
-            needed = max(needed, self._probe(image, spots[:_PROBES], scale))
+            needed = max(needed, self._probe(image, spots[:_PROBES], scale, is_text))
         needed = min(needed, scales.largest_scale(height, width))
         if not scales.is_closer(needed, scale):
             return found
@@ -78,7 +81,7 @@ class Detector:
             spots = _spots(found, scale)
         return self._look_again(network, image, needed, found, small + spots)
 
-    def _probe(self, image: np.ndarray, spots: list[np.ndarray], scale: float) -> float:
+    def _probe(self, image: np.ndarray, spots: list[np.ndarray], scale: float, is_text: Judge) -> float:
         """The scale for print too small to be seen at all, from full-size samples of where it may be."""
         for x, y in (spot.mean(0).tolist() for spot in spots):
             left, top = max(0, round(x) - _PROBE_WIDTH // 2), max(0, round(y) - _PROBE_HEIGHT // 2)
@@ -86,7 +89,8 @@ class Detector:
             for quad in self._look(self._network(1), sample, 1, sample.shape).quads:
                 length, height = geometry.size(quad)
                 is_at_spot = abs(top + quad[:, 1].mean() - y) < height
-                if is_at_spot and length > 3 * height and height * scale < self.spec.smallest_text:
+                is_small_line = length > 3 * height and height * scale < self.spec.smallest_text
+                if is_at_spot and is_small_line and is_text(sample, quad):
                     return scales.scale_for_text(height, self.spec)
         return scale
 

@@ -27,7 +27,7 @@ from glyphline.stages.scripts import is_foreign
 
 _VOTERS = 9
 _JUDGES = 4  # Lines read both ways before a whole page is flipped.
-_SURE = 0.9
+_SURE, _SMUDGE = 0.9, 0.6
 _CLEARLY_BETTER = 0.08
 _TALL = 1.5
 _LARGEST_MARK = 200  # Pixels.
@@ -51,6 +51,10 @@ class Orienter:
         read = partial(self._read_boxes, image, self._page_turns(image, by_length))
         readings = list(chain.from_iterable(self._workers.map(read, self._jobs(by_length))))
         return [readings[place] for place in np.argsort(order)]
+
+    def is_text(self, image: np.ndarray, quad: np.ndarray) -> bool:
+        readings = self.read(image, [quad])[0]
+        return any(len(one.text.strip("-_.—–")) > 2 and one.confidence > _SMUDGE for one in readings)
 
     def _jobs(self, quads: list[np.ndarray]) -> list[list[np.ndarray]]:
         if self._recognizer.reads_batches:
