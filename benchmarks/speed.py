@@ -12,6 +12,7 @@ import time
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
+from itertools import cycle, islice
 from multiprocessing import get_context
 from pathlib import Path
 from unittest.mock import patch
@@ -24,6 +25,7 @@ from glyphline import Reader
 from glyphline.inputs.opening import load_image
 
 PARTS = ("stages", "peak", "cores", "cold", "memory")
+_PAGES_A_ROUND = 60
 
 
 def print_table(heads, rows):
@@ -100,10 +102,17 @@ def pages_a_second(images, cores, arguments):
 
 
 def cores(sets, arguments):
+    """Medians of rounds in turn, since the machine's speed drifts. Short sets are repeated to one length."""
     rows = []
     for pages in sets:
-        one, two = (in_a_new_process(pages_a_second, pages.images, count, arguments) for count in (1, 2))
-        rows.append((pages.name, f"{one:.2f}", f"{two:.2f}", f"{two / one:.2f}x"))
+        images = list(islice(cycle(pages.images), _PAGES_A_ROUND))
+        rounds = [
+            [in_a_new_process(pages_a_second, images, count, arguments) for count in (1, 2)]
+            for _ in range(arguments.rounds)
+        ]
+        one, two = map(statistics.median, zip(*rounds, strict=True))
+        gain = statistics.median(both / alone for alone, both in rounds)
+        rows.append((pages.name, f"{one:.2f}", f"{two:.2f}", f"{gain:.2f}x"))
     print_table(["Pages a second", "One core", "Two cores", "Gain"], rows)
 
 
@@ -163,6 +172,7 @@ def main():
     parser.add_argument("--model", default="default")
     parser.add_argument("--device", default="cpu")
     parser.add_argument("--limit", type=int, help="only the first pages of each set")
+    parser.add_argument("--rounds", type=int, default=3, help="for the cores part")
     parser.add_argument("--pages", type=int, default=2000, help="for the memory part")
     arguments = parser.parse_args()
     cv2.setNumThreads(1)  # As the commands do.
