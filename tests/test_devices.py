@@ -9,7 +9,7 @@ import onnxruntime
 import pytest
 from drawing import draw_page
 
-from glyphline import ModelError, Reader
+from glyphline import ModelError, Reader, geometry
 from glyphline.models import runtime
 from glyphline.models.devices import Device
 from glyphline.models.openvino_runtime import OpenVinoNetwork
@@ -129,11 +129,14 @@ def test_a_batch_stops_at_an_absent_device(glyphline, tmp_path, monkeypatch):
     assert not list(tmp_path.glob("results/*.txt"))
 
 
-@pytest.mark.parametrize(("columns", "largest"), [(16_384, (3, 4, 5)), (500, (2,))])
-def test_a_gpu_gets_the_lines_of_a_width_in_one_call(columns, largest, monkeypatch):
+def word_crop(text, width):
+    return np.array(draw_page([text]).convert("L").crop((20, 22, 20 + width, 54)))
+
+
+@pytest.mark.parametrize(("device", "calls"), [(Device.cuda, [1, 8]), (Device.cpu, [1, 2, 6])])
+def test_the_lines_of_a_width_share_a_call(device, calls, monkeypatch):
     """With the CPU's provider in the GPU's place."""
     monkeypatch.setitem(runtime._PROVIDERS, Device.cuda, ["CPUExecutionProvider"])
-    monkeypatch.setattr(recognize, "_BATCH_COLUMNS", columns)
     run, batches = Network.run, []
 
     def watched(self, images, *outputs, **inputs):
@@ -141,9 +144,16 @@ def test_a_gpu_gets_the_lines_of_a_width_in_one_call(columns, largest, monkeypat
         return run(self, images, *outputs, **inputs)
 
     monkeypatch.setattr(Network, "run", watched)
-    lines = LINES[:1] * 5 + LINES[3:]  # Their boxes differ a little, so they may fall into two widths.
-    assert Reader(device="cuda").read(draw_page(lines)).text.splitlines() == lines
-    assert max(batches) in largest
+    words = [("Harbour", 128), ("Morning", 128)] * 4 + [("Seven boats came in", 320)]
+    cuts = [(word_crop(*word), geometry.rectangle(0, 0, word[1], 32)) for word in words]
+    readings = recognize.Recognizer(find_model("default"), device).read_many(cuts)
+    assert [reading.text for reading in readings] == [text for text, _ in words]
+    assert sorted(batches) == calls
+
+
+def test_a_page_is_read_by_way_of_a_gpus_widths(monkeypatch):
+    monkeypatch.setitem(runtime._PROVIDERS, Device.cuda, ["CPUExecutionProvider"])
+    assert Reader(device="cuda").read(draw_page(LINES)).text.splitlines() == LINES
 
 
 @pytest.mark.parametrize("device", GPUS)

@@ -28,13 +28,15 @@ def looked_at_twice(first, second):
         return np.array(classes), np.array([probability for _, probability in pairs])
 
     def read(piece):
+        if piece is line:
+            return frames(first, range(FRAMES))
         looks.append(piece)
         middle = piece.shape[-1] // 2
         start = int(piece[0, 0, middle] - middle) // 4
         assert start % 2 and piece.shape[-1] % 8 == 0
         return frames(second, range(start, start + piece.shape[-1] // 4))
 
-    decoded = decoded_with_care(line, frames(first, range(FRAMES)), read, ALPHABET)
+    [(decoded, _)] = decoded_with_care([line], lambda pieces: list(map(read, pieces)), ALPHABET)
     assert decoded.centres == sorted(decoded.centres)
     return decoded, len(looks)
 

@@ -7,7 +7,6 @@ clearly better in another, so "6099" and "SOS" on an upright page are never flip
 import math
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
 from itertools import chain
 
 import numpy as np
@@ -32,7 +31,8 @@ _CLEARLY_BETTER = 0.08
 _TALL = 1.5
 _LARGEST_MARK = 200  # Pixels.
 _LEAST_CELLS = 0.7  # Of the marks in a box.
-_LINES_A_JOB = 16
+_JOB_LENGTH = 64  # In line heights.
+_LEAST_JOBS = 4
 
 
 class Orienter:
@@ -45,22 +45,30 @@ class Orienter:
         """For each quad, in the same order, its reading; several for stacked table cells or a column."""
         if not quads:
             return []
-        # Long lines first: they vote best, and the threads finish together.
-        order = sorted(range(len(quads)), key=lambda index: -max(geometry.size(quads[index])))
-        by_length = [quads[index] for index in order]
-        read = partial(self._read_boxes, image, self._page_turns(image, by_length))
-        readings = list(chain.from_iterable(self._workers.map(read, self._jobs(by_length))))
-        return [readings[place] for place in np.argsort(order)]
+        sizes = [geometry.size(quad) for quad in quads]
+        by_length = sorted(range(len(quads)), key=lambda index: -max(sizes[index]))  # Long lines vote best.
+        turns = self._page_turns(image, [quads[index] for index in by_length])
+        jobs = self._jobs([height / width if turns % 2 else width / height for width, height in sizes])
+        found = self._workers.map(lambda job: self._read_boxes(image, turns, [quads[n] for n in job]), jobs)
+        readings = dict(zip(chain(*jobs), chain(*found), strict=True))
+        return [readings[index] for index in range(len(quads))]
 
     def is_text(self, image: np.ndarray, quad: np.ndarray) -> bool:
         readings = self.read(image, [quad])[0]
         return any(len(one.text.strip("-_.—–")) > 2 and one.confidence > _SMUDGE for one in readings)
 
-    def _jobs(self, quads: list[np.ndarray]) -> list[list[np.ndarray]]:
-        if self._recognizer.reads_batches:
-            return [quads]
-        size = min(_LINES_A_JOB, math.ceil(len(quads) / (3 * self._workers.threads)))
-        return [quads[start : start + size] for start in range(0, len(quads), size)]
+    def _jobs(self, aspects: list[float]) -> list[list[int]]:
+        """Lines of like shape, which can share a call. That sways INT8 rounding, so threads play no part."""
+        most = math.inf if self._recognizer.device.is_gpu else min(_JOB_LENGTH, sum(aspects) / _LEAST_JOBS)
+        jobs: list[list[int]] = [[]]
+        length = 0.0
+        for index in sorted(range(len(aspects)), key=aspects.__getitem__, reverse=True):
+            if length >= most:
+                jobs.append([])
+                length = 0
+            jobs[-1].append(index)
+            length += aspects[index]
+        return jobs
 
     def _page_turns(self, image: np.ndarray, quads: list[np.ndarray]) -> int:
         aspects = np.array([np.divide(*geometry.size(quad)) for quad in quads])

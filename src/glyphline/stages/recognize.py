@@ -23,7 +23,8 @@ if TYPE_CHECKING:
     from glyphline.decoding.frames import Frames, Symbols
 
 _FAST, _DETAILED = np.array(0, np.int64), np.array(1, np.int64)
-_BATCH_COLUMNS = 16_384
+# Of one call. A call has a fixed cost, but on a CPU more than this would outgrow the cache.
+_BATCH_COLUMNS = {Device.cpu: 768, Device.openvino: 0, Device.cuda: 16_384, Device.tensorrt: 16_384}
 _CROWDED = 0.32  # A character's mean width, in line heights.
 _SURE, _STRETCH = 0.8, 1.3
 
@@ -56,11 +57,13 @@ class Reading:
 
 
 class Recognizer:
-    """No line is padded to fit another. A CPU reads one a call; a GPU, those of a width together."""
+    """No line is padded to fit another. Those of one width are read together."""
 
     def __init__(self, model: Model, device: Device = Device.cpu) -> None:
         self.spec = model.manifest.recognizer
-        self.reads_batches = device.is_gpu
+        self.device = device
+        # Another maker's network may take only one line a call.
+        self._batch_columns = _BATCH_COLUMNS[device] if self.spec.output == "best" or device.is_gpu else 0
         path = model.folder / self.spec.file
         self._network = load_network(path, device)
         classes = self._network.output_shapes[-1][-1]
@@ -96,25 +99,24 @@ class Recognizer:
         """Each step is done for all lines before the next, since the network empties the CPU's caches."""
         widths = [self._width(crop) for crop, _ in cuts]
         lines = [line_input(crop, self.spec, width) for (crop, _), width in zip(cuts, widths, strict=True)]
-        best = self._best_by_width(lines) if self.reads_batches else [self._best(x[None])[0] for x in lines]
         readings = []
-        for (crop, quad), width, line, frames in zip(cuts, widths, lines, best, strict=True):
-            decoded = self._decoded(line, frames)
-            readings.append(Reading(quad, decoded, line.shape[-1] / width / len(frames[0]), crop))
+        for (crop, quad), width, line, (text, best) in zip(
+            cuts, widths, lines, self._decoded(lines), strict=True
+        ):
+            frame_width = line.shape[-1] / width / len(best[0])
+            readings.append(Reading(quad, with_doubts(text, *best), frame_width, crop))
         return readings
 
-    def _decoded(self, line: np.ndarray, best: Best) -> Decoded:
+    def _decoded(self, lines: list[np.ndarray]) -> list[tuple[Decoded, Best]]:
         alphabet = self.spec.alphabet
-        if self.spec.output != "best":
-            decoded = without_echoes(decode_greedy(*best, alphabet))
-        else:
-            decoded = decoded_with_care(line, best, lambda piece: self._best(piece[None])[0], alphabet)
-        return with_doubts(decoded, *best)
+        if self.spec.output == "best":
+            return decoded_with_care(lines, self._best_by_width, alphabet)
+        return [(without_echoes(decode_greedy(*best, alphabet)), best) for best in self._best_by_width(lines)]
 
     def _width(self, crop: np.ndarray) -> int:
-        """For batches, lines are stretched to the next of a few widths."""
+        """For a GPU, lines are stretched to the next of a few widths."""
         width, step = line_width(crop, self.spec), self.spec.width_step
-        if not self.reads_batches:
+        if not self.device.is_gpu:
             return width
         return round(BUCKET_RATIO ** math.ceil(math.log(width / step, BUCKET_RATIO))) * step
 
@@ -124,9 +126,9 @@ class Recognizer:
             groups[line.shape[-1]].append(index)
         best: dict[int, Best] = {}
         for width, group in groups.items():
-            most = max(1, _BATCH_COLUMNS // width)
+            most = max(1, self._batch_columns // width)
             for batch in (group[start : start + most] for start in range(0, len(group), most)):
-                best.update(zip(batch, self._best(np.stack([lines[n] for n in batch])), strict=True))
+                best.update(zip(batch, self._best(np.array([lines[n] for n in batch])), strict=True))
         return [best[index] for index in range(len(lines))]
 
     def _best(self, lines: np.ndarray) -> list[Best]:

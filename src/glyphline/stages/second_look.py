@@ -5,7 +5,7 @@ or see only half of it. One frame on, it lies squarely in a step.
 """
 
 from bisect import bisect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
 from statistics import fmean
@@ -26,25 +26,40 @@ Best = tuple[np.ndarray, np.ndarray]  # Each frame's best class, and its probabi
 
 
 def decoded_with_care(
-    line: np.ndarray, best: Best, read: Callable[[np.ndarray], Best], alphabet: Sequence[str]
-) -> Decoded:
-    """`best` is what the network, `read`, made of the input `line`."""
-    decoded = without_echoes(decode_greedy(*best, alphabet))
+    lines: list[np.ndarray], read: Callable[[list[np.ndarray]], list[Best]], alphabet: Sequence[str]
+) -> list[tuple[Decoded, Best]]:
+    """Each input line's text, and the frames that the network, `read`, first made of it."""
+    best = read(lines)
+    texts = [without_echoes(decode_greedy(*frames, alphabet)) for frames in best]
+    spots = [(index, frame) for index, text in enumerate(texts) for frame in _spots(text, best[index])]
+    looks = read([_around(frame, lines[index], len(best[index][0])) for index, frame in spots])
+    for (index, frame), (classes, probabilities) in zip(spots, looks, strict=True):
+        first, frames = _first_frame(frame), len(best[index][0])
+        again = without_echoes(decode_greedy(classes, probabilities, alphabet))
+        again = replace(again, centres=[first + centre for centre in again.centres])
+        again = again[bisect(again.centres, 0) : bisect(again.centres, frames)]  # The rest is padding.
+        blank = float(probabilities[frame - first - 1 : frame - first + 2].min())
+        texts[index] = _mended(texts[index], again, frame + 0.5, blank)
+    return list(zip(texts, best, strict=True))
+
+
+def _spots(decoded: Decoded, best: Best) -> Iterator[int]:
     if not decoded.characters or fmean(decoded.probabilities) < _GOOD_LINE:
-        return decoded
-    frames, last = len(best[0]), -_CONTEXT
-    width = line.shape[-1] // frames
+        return
+    last = -_CONTEXT
     for frame in sorted(_unsure_characters(decoded) + _holes(decoded, *best)):
         if frame - last > _NEAR:
-            last, first = frame, (frame - _CONTEXT) | 1  # An odd frame, so that the steps fall elsewhere.
-            columns = np.arange(first * width, (first + 2 * _CONTEXT + 2) * width)
-            classes, probabilities = read(line.take(columns, axis=-1, mode="clip"))
-            again = without_echoes(decode_greedy(classes, probabilities, alphabet))
-            again = replace(again, centres=[first + centre for centre in again.centres])
-            again = again[bisect(again.centres, 0) : bisect(again.centres, frames)]  # The rest is padding.
-            blank = float(probabilities[frame - first - 1 : frame - first + 2].min())
-            decoded = _mended(decoded, again, frame + 0.5, blank)
-    return decoded
+            yield (last := frame)
+
+
+def _first_frame(spot: int) -> int:
+    """An odd one, so that the steps fall elsewhere."""
+    return (spot - _CONTEXT) | 1
+
+
+def _around(spot: int, line: np.ndarray, frames: int) -> np.ndarray:
+    first, width = _first_frame(spot), line.shape[-1] // frames
+    return line.take(np.arange(first * width, (first + 2 * _CONTEXT + 2) * width), axis=-1, mode="clip")
 
 
 def _unsure_characters(decoded: Decoded) -> list[int]:
