@@ -74,6 +74,13 @@ def test_calibration():
     assert calibration.right_on_page(truth, words) == [True, False, None, False]
 
 
+def test_a_chinese_label_does_not_say_where_its_words_end():
+    words = ["合计，", "120", "12", "元整", "元正"]
+    assert calibration.right_in_line("合计,120元整", words) == [True, True, False, True, False]
+    truth = [box("名", 50, width=50), box("姓", 0, width=50)]
+    assert calibration.right_on_page(truth, [box("姓名", 0), box("名姓", 0)]) == [True, False]
+
+
 def test_the_report_of_two_models_and_the_hard_lines(glyphline, tmp_path):
     for name, text in (("a", "Hello world"), ("<i>b", "Second line")):
         draw_page([text]).save(tmp_path / f"{name}.png")

@@ -153,6 +153,14 @@ def test_small_print_under_a_large_title_on_a_large_page(reader):
     assert lines_of(reader, image) == ["Annual Report", *LETTER[1:3]]
 
 
+def test_a_page_is_not_enlarged_for_detail_that_does_not_read_as_text(reader):
+    image = draw_at((3840, 2160), [(200, 600 + 60 * n, line) for n, line in enumerate(LETTER[1:3])], 10)
+    ImageDraw.Draw(image).text((200, 200), "Annual Report", font=font(80), fill="black")
+    detector, page = detect.Detector(reader.model), np.array(image.convert("L"))
+    assert len(detector.detect(page, is_text=lambda *_: True).quads) == 3
+    assert len(detector.detect(page, is_text=lambda *_: False).quads) == 1
+
+
 def test_two_lines_that_were_boxed_as_one_are_both_read(reader, monkeypatch):
     image = draw_at((560, 120), [(20, 30, LETTER[1]), (20, 56, LETTER[2])])
     whole = detect.Detector.detect

@@ -7,12 +7,14 @@ import numpy as np
 import pytest
 
 from glyphline import Line, geometry
-from glyphline.decoding.greedy import decode_greedy, without_echoes
+from glyphline.decoding.greedy import decode_greedy, with_doubts, without_echoes
 from glyphline.models.manifest import DetectorSpec
 from glyphline.stages.areas import areas, cells_with_ink
 from glyphline.stages.boxes import find_boxes, text_levels
 from glyphline.stages.order import in_reading_order
+from glyphline.stages.recognize import Reading
 from glyphline.stages.rectify import rectify
+from glyphline.stages.words import build_line
 from glyphline.training.db import UNCLIP_RATIO, targets
 
 
@@ -30,6 +32,26 @@ def test_a_han_character_twice_in_its_own_width_is_one_but_letters_may_be_so_clo
     classes = np.array([1, 0, 1, 0, 0, 0, 0, 1, 2, 0, 2])
     decoded = without_echoes(decode_greedy(classes, np.linspace(0.5, 1, 11), "人l"))
     assert decoded.characters == list("人人ll") and decoded.probabilities[0] == pytest.approx(0.6)
+
+
+@pytest.mark.parametrize(
+    ("frames", "unsure", "confidences"),
+    [
+        ("a___b_ _a", 0, [0.5, 1]),
+        ("a___b_ _a", 6, [0.5, 0.5]),  # The space may be false.
+        ("a___b_ _a", 2, [0.5, 1]),  # A letter may be lost.
+        ("a___b_ _a", 1, [1, 1]),  # Only where the a ends is in doubt.
+        ("人___人_ _a", 0, [0.5**0.6, 1]),
+        ("人___人_ _a", 6, [1, 1]),
+        ("人___人_ _a", 2, [1, 1]),
+    ],
+)
+def test_a_words_confidence_with_one_frame_in_doubt(frames, unsure, confidences):
+    classes, probabilities = np.array(["_ab 人".index(char) for char in frames]), np.ones(len(frames))
+    probabilities[unsure] = 0.5
+    decoded = with_doubts(decode_greedy(classes, probabilities, "ab 人"), classes, probabilities)
+    line = build_line(Reading(geometry.rectangle(0, 0, 90, 20), decoded, 1 / len(frames)), (20, 90))
+    assert [word.confidence for word in line.words] == pytest.approx(confidences, abs=1e-4)
 
 
 def test_reading_undoes_the_shrinking_of_the_training_targets():

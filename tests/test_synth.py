@@ -12,7 +12,7 @@ from PIL import Image
 from glyphline import DataError, alphabets
 from glyphline.evaluation.metrics import line_scores
 from glyphline.labels import read_labels
-from glyphline.synth import fetch, packages
+from glyphline.synth import fetch, icons, packages
 from glyphline.synth.forms import form_line
 from glyphline.synth.layout import fill_document
 from glyphline.synth.lines import LineMix, draw_line
@@ -55,6 +55,7 @@ def assets(tmp_path_factory):
         "text": text,
         "words": {"zh-hant": "deb:zh"},
         "backgrounds": {"packages": "deb:en"},
+        "icons": {"packages": "deb:latin"},
     }
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(packages, "unpack", unpack)
@@ -71,6 +72,15 @@ def material(assets):
 
 def test_fetch_lists_each_packages_licence(assets):
     assert "deb:latin\tFree-1.0\n" in (assets / "licences.tsv").read_text()
+
+
+def test_icons_are_drawn_as_things_without_text(material, monkeypatch):
+    assert len(material.icons) > 40 and {icon.shape for icon in material.icons} == {(icons.SIDE, icons.SIDE)}
+    rows, row = [], icons.row
+    monkeypatch.setattr(icons, "row", lambda *given: rows.append(row(*given)) or rows[-1])
+    rng = random.Random(0)
+    assert {draw_line(rng, material, LineMix(empty=1)).text for _ in range(30)} == {""}
+    assert rows and all(ink.any() for ink in rows)
 
 
 def test_missing_assets_name_the_command_that_fetches_them(tmp_path):
