@@ -164,9 +164,9 @@ def _starting_state(task: Task, device: torch.device, checkpoint: Path) -> RunSt
         elif isinstance(layer, Stages):
             layer.recompute = recipe.gradient_checkpointing
     identity = {"task": recipe.task, "arguments": task.arguments}
-    state = RunState(
-        identity, network, copy.deepcopy(network).eval(), build_optimizers(network, recipe.optimizer)
-    )
+    dtype = torch.bfloat16 if _uses_bfloat16(recipe) else torch.float32
+    optimizers = build_optimizers(network, recipe.optimizer, dtype)
+    state = RunState(identity, network, copy.deepcopy(network).eval(), optimizers)
     if checkpoint.exists():
         state.restore(checkpoint)
     return state

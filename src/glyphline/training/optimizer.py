@@ -13,11 +13,14 @@ from glyphline.training.recipe import Optimizer
 class Muon(torch.optim.Optimizer):
     """Momentum whose singular values are evened out before each step.
 
-    PyTorch's own takes no convolutions, and works in bfloat16, which many CPUs only emulate.
+    PyTorch's own takes no convolutions, and always works in bfloat16, which many CPUs only emulate.
     """
 
-    def __init__(self, parameters: Iterable[Tensor], lr: float, weight_decay: float) -> None:
+    def __init__(
+        self, parameters: Iterable[Tensor], lr: float, weight_decay: float, dtype: torch.dtype
+    ) -> None:
         super().__init__(parameters, {"lr": lr, "weight_decay": weight_decay, "momentum": 0.95})
+        self._dtype = dtype
 
     @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
@@ -27,7 +30,8 @@ class Muon(torch.optim.Optimizer):
                 if "momentum" not in self.state[weight]:
                     self.state[weight]["momentum"] = torch.zeros_like(weight)
                 momentum = self.state[weight]["momentum"].lerp_(weight.grad, 1 - group["momentum"])
-                update = _orthogonalized(weight.grad.lerp(momentum, group["momentum"]).flatten(1))
+                ahead = weight.grad.lerp(momentum, group["momentum"])
+                update = _orthogonalized(ahead.flatten(1).to(self._dtype))
                 # Scaled to the size of an AdamW update, so that one learning rate serves both.
                 rate = group["lr"] * 0.2 * max(update.shape) ** 0.5
                 weight.mul_(1 - group["lr"] * group["weight_decay"]).sub_(
@@ -51,13 +55,18 @@ def _orthogonalized(matrix: Tensor) -> Tensor:
     return matrix
 
 
-def build_optimizers(network: nn.Module, settings: Optimizer) -> list[torch.optim.Optimizer]:
-    """`weight_decay` is an L2 term for Adam, RMSprop and SGD, and decoupled for the others."""
+def build_optimizers(
+    network: nn.Module, settings: Optimizer, dtype: torch.dtype = torch.float32
+) -> list[torch.optim.Optimizer]:
+    """`weight_decay` is an L2 term for Adam, RMSprop and SGD, and decoupled for the others.
+
+    `dtype` is that of Muon's matrix products.
+    """
     weights = [weight for weight in network.parameters() if weight.requires_grad]
     rate, decay = settings.learning_rate, settings.weight_decay
     match settings.name:
         case "muon":
-            return _muon_and_adamw(network, rate, decay)
+            return _muon_and_adamw(network, rate, decay, dtype)
         case "adam":
             return [torch.optim.Adam(weights, rate, weight_decay=decay, fused=True)]
         case "adamw":
@@ -68,7 +77,9 @@ def build_optimizers(network: nn.Module, settings: Optimizer) -> list[torch.opti
             return [torch.optim.SGD(weights, rate, settings.momentum, weight_decay=decay)]
 
 
-def _muon_and_adamw(network: nn.Module, rate: float, decay: float) -> list[torch.optim.Optimizer]:
+def _muon_and_adamw(
+    network: nn.Module, rate: float, decay: float, dtype: torch.dtype
+) -> list[torch.optim.Optimizer]:
     hidden: list[Tensor] = []
     others: list[Tensor] = []
     heads: list[Tensor] = []
@@ -79,4 +90,4 @@ def _muon_and_adamw(network: nn.Module, rate: float, decay: float) -> list[torch
     adam = partial(torch.optim.AdamW, lr=rate, betas=(0.9, 0.99), weight_decay=decay / 10, fused=True)
     # Between two sightings of a rare character its row gets only tiny gradients, all pushing it away.
     # Adam would scale those up to full steps and erase the row; a large epsilon keeps them tiny.
-    return [Muon(hidden, rate, decay), adam(others), adam(heads, eps=6e-4)]
+    return [Muon(hidden, rate, decay, dtype), adam(others), adam(heads, eps=6e-4)]

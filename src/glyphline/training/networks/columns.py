@@ -37,4 +37,7 @@ class Columns(nn.Module):
         for index, window, attend in zip(self.taken, self.windows, self.attention, strict=True):
             x = attend(levels[index])
             parts.append(x if window == (1, 1) else F.max_pool2d(x, window, ceil_mode=True))
-        return (torch.cat(parts, 1) if len(parts) > 1 else parts[0]).squeeze(2).permute(2, 0, 1)
+        x = torch.cat(parts, 1) if len(parts) > 1 else parts[0]
+        if x.requires_grad:  # Left in the order of steps, it puts normalisation on a far slower path.
+            x.register_hook(lambda gradient: gradient.contiguous(memory_format=torch.channels_last))
+        return x.squeeze(2).permute(2, 0, 1)
