@@ -1,6 +1,7 @@
 """The synthesiser, and the fetching of its material."""
 
 import random
+import re
 import shutil
 
 import cv2
@@ -81,6 +82,14 @@ def test_icons_are_drawn_as_things_without_text(material, monkeypatch):
     rng = random.Random(0)
     assert {draw_line(rng, material, LineMix(empty=1)).text for _ in range(30)} == {""}
     assert rows and all(ink.any() for ink in rows)
+
+
+def test_text_has_the_signs_and_letters_that_word_lists_lack(material):
+    rng = random.Random(0)
+    text = " ".join(material.text.line(rng, 24, chinese=number % 3 == 0) for number in range(3000))
+    assert "‹word›" not in text
+    for wanted in ("[a-z]_[a-z]", "© ?[12]", r"\d%", "cœur|sœur", " III ", "二〇", "……"):
+        assert re.search(wanted, text), wanted
 
 
 def test_missing_assets_name_the_command_that_fetches_them(tmp_path):

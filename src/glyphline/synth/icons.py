@@ -3,6 +3,7 @@
 import random
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import cv2
@@ -10,7 +11,9 @@ import numpy as np
 from fontTools.ttLib import TTFont
 from PIL import Image, ImageDraw, ImageFont
 
+from glyphline.synth.fonts import EM
 from glyphline.synth.noise import log_uniform
+from glyphline.synth.typeset import Setting
 
 SIDE = 48
 _PICTOGRAPH = re.compile("[\u2600-\u26ff\U0001f300-\U0001f6ff\ue000-\uf8ff]")  # Icon fonts use private codes.
@@ -45,3 +48,15 @@ def row(rng: random.Random, icons: Sequence[np.ndarray], height: int) -> np.ndar
     count, margin = round(log_uniform(rng, 1, 7)), rng.choice([0, rng.randint(0, height // 3)])
     ink = grid(rng, icons, 3 * height, count * height, height)[height - margin : 2 * height + margin]
     return cv2.resize(ink, None, fx=rng.uniform(0.85, 1.25), fy=1)
+
+
+def with_one_before(rng: random.Random, icons: Sequence[np.ndarray], setting: Setting) -> Setting:
+    """As in a menu or on a business card. The line's box takes in the icon, but its text does not."""
+    side = round(EM * rng.uniform(0.75, 1.25))
+    shift = side + round(EM * rng.uniform(0.2, 0.8))
+    ink = np.pad(setting.ink, ((0, 0), (shift, 0)))
+    left, top, right, bottom = setting.box
+    y = setting.baseline - round(0.35 * EM) - side // 2
+    ink[y : y + side, left : left + side] = cv2.resize(rng.choice(icons), (side, side))
+    box = left, min(top, y), right + shift, max(bottom, y + side)
+    return replace(setting, ink=ink, spans=setting.spans + shift, box=box)

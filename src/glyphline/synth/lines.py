@@ -75,6 +75,8 @@ def draw_line(rng: random.Random, material: Material, mix: LineMix) -> LineSampl
         else:
             text = material.text.drill(rng, length) if drill else material.text.line(rng, length, chinese)
             setting = typeset(rng, text, Style.random(rng, material.faces_for(rng, text), chinese))
+            if setting and material.icons and not chinese and rng.random() < 0.06:
+                setting = icons.with_one_before(rng, material.icons, setting)
     delicate = by_hand or setting.is_delicate or material.is_delicate(setting.text)
     if camera:
         return LineSample(*signs.photographed(rng, setting, material.backgrounds, delicate))

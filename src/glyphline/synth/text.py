@@ -9,7 +9,7 @@ from itertools import accumulate
 
 from glyphline import alphabets
 from glyphline.decoding.bidirectional import is_attached
-from glyphline.synth import figures
+from glyphline.synth import figures, notation
 from glyphline.synth.corpus import WORD_FLATTENING, Corpus
 
 _LANGUAGE_SHARES = {"en": 55, "de": 5, "fr": 5, "es": 3, "it": 2, "pt": 2, "pl": 2, "cs": 2}  # Others: 1.
@@ -19,6 +19,12 @@ _SHARP_S_WORDS = """
 groß Größe Straße Fuß weiß heißt außer Maß Gruß Grüße süß fließen schließlich gemäß draußen bloß Spaß ließ
 dreißig äußerst regelmäßig genießen Stoß saß Gefäß Maßnahme
 """.split()  # noqa: SIM905
+# It also has too few words with these letters, and no capitals.
+_MISSING_WORDS = {
+    "œ": "cœur sœur œuvre œil œuf bœuf vœu vœux nœud mœurs chœur manœuvre œuvres œufs sœurs fœtus œillet",
+    "ù": "où où più giù virtù gioventù tribù Perù lassù menù",
+}
+_WIDELY_USED = "àâçèêëîïôùûœœñãõäöüßİİış"  # Drawn more often than the other accented letters.
 _RAREST = 1e-7
 DRILL_FLATTENING = 0.3
 _WRAPPERS = [
@@ -54,6 +60,12 @@ class TextMaker:
                     self._words_with[letter].append(word)
         self._words_with["ß"] = _SHARP_S_WORDS
         self._accents = [letter for letter in sorted(self._words_with) if len(self._words_with[letter]) > 20]
+        self._words_with |= {letter: words.split() for letter, words in _MISSING_WORDS.items()}
+        if turkish := corpus.words.get("tr"):
+            dotted = [word for word in turkish.common(5000) if "i" in word]
+            self._words_with["İ"] = [word.replace("i", "İ").upper() for word in dotted[:300]]
+            self._words_with["İ"] += [f"İ{word[1:]}" for word in dotted if word[0] == "i"]
+        self._accents += 2 * [letter for letter in _WIDELY_USED if self._words_with.get(letter)]
         self._han_frequencies = dict.fromkeys(self._han, _RAREST)
         for language, share in _CHINESE_SHARES.items():
             known = corpus.words[language].character_frequencies() if language in corpus.words else {}
@@ -130,7 +142,9 @@ class TextMaker:
         if kind < 0.04:
             pool = self._narrow if rng.random() < 0.5 else string.printable[:95]
             return "".join(rng.choice(pool) if rng.random() < 0.85 else " " for _ in range(length))
-        if rng.random() < 0.12:
+        if rng.random() < 0.17:
+            return self._notation(rng, length)
+        if rng.random() < 0.16:
             text = self._accented_words(rng, length)
         elif kind < 0.28 and language in self.corpus.prose:
             text = self._prose(rng, language, length)
@@ -165,12 +179,18 @@ class TextMaker:
             text += word + (" " if rng.random() < 0.95 or mark < 0.28 else rng.choice("--/—"))
         return text[:-1]
 
+    def _notation(self, rng: random.Random, length: int) -> str:
+        is_code, text = rng.random() < 0.45, ""
+        while len(text) < length - 6 or not text:
+            text += notation.latin_phrase(rng, self.corpus.words["en"], is_code) + " "
+        return text
+
     def _accented_words(self, rng: random.Random, length: int) -> str:
-        """Every accented letter equally often, however small its languages."""
+        """Every accented letter often, however small its languages."""
         words: list[str] = []
         while sum(map(len, words)) < length - 3 or not words:
             word = rng.choice(self._words_with[rng.choice(self._accents)])
-            word = word.capitalize() if rng.random() < 0.25 else word
+            word = word.capitalize() if word.islower() and rng.random() < 0.25 else word
             words.append(rng.choice(_WRAPPERS) % word if rng.random() < 0.15 else word)
         return " ".join(words)
 
@@ -214,6 +234,8 @@ class TextMaker:
             return rng.choice(alphabets.CHINESE_PUNCTUATION + "—…·×¥")
         if kind < 0.17:
             return self._words(rng, "en", rng.randint(3, 12))
+        if kind > 0.95:
+            return notation.chinese_phrase(rng, self.corpus.words[language])
         word = self.corpus.words[language].draw(rng)
         if kind < 0.24:
             return rng.choice(_CHINESE_WRAPPERS) % word
