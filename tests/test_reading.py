@@ -12,6 +12,7 @@ from rapidfuzz.distance import Levenshtein
 
 from glyphline import Reader, geometry
 from glyphline.evaluation.evaluate import evaluate
+from glyphline.inputs.pixels import to_pixels
 from glyphline.stages import detect
 
 LETTER = [
@@ -159,6 +160,20 @@ def test_a_page_is_not_enlarged_for_detail_that_does_not_read_as_text(reader):
     detector, page = detect.Detector(reader.model), np.array(image.convert("L"))
     assert len(detector.detect(page, is_text=lambda *_: True).quads) == 3
     assert len(detector.detect(page, is_text=lambda *_: False).quads) == 1
+
+
+@pytest.mark.parametrize(("ink", "paper"), [("#cc0000", "#3c3c3c"), ("#00aaff", "#ff5555")])
+def test_letters_that_differ_from_their_ground_in_hue_alone(reader, ink, paper):
+    image = draw_page(LETTER, ink=ink, paper=paper)
+    assert np.ptp(np.array(image.convert("L"))) < 10
+    assert lines_of(reader, image) == LETTER
+
+
+def test_a_tinted_pattern_under_black_text_stays_hidden():
+    image = draw_page(LETTER)
+    pixels = np.array(image)
+    pixels[:, ::8, 2] = 0
+    assert np.array_equal(to_pixels(pixels, colour=False), Image.fromarray(pixels).convert("L"))
 
 
 def test_two_lines_that_were_boxed_as_one_are_both_read(reader, monkeypatch):

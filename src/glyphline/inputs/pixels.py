@@ -9,6 +9,7 @@ from PIL import ExifTags, Image
 
 from glyphline.inputs.backdrop import backdrop_for
 from glyphline.inputs.guard import DAMAGE
+from glyphline.inputs.hues import with_hidden_letters
 
 Raster = Image.Image | np.ndarray
 
@@ -105,6 +106,8 @@ def _eight_bit(image: Image.Image, levels: tuple[float, float] | None) -> Image.
 
 def _flat(image: Image.Image, mode: str, backdrop: int | None) -> np.ndarray:
     flat = image if image.mode == mode else image.convert(mode)
+    if mode == "L" and image.mode in ("P", "RGB", "RGBA"):
+        flat = Image.fromarray(with_hidden_letters(np.asarray(flat), np.asarray(image.convert("RGB"))))
     if backdrop is not None and (alpha := image.getchannel("A")).getextrema() != (255, 255):
         flat = Image.composite(flat, Image.new(mode, image.size, (backdrop,) * len(mode)), alpha)
     return np.asarray(flat)
