@@ -1,4 +1,4 @@
-"""Whole commands: `batch` against `read`, on the given images and on ten times as many."""
+"""Whole commands: `batch` against `read`, on the given images and on ten times as many, by cores."""
 
 import argparse
 import os
@@ -7,6 +7,8 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+
+RUNS = (("batch", 2, 1), ("batch", 2, 10), ("batch", 1, 10), ("read", 2, 10), ("read", 1, 10))
 
 
 def measure(*arguments: str | Path) -> tuple[float, float]:
@@ -23,8 +25,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("images", nargs="+", type=Path)
     images = parser.parse_args().images
-    print("| Command | Pages | Seconds | Pages a second | Largest process, MB |\n" + "|---" * 5 + "|")
-    for command, copies in (("batch", 1), ("batch", 10), ("read", 10)):
+    allowed = sorted(os.sched_getaffinity(0))
+    print("| Command | Cores | Pages | Pages a second | Largest process, MB |\n" + "|---" * 5 + "|")
+    for command, cores, copies in RUNS:
+        os.sched_setaffinity(0, allowed[:cores])
         with tempfile.TemporaryDirectory() as folder:
             inputs = Path(folder, "in")
             inputs.mkdir()
@@ -32,7 +36,7 @@ def main() -> None:
                 shutil.copyfile(image, inputs / f"{number}{image.suffix}")
             seconds, memory = measure(command, inputs, "-o", Path(folder, "out"))
         pages = len(images) * copies
-        print(f"| {command} | {pages} | {seconds:.1f} | {pages / seconds:.2f} | {memory:.0f} |", flush=True)
+        print(f"| {command} | {cores} | {pages} | {pages / seconds:.2f} | {memory:.0f} |", flush=True)
 
 
 if __name__ == "__main__":
