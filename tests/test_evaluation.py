@@ -75,8 +75,11 @@ def test_calibration():
 
 
 def test_a_chinese_label_does_not_say_where_its_words_end():
-    words = ["合计，", "120", "12", "元整", "元正"]
-    assert calibration.right_in_line("合计,120元整", words) == [True, True, False, True, False]
+    assert calibration.right_in_line("合计,120元整", ["合计，", "120", "元正"]) == [True, True, False]
+    assert calibration.right_in_line("共和国 is", ["共和", "is"]) == [False, False]
+    assert calibration.right_in_line("合计 120.50元", ["合计", "120", "50"]) == [True, False, False]
+    pieces = [box(text, 0) for text in ("1,200.50", "200.50", "1,200", "Tobe")]
+    assert calibration.right_on_page([box("合计1,200.50元 To be", 0)], pieces) == [True, False, False, False]
     truth = [box("名", 50, width=50), box("姓", 0, width=50)]
     assert calibration.right_on_page(truth, [box("姓名", 0), box("名姓", 0)]) == [True, False]
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from glyphline import Line, geometry
-from glyphline.decoding.greedy import decode_greedy, with_doubts, without_echoes
+from glyphline.decoding.greedy import Decoded, decode_greedy, with_doubts, without_echoes
 from glyphline.models.manifest import DetectorSpec
 from glyphline.stages.areas import areas, cells_with_ink
 from glyphline.stages.boxes import find_boxes, text_levels
@@ -52,6 +52,12 @@ def test_a_words_confidence_with_one_frame_in_doubt(frames, unsure, confidences)
     decoded = with_doubts(decode_greedy(classes, probabilities, "ab 人"), classes, probabilities)
     line = build_line(Reading(geometry.rectangle(0, 0, 90, 20), decoded, 1 / len(frames)), (20, 90))
     assert [word.confidence for word in line.words] == pytest.approx(confidences, abs=1e-4)
+
+
+def test_doubts_outlast_a_second_reading_only_if_it_agrees():
+    first = Decoded(["a", "b"], [1, 1], [0.5, 5.5], [(3.5, 0.6)])
+    assert Decoded(["a", "b"], [1, 1], [1, 5]).doubted_as(first).doubts == first.doubts
+    assert not Decoded(["a", "l", "b"], [1, 1, 1], [1, 3, 5]).doubted_as(first).doubts
 
 
 def test_reading_undoes_the_shrinking_of_the_training_targets():

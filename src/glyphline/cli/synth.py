@@ -21,7 +21,7 @@ class Action(StrEnum):
 
 def synth(
     what: Annotated[
-        Action, typer.Argument(help="`fetch` gets the fonts, text and backgrounds; the others draw.")
+        Action, typer.Argument(help="`fetch` gets the fonts, text and pictures; the others draw.")
     ] = Action.lines,
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="A new folder for images and labels.")

@@ -36,6 +36,10 @@ class Decoded:
         """With `new` in the place of the entries from `start` to `end`."""
         return replace(self[:start] + new + self[end:], doubts=self.doubts)
 
+    def doubted_as(self, first: "Decoded") -> "Decoded":
+        """With the doubts of a `first` reading, unless it has settled them by changing the text."""
+        return replace(self, doubts=first.doubts) if self.characters == first.characters else self
+
     def stretched(self, scale: float) -> "Decoded":
         """With its centres in frames of which `scale` make one of its own."""
         return Decoded(self.characters, self.probabilities, [centre * scale for centre in self.centres])

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from rapidfuzz.distance import Indel
+from rapidfuzz.distance import Indel, Levenshtein
 
 from glyphline.alphabets import is_wide
 from glyphline.evaluation.metrics import mostly_on
@@ -26,7 +26,7 @@ class Bin(NamedTuple):
 def right_in_line(truth: str, words: Sequence[str]) -> list[bool]:
     """Whether each word is the label's word at its place."""
     if _is_unspaced(truth):
-        return [_is_within(word, truth) for word in words]
+        return _untouched_by_edits(truth, words)
     wrong = {edit.dest_pos for edit in Indel.editops(truth.split(), words) if edit.tag == "insert"}
     return [index not in wrong for index in range(len(words))]
 
@@ -57,13 +57,33 @@ def _is_unspaced(label: str) -> bool:
     return any(map(is_wide, label))
 
 
+def _plain(text: str) -> str:
+    """Without the spaces beside wide characters, and in NFKC, since ， is often typed as a comma."""
+    spaced = f" {' '.join(text.split())} "
+    triples = zip(spaced, spaced[1:], spaced[2:], strict=False)
+    kept = (char for left, char, right in triples if char != " " or not (is_wide(left) or is_wide(right)))
+    return unicodedata.normalize("NFKC", "".join(kept))
+
+
+def _untouched_by_edits(truth: str, words: Sequence[str]) -> list[bool]:
+    """A character that is lost between two words counts against both."""
+    read, wrong = _plain(" ".join(words)), set[int]()
+    for edit in Levenshtein.opcodes(read, _plain(truth)):
+        if edit.tag != "equal":
+            start, end = edit.src_start, edit.src_end
+            wrong.update(range(start, end) if read[start:end].strip() else (start - 1, end))
+    verdicts = []
+    for number, word in enumerate(words):
+        end = len(_plain(" ".join(words[: number + 1])))
+        verdicts.append(wrong.isdisjoint(range(end - len(_plain(word)), end)))
+    return verdicts
+
+
 def _is_within(word: str, label: str) -> bool:
     """Whether the label has the word in one piece. Part of a number or of a Latin word does not count."""
-    word, label = (unicodedata.normalize("NFKC", text) for text in (word, label))  # ， is often typed as ,
-    spelt = " ?".join(map(re.escape, word))
-    before, after = (_LATIN.match(char) for char in (word[0], word[-1]))
-    pattern = f"(?<!{_LATIN.pattern})" * bool(before) + spelt + f"(?!{_LATIN.pattern})" * bool(after)
-    return bool(re.search(pattern, label))
+    before = r"(?<![A-Za-z0-9])(?<!\d[.,](?=\d))" if _LATIN.match(word := _plain(word)) else ""
+    after = r"(?![A-Za-z0-9]|(?<=\d)[.,]\d)" if _LATIN.match(word[-1]) else ""
+    return bool(re.search(before + re.escape(word) + after, _plain(label)))
 
 
 def bins(verdicts: Sequence[Verdict]) -> list[Bin]:

@@ -58,7 +58,7 @@ class Orienter:
         return any(len(one.text.strip("-_.—–")) > 2 and one.confidence > _SMUDGE for one in readings)
 
     def _jobs(self, aspects: list[float]) -> list[list[int]]:
-        """Lines of like shape, which can share a call. That sways INT8 rounding, so threads play no part."""
+        """Lines of like shape. Sharing a call sways INT8 rounding, so jobs must not depend on threads."""
         most = math.inf if self._recognizer.device.is_gpu else min(_JOB_LENGTH, sum(aspects) / _LEAST_JOBS)
         jobs: list[list[int]] = [[]]
         length = 0.0

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from glyphline.decoding.frames import Frames, Symbols
 
 _FAST, _DETAILED = np.array(0, np.int64), np.array(1, np.int64)
-# Of one call. A call has a fixed cost, but on a CPU more than this would outgrow the cache.
+# Of one call, which has a fixed cost. On a CPU, more would outgrow the cache. With 0, it reads one line.
 _BATCH_COLUMNS = {Device.cpu: 768, Device.openvino: 0, Device.cuda: 16_384, Device.tensorrt: 16_384}
 _CROWDED = 0.32  # A character's mean width, in line heights.
 _SURE, _STRETCH = 0.8, 1.3

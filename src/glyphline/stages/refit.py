@@ -1,7 +1,6 @@
 """Mending boxes by the ink itself, where the detector judges poorly: lone characters, and line ends."""
 
 import math
-from itertools import compress
 
 import cv2
 import numpy as np
@@ -70,7 +69,7 @@ def with_whole_ends(image: np.ndarray, quad: np.ndarray, least_height: int) -> t
     ends = np.concatenate((grey[:, :seen], grey[:, : -seen - 1 : -1]), axis=1)
     ink = ends < math.ceil(middle) if is_dark_ink else ends > int(middle)
     is_rule = ink[0] & ink[-1]
-    marked = (ink[rows // 6 : -rows // 6].any(axis=0) > is_rule).tolist()
+    marked = (ink[rows // 6 : -rows // 6].any(axis=0) & ~is_rule).tolist()
     half = len(marked) // 2
     left, right = _blank_beyond(marked[:half], rows, spare), _blank_beyond(marked[half:], rows, spare)
     return crop[:, left : columns - right], geometry.part(wide, left / columns, 0, 1 - right / columns, 1)
@@ -79,7 +78,7 @@ def with_whole_ends(image: np.ndarray, quad: np.ndarray, least_height: int) -> t
 def _blank_beyond(marked: list[bool], rows: int, spare: int) -> int:
     """How many of the `spare` columns to leave out at an end. The first of `marked` is the outermost."""
     reached = edge = len(marked) - 1
-    for column in compress(range(edge, -1, -1), reversed(marked)):
+    for column in reversed([column for column, has_ink in enumerate(marked) if has_ink]):
         if reached - column > rows // 4:
             break
         reached = column

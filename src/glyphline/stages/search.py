@@ -44,7 +44,8 @@ class Searcher:
         if reading.looks and not self.decoding.is_constrained and self.decoding.n_best == 1:
             others = (self._searched_look(look, members[0].width) for look in reading.looks)
             found = replace(found, decoded=voted([found.decoded, *others]))
-        reading = replace(reading, decoded=found.decoded, frame_width=members[0].width)
+        decoded = found.decoded if self.decoding.is_constrained else found.decoded.doubted_as(reading.decoded)
+        reading = replace(reading, decoded=decoded, frame_width=members[0].width)
         return [(self._line(reading, found, page_shape), True)]
 
     def within(self, reading: Reading, page_shape: tuple[int, ...]) -> list[Piece]:

@@ -49,7 +49,8 @@ def _spots(decoded: Decoded, best: Best) -> Iterator[int]:
     last = -_CONTEXT
     for frame in sorted(_unsure_characters(decoded) + _holes(decoded, *best)):
         if frame - last > _NEAR:
-            yield (last := frame)
+            last = frame
+            yield frame
 
 
 def _first_frame(spot: int) -> int:

@@ -40,7 +40,7 @@ def read_single_line(recognizer: Recognizer, image: np.ndarray) -> Reading:
     looks = _other_looks(first.crop, first.text)
     others = recognizer.read_many([(look, first.quad) for look in looks])
     votes = [first.decoded, *(one.decoded.stretched(one.frame_width / first.frame_width) for one in others)]
-    return replace(first, decoded=voted(votes), looks=looks)
+    return replace(first, decoded=voted(votes).doubted_as(first.decoded), looks=looks)
 
 
 def _is_sure(reading: Reading) -> bool:
