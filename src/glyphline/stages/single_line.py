@@ -44,7 +44,8 @@ def read_single_line(recognizer: Recognizer, image: np.ndarray) -> Reading:
 
 
 def _is_sure(reading: Reading) -> bool:
-    return bool(reading.text) and math.prod(reading.decoded.probabilities) >= _SURE
+    chances = [*reading.decoded.probabilities, *(blank for _, blank in reading.decoded.doubts)]
+    return bool(reading.text) and math.prod(chances) >= _SURE
 
 
 def _best_cut(recognizer: Recognizer, image: np.ndarray, row: Reading) -> Reading:
