@@ -22,6 +22,7 @@ from glyphline.decoding.greedy import decode_greedy
 from glyphline.models import hub
 from glyphline.models.runtime import Network
 from glyphline.models.store import EMBEDDED, find_model
+from glyphline.stages.han_context import PAIRS_FILE
 from glyphline.stages.recognize import Recognizer
 
 LINES = ["Invoice 2031 is now overdue", "请在本月底之前付款"]
@@ -33,7 +34,8 @@ NORMALIZE = {
 
 def test_info_lists_a_small_model_with_the_promised_alphabet(glyphline):
     info = json.loads(glyphline("info").stdout)
-    assert info["bytes"] == sum(Path(file).stat().st_size for file in info["files"]) <= 3_500_000
+    assert info["bytes"] == sum(Path(file).stat().st_size for file in info["files"])
+    assert info["bytes"] + PAIRS_FILE.stat().st_size <= 3_500_000
     assert sum(file.endswith(".onnx") for file in info["files"]) == 3
     alphabet = set(info["alphabet"])
     assert sum(alphabets.is_han(char) and bool(char.encode("gb2312", "ignore")) for char in alphabet) == 6763

@@ -1,4 +1,4 @@
-"""What reading does after its first pass: second looks, one form of Chinese, joined pieces, and clutter."""
+"""What reading does after its first pass: second looks, Han context, joined pieces, and clutter."""
 
 from types import SimpleNamespace
 
@@ -9,7 +9,7 @@ from glyphline import geometry
 from glyphline.decoding.greedy import Decoded
 from glyphline.models.manifest import RecognizerSpec
 from glyphline.stages.fragments import joined
-from glyphline.stages.han_forms import in_one_form
+from glyphline.stages.han_context import in_context
 from glyphline.stages.recognize import Reading
 from glyphline.stages.second_look import decoded_with_care
 from glyphline.stages.select import select
@@ -95,8 +95,29 @@ def test_an_unsure_traditional_character_gives_way_on_a_simplified_page(page, re
         reads_chinese=reads_chinese,
         log_probabilities=lambda _: scores,
     )
-    result = in_one_form([reading(page), reading("盜", stray)], recognizer)
+    result = in_context([reading(page), reading("盜", stray)], recognizer)
     assert [one.text for one in result] == [page, expected]
+
+
+@pytest.mark.parametrize(
+    ("page", "text", "chance", "expected"),
+    [
+        ("这", "山酉省", 0.85, "山西省"),
+        ("这", "酉安", 0.85, "西安"),
+        ("这", "山酉省", 0.95, "山酉省"),  # The network is sure enough.
+        ("这", "王酉", 0.85, "王酉"),  # Neither makes a word.
+        ("这", "乙酉年", 0.55, "乙酉年"),  # It makes one already.
+        ("這", "山酉省", 0.85, "山酉省"),  # The table has only Simplified words.
+    ],
+)
+def test_an_unsure_character_gives_way_to_one_that_makes_a_word(page, text, chance, expected):
+    scores = np.log([[1e-9, chance, 1 - chance, 1e-9, 1e-9, 1e-9]] * 6)
+    recognizer = SimpleNamespace(
+        spec=RecognizerSpec(alphabet="酉西abc"), reads_chinese=True, log_probabilities=lambda _: scores
+    )
+    line = reading(text)
+    line.decoded.probabilities[text.index("酉")] = chance
+    assert in_context([reading(page), line], recognizer)[1].text == expected
 
 
 def test_a_few_scraps_among_false_boxes_are_no_text_but_a_word_or_a_lone_digit_is():

@@ -21,7 +21,7 @@ from glyphline.stages import scripts
 from glyphline.stages.debug import save_stages
 from glyphline.stages.detect import Detector
 from glyphline.stages.embedded import erased
-from glyphline.stages.han_forms import in_one_form
+from glyphline.stages.han_context import in_context
 from glyphline.stages.order import in_reading_order
 from glyphline.stages.orient import Orienter
 from glyphline.stages.parting import parted
@@ -158,7 +158,7 @@ class Reader:
             name = f"{Path(origin.name).name}-page{pending.number}"
             save_stages(options.debug, name, image, detection, readings, kept)
         notes = (scripts.NOTE,) if scripts.lacks_script(readings, kept) else ()
-        kept = in_one_form(kept, self._recognizer)
+        kept = in_context(kept, self._recognizer)
         lines = [build_line(reading, image.shape) for reading in kept]
         ordered, angle = in_reading_order(lines if options.single_line else [*lines, *loaded.embedded])
         height, width = image.shape[:2]
