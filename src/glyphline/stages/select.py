@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from glyphline import geometry
+from glyphline.alphabets import is_rare
 from glyphline.stages.prepare import as_grey, contrast_with_border
 from glyphline.stages.recognize import Reading
 from glyphline.stages.scripts import is_foreign
@@ -15,7 +16,8 @@ _SURE, _LEAST_LOOK_ALIKE = 0.95, 0.4
 _SCRAP = 4  # Characters.
 _MANY_FAILED, _BARELY = 6, 0.72
 _LOOK_ALIKES = frozenset("0O1I")
-_MOST_STROKES = 5.5  # Across an average row. A Han character has fewer, and a matrix code more.
+# Across an average row. A matrix code has more.
+_MOST_HAN_STROKES, _MOST_LETTER_STROKES = 5.5, 3.5
 
 
 def select(
@@ -68,13 +70,14 @@ def _is_cell_in_a_row(reading: Reading, sure: Sequence[Reading]) -> bool:
 
 
 def _is_code(reading: Reading) -> bool:
-    """Shrunk to a line's height, a QR code passes for one dense Han character."""
+    """Shrunk to a line's height, a QR code passes for one dense character."""
     if len(reading.text) > 1 or reading.crop is None:
         return False
     contrast = contrast_with_border(as_grey(reading.crop))
     ink = contrast > contrast.max() // 2
     strokes = (ink[:, 1:] > ink[:, :-1]).sum(1)
-    return bool(strokes.sum() > _MOST_STROKES * np.count_nonzero(strokes))
+    most = _MOST_HAN_STROKES if is_rare(reading.text) else _MOST_LETTER_STROKES
+    return bool(strokes.sum() > most * np.count_nonzero(strokes))
 
 
 def _sure_characters(reading: Reading) -> float:
