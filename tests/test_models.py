@@ -19,6 +19,7 @@ from drawing import draw_page
 
 from glyphline import ModelError, Reader, alphabets
 from glyphline.decoding.greedy import decode_greedy
+from glyphline.decoding.word_likeness import TABLE_FILE
 from glyphline.models import hub
 from glyphline.models.runtime import Network
 from glyphline.models.store import EMBEDDED, find_model
@@ -35,7 +36,7 @@ NORMALIZE = {
 def test_info_lists_a_small_model_with_the_promised_alphabet(glyphline):
     info = json.loads(glyphline("info").stdout)
     assert info["bytes"] == sum(Path(file).stat().st_size for file in info["files"])
-    assert info["bytes"] + PAIRS_FILE.stat().st_size <= 3_500_000
+    assert info["bytes"] + PAIRS_FILE.stat().st_size + TABLE_FILE.stat().st_size <= 3_500_000
     assert sum(file.endswith(".onnx") for file in info["files"]) == 3
     alphabet = set(info["alphabet"])
     assert sum(alphabets.is_han(char) and bool(char.encode("gb2312", "ignore")) for char in alphabet) == 6763

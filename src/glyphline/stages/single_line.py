@@ -20,6 +20,7 @@ _LEAST_CONFIDENCE, _LEAST_GAIN = 0.7, 0.1  # For a wider cut to replace the row.
 _ALIKE, _LEGIBLE = 0.5, 2  # For another shade to replace the grey: see `_may_replace`.
 _MOST_PAPER = 8  # In heights of the ink. In a higher image, letters shrink to dashes.
 _BEST_PITCH = 0.45  # A character's mean width, in line heights.
+_PRIOR_WEIGHT = 0.3  # Fitted on synthetic signs, plates and meters.
 _LEAST_STRETCH, _MOST_STRETCH = 0.75, 1.5
 
 
@@ -35,12 +36,15 @@ def read_single_line(recognizer: Recognizer, image: np.ndarray) -> Reading:
     if not first.text or _is_sure(first):
         return first
     from glyphline.decoding.voting import voted
+    from glyphline.decoding.word_likeness import word_likeness
 
     assert first.crop is not None
     looks = _other_looks(first.crop, first.text)
     others = recognizer.read_many([(look, first.quad) for look in looks])
     votes = [first.decoded, *(one.decoded.stretched(one.frame_width / first.frame_width) for one in others)]
-    return replace(first, decoded=voted(votes).doubted_as(first.decoded), looks=looks)
+    weight = 0 if sum(map(str.isdigit, first.text)) > 1 else _PRIOR_WEIGHT  # Codes are not words.
+    winner = voted(votes, lambda text: weight * word_likeness(text))
+    return replace(first, decoded=winner.doubted_as(first.decoded), looks=looks)
 
 
 def _is_sure(reading: Reading) -> bool:
