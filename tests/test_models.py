@@ -201,7 +201,7 @@ def test_a_download_that_fails_or_is_not_the_pinned_file_is_an_error(mock_hub, g
 def test_the_other_embedded_models_read_their_scripts(name, text, most_bytes):
     reader = Reader(name)
     assert reader.read(draw_page([text], 28)).text == text
-    assert sum(file.stat().st_size for file in reader.model.files) <= most_bytes
+    assert sum(file.stat().st_size for file in (*reader.model.files, TABLE_FILE)) <= most_bytes
     assert (EMBEDDED[name] / "recognizer.onnx").stat().st_size <= 2_000_000
 
 
