@@ -201,6 +201,7 @@ def test_a_time_budget_in_bfloat16_on_synthetic_data_from_the_shipped_weights(gl
 
 def test_two_processes_train_the_network_that_one_trains_on_both_their_batches(folder, tmp_path):
     recipe = write_recipe(folder, "classifier", "steps = 4")
+    recipe.write_text('precision = "float32"\n' + recipe.read_text())  # bfloat16 rounds them apart.
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]

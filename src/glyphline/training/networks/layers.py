@@ -28,7 +28,11 @@ class ConvBlock(nn.Sequential):
         folds = not (isinstance(norm, nn.Identity) or norm.training)
         if folds:  # Fixed statistics fold into the weights, which spares several passes over the activations.
             weight, bias = self.folded(weight)
-        x = F.conv2d(input, weight, bias, layer.stride, layer.padding, groups=layer.groups)
+        stride = layer.stride
+        if layer.kernel_size == (1, 1) and stride != (1, 1):
+            # On AVX-512, oneDNN's gradient of a strided 1 x 1 convolution can write out of bounds.
+            input, stride = input[..., :: stride[0], :: stride[1]], 1
+        x = F.conv2d(input, weight, bias, stride, layer.padding, groups=layer.groups)
         return activation(x if folds else norm(x))
 
     def folded(self, weight: Tensor) -> tuple[Tensor, Tensor]:
