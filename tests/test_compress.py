@@ -153,7 +153,7 @@ def test_pact_clips_both_sides_rounds_and_learns_its_bound():
 def test_a_pruned_model_reads_and_can_be_tuned_and_compressed_again(tmp_path, monkeypatch):
     monkeypatch.setitem(_LEAST_AGREEMENT, "int8", 80)  # Of only three crops here, one unsure crop decides.
     monkeypatch.setitem(slimming._BATCH_SIZES, "detector", 6)  # One crop gives wild batch statistics.
-    job = Job("default", tmp_path / "slim", prune=0.1, budget=Budget(steps=50), max_loss=100)
+    job = Job("default", tmp_path / "slim", prune=0.1, budget=Budget(steps=150), max_loss=100)
     changes = {name: (before, after) for name, before, after, _ in compress(job)}
     for part in ("Detector", "Classifier", "Recognizer"):
         assert changes[f"{part}, kB"][1] < 0.98 * changes[f"{part}, kB"][0]
