@@ -9,7 +9,7 @@ from PIL import ExifTags, Image
 
 from glyphline.inputs.backdrop import backdrop_for
 from glyphline.inputs.guard import DAMAGE
-from glyphline.inputs.hues import with_hidden_letters
+from glyphline.inputs.hues import show_hidden_letters
 
 Raster = Image.Image | np.ndarray
 
@@ -107,7 +107,7 @@ def _eight_bit(image: Image.Image, levels: tuple[float, float] | None) -> Image.
 def _flat(image: Image.Image, mode: str, backdrop: int | None) -> np.ndarray:
     flat = image if image.mode == mode else image.convert(mode)
     if mode == "L" and image.mode in ("P", "RGB", "RGBA"):
-        flat = Image.fromarray(with_hidden_letters(np.asarray(flat), np.asarray(image.convert("RGB"))))
+        show_hidden_letters(flat, image)
     if backdrop is not None and (alpha := image.getchannel("A")).getextrema() != (255, 255):
         flat = Image.composite(flat, Image.new(mode, image.size, (backdrop,) * len(mode)), alpha)
     return np.asarray(flat)
