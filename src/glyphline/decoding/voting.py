@@ -26,11 +26,11 @@ def voted(readings: Sequence[Decoded], prior: Callable[[str], float] = lambda _:
         for reading, places in zip(readings, matches, strict=True):
             part = reading[places[before] + 1 : places[after]]
             variants[tuple(part.characters)].append(part)
-        left, right = result.characters[-_CONTEXT:], readings[0].characters[after : after + _CONTEXT]
-        odds = {
-            variant: _weight(voters) * math.exp(prior("".join([*left, *variant, *right])))
-            for variant, voters in variants.items()
-        }
+        odds = {variant: _weight(voters) for variant, voters in variants.items()}
+        if len(odds) > 1:
+            left, right = result.characters[-_CONTEXT:], readings[0].characters[after : after + _CONTEXT]
+            for variant in odds:
+                odds[variant] *= math.exp(prior("".join([*left, *variant, *right])))
         result += _mean(variants[max(odds, key=odds.__getitem__)], len(readings))
         agreeing = [r[places[after] : places[after] + 1] for r, places in zip(readings, matches, strict=True)]
         result += _mean(agreeing, len(readings))
