@@ -1,9 +1,7 @@
-"""Where reading's time goes, and how it scales, starts and holds memory. Run it on a quiet machine."""
+"""Where reading's time goes, and how it scales and starts. Run it on a quiet machine."""
 
 import argparse
-import math
 import os
-import random
 import statistics
 import subprocess
 import sys
@@ -18,13 +16,11 @@ from pathlib import Path
 from unittest.mock import patch
 
 import cv2
-from engines import peak_megabytes
 from scoring import PageSet
 
 from glyphline import Reader
-from glyphline.inputs.opening import load_image
 
-PARTS = ("stages", "peak", "cores", "cold", "memory")
+PARTS = ("stages", "peak", "cores", "cold")
 _PAGES_A_ROUND = 60
 
 
@@ -136,35 +132,6 @@ def cold(sets, arguments):
     print_table([f"Whole command on a page of {sets[0].name}", "Median seconds"], rows)
 
 
-def write_mixed_pages(images, count, folder):
-    """Pieces of the pages, each of its own size. Every fiftieth is a whole page, of 2 to 10 megapixels."""
-    rng, pages = random.Random(0), [load_image(Path(image)) for image in images]
-    for number in range(count):
-        page = rng.choice(pages)
-        if number % 50 == 0:
-            scale = math.sqrt(rng.choice([10e6, rng.uniform(2e6, 10e6)]) / page.size)
-            page = cv2.resize(page, None, fx=scale, fy=scale)
-        else:
-            height, width = (round(side * rng.uniform(0.15, 0.6)) for side in page.shape)
-            top, left = rng.randrange(len(page) - height), rng.randrange(page.shape[1] - width)
-            page = page[top : top + height, left : left + width]
-        cv2.imwrite(str(folder / f"{number:06}.jpg"), page)
-
-
-def peaks_while_reading(files, arguments):
-    pages = Reader(arguments.model, 2, arguments.device).read_pages(files)
-    marks = {len(files) * tenths // 10 for tenths in (1, 2, 5, 10)}
-    return [(done, round(peak_megabytes())) for done, _ in enumerate(pages, 1) if done in marks]
-
-
-def memory(sets, arguments):
-    with tempfile.TemporaryDirectory() as folder:
-        images = [image for pages in sets for image in pages.images[:10]]
-        write_mixed_pages(images, arguments.pages, Path(folder))
-        rows = in_a_new_process(peaks_while_reading, sorted(Path(folder).iterdir()), arguments)
-    print_table(["Pages read, on two threads", "Peak memory, MB"], rows)
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("labels", nargs="+", type=Path, help="a page label file for each set")
@@ -173,11 +140,10 @@ def main():
     parser.add_argument("--device", default="cpu")
     parser.add_argument("--limit", type=int, help="only the first pages of each set")
     parser.add_argument("--rounds", type=int, default=3, help="for the cores part")
-    parser.add_argument("--pages", type=int, default=2000, help="for the memory part")
     arguments = parser.parse_args()
     cv2.setNumThreads(1)  # As the commands do.
     sets = [PageSet.load(labels, arguments.limit) for labels in arguments.labels]
-    for part in (stages, peak, cores, cold, memory):
+    for part in (stages, peak, cores, cold):
         if part.__name__ in (arguments.part or PARTS):
             part(sets, arguments)
 

@@ -14,7 +14,7 @@ from PIL import Image, ImageOps, TiffImagePlugin
 from PIL.ExifTags import Base as Tag
 
 from glyphline import InputError
-from glyphline.inputs import limits
+from glyphline.inputs import limits, memory
 from glyphline.inputs import pixels as conversion
 from glyphline.inputs.folders import expand
 from glyphline.inputs.memory import keeping_room, room_for
@@ -159,8 +159,8 @@ def test_deep_tiff_in_which_white_is_zero():
 @pytest.mark.parametrize("colour", [False, True])
 def test_conversion_in_strips_changes_nothing(colour, monkeypatch):
     sources = [inked(255), inked(0).quantize(), np.asarray(inked(0)), *map(in_mode, ("1", "I;16", "CMYK"))]
+    sources.append(draw_page(["Red on grey"], ink="#cc0000", paper="#3c3c3c"))
     whole = [load(source, colour).pixels for source in sources]
-    monkeypatch.setattr(conversion, "_WHOLE_PIXELS", 0)
     monkeypatch.setattr(conversion, "_STRIP_PIXELS", 5000)
     for source, expected in zip(sources, whole, strict=True):
         assert_alike(load(source, colour).pixels, expected, 0)
@@ -377,6 +377,13 @@ def test_every_page_of_a_tiff_in_any_order(options, tmp_path):
             assert_alike(page.load().pixels, np.asarray(image), 0)
 
 
+def test_a_webp_with_damaged_data_is_refused():
+    content = bytearray(encoded(PAGE, "WEBP", lossless=True))
+    content[30:200] = bytes(170)
+    with pytest.raises(InputError, match="damaged"):
+        load(content)
+
+
 def test_thumbnails_and_animation_frames_are_not_pages():
     thumbnail = (PAGE.resize((30, 20)), {"tiffinfo": {Tag.NewSubfileType: 1}})
     pages = pages_of(tiff_of([thumbnail, PAGE, thumbnail, (PAGE, {"tiffinfo": {Tag.NewSubfileType: 2}})]))
@@ -530,17 +537,50 @@ def test_the_largest_pages_on_several_threads_need_under_two_gigabytes(tmp_path)
     assert first == second == limits.MAX_PAGE_PIXELS and peak < 2e9
 
 
+@pytest.mark.parametrize(("format", "options"), [("PNG", {"compress_level": 1}), ("WEBP", {"method": 0})])
+def test_a_colour_page_takes_little_more_than_its_decoder(format, options, tmp_path):
+    page = PAGE.resize((2700, 3700))
+    page.paste("firebrick", (0, 0, 2700, 200))
+    page.save(path := tmp_path / "page", format, **options)
+    code = "before = peak(); next(open_pages(Origin.of(sys.argv[1]))).load(); print(peak() - before)"
+    assert int(run_python(code, path)) < 8 * page.width * page.height
+
+
+def starts(pixels, decoding_bytes=0):
+    started = threading.Event()
+
+    def decode():
+        with room_for(pixels, decoding_bytes):
+            started.set()
+
+    threading.Thread(target=decode, daemon=True).start()
+    return started
+
+
+def test_on_two_cores_hungry_decoders_take_turns(monkeypatch):
+    monkeypatch.setattr(memory, "allowed_cores", lambda: 2)
+    with keeping_room():
+        with room_for(10_000_000, 60_000_000):
+            assert starts(10_000_000, 30_000_000).wait(60)
+            hungry = starts(10_000_000, 60_000_000)
+            assert starts(1_000_000, 6_000_000).wait(60)
+            assert not hungry.wait(0.2)
+        assert hungry.wait(60)
+
+
+def test_a_forked_process_does_not_wait_for_its_parents_pages():
+    code = """import os, signal
+from glyphline.inputs.memory import room_for
+with room_for(200_000_000):
+    if not os.fork():
+        signal.alarm(60)
+        with room_for(200_000_000):
+            os._exit(0)
+    print(os.wait()[1])"""
+    assert run_python(code) == "0\n"
+
+
 def test_a_large_page_keeps_its_room_until_it_is_read():
-    def starts(pixels):
-        started = threading.Event()
-
-        def decode():
-            with room_for(pixels):
-                started.set()
-
-        threading.Thread(target=decode, daemon=True).start()
-        return started
-
     with keeping_room():
         with room_for(200_000_000):
             pass

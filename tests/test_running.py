@@ -3,6 +3,8 @@
 import os
 import subprocess
 import sys
+import threading
+import weakref
 from pathlib import Path
 
 import pytest
@@ -104,6 +106,22 @@ def test_an_error_in_one_item_reaches_the_caller_and_the_pool_lives_on():
     with pytest.raises(ZeroDivisionError):
         workers.map(lambda number: 1 / number, range(-20, 20))
     assert workers.map(abs, range(-20, 20)) == [abs(number) for number in range(-20, 20)]
+
+
+def test_finished_work_is_let_go_while_its_helpers_wait_in_the_queue():
+    class Page:
+        def line(self, number):
+            return self
+
+    workers, done = Workers(2), threading.Event()
+    busy = list(workers.in_order([lambda: done.wait(60)] * 2))
+    page = Page()
+    remembered = weakref.ref(page)
+    assert workers.map(page.line, range(4)) == [page] * 4
+    del page
+    is_let_go = remembered() is None
+    done.set()
+    assert is_let_go and all(future.result() for future in busy)
 
 
 def test_bad_settings_are_refused():

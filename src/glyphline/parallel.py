@@ -5,6 +5,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -66,16 +67,17 @@ class Workers:
 
     def map(self, function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
         """For use inside a job. The caller works too and awaits no queued helper, so it cannot deadlock."""
-        left = deque(enumerate(items))
+        # A cancelled helper stays queued behind other pages, so `work` must end up holding nothing.
+        left = deque((index, partial(function, item)) for index, item in enumerate(items))
         results: dict[int, Result] = {}
 
         def work() -> None:
             while True:
                 try:
-                    index, item = left.popleft()
+                    index, call = left.popleft()
                 except IndexError:
                     return
-                results[index] = function(item)
+                results[index] = call()
 
         helpers = [self._pool.submit(work) for _ in range(min(self.threads, len(items)) - 1)]
         try:
@@ -85,4 +87,4 @@ class Workers:
             for helper in helpers:
                 if not helper.cancel():
                     helper.result()
-        return [results[index] for index in range(len(items))]
+        return [results.pop(index) for index in range(len(items))]

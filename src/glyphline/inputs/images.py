@@ -62,6 +62,8 @@ def _loaders(origin: Origin, format: str | None, colour: bool) -> Iterator[Calla
         yield partial(_load_decoded, origin, colour)
     elif format == "HEIC":
         yield partial(_load_heic, origin, colour)
+    elif format == "WEBP":
+        yield partial(_load_webp, origin, colour)
     elif format == "TIFF":
         with guarded(origin.name), origin.open() as file:
             offsets = page_offsets(origin.name, file)
@@ -90,9 +92,27 @@ def _load_file(
                 pixels = to_pixels(image, colour)
             if isinstance(image, TiffPage) and image.is_negative:
                 pixels = ~pixels
-            del image  # A closed WebP image still holds its decoder's buffers.
             pixels = _stretched(pixels, size)
             return LoadedPage(upright(pixels, orientation), dpi)
+
+
+def _load_webp(origin: Origin, colour: bool) -> LoadedPage:
+    """By OpenCV. Pillow takes every WebP for an animation, and needs two to three times the memory."""
+    with guarded(origin.name), origin.open() as file:
+        image = Image.open(file, formats=["WEBP"])
+        (width, height), orientation = image.size, orientation_of(image)
+        decoding_bytes = _webp_bytes(image, file)
+        del image  # It holds a copy of the file.
+        check_decoding_bytes(origin.name, decoding_bytes)
+        with room_for(width * height, decoding_bytes):
+            file.seek(0)
+            raster = cv2.imdecode(np.frombuffer(file.read(), np.uint8), cv2.IMREAD_UNCHANGED)
+            if raster is None:
+                raise ValueError("the WebP data cannot be decoded")
+            cv2.cvtColor(raster, cv2.COLOR_BGR2RGB if raster.shape[2] == 3 else cv2.COLOR_BGRA2RGBA, raster)
+            pixels = to_pixels(raster, colour)
+            del raster
+            return LoadedPage(upright(pixels, orientation))
 
 
 def _load_heic(origin: Origin, colour: bool) -> LoadedPage:
@@ -105,8 +125,9 @@ def _load_heic(origin: Origin, colour: bool) -> LoadedPage:
         image = container[container.primary_index]
         width, height = image.size
         check_pixels(origin.name, width, height)
-        # libheif's planes, and the RGB made of them.
-        decoding_bytes = width * height * (7 + image.has_alpha) * (2 if image.info["bit_depth"] > 8 else 1)
+        # As measured: libheif's planes, and the RGB made of them.
+        plain = 5 if image.info.get("chroma") == 420 else 9
+        decoding_bytes = width * height * (plain + 2 * image.has_alpha + 10 * (image.info["bit_depth"] > 8))
         check_decoding_bytes(origin.name, decoding_bytes)
         with room_for(width * height, decoding_bytes):
             return LoadedPage(to_pixels(np.asarray(image), colour))
@@ -162,4 +183,12 @@ def _decoding_bytes(image: Image.Image) -> int:
     if isinstance(image, JpegImagePlugin.JpegImageFile) and image.info.get("progressive"):
         samples = [across * down for _, across, down, _ in image.layer]
         return own + 2 * pixels * sum(samples) // max(samples)  # Every coefficient, until the last scan.
-    return 4 * own if image.format == "WEBP" else own  # Two canvases, and a copy on the way out.
+    return own
+
+
+def _webp_bytes(image: Image.Image, file: BinaryIO) -> int:
+    """The file, and what OpenCV was measured to hold."""
+    file.seek(0)
+    content = file.read()
+    still = 8 if image.has_transparency_data or b"VP8L" in content else 6  # That chunk is lossless.
+    return len(content) + image.width * image.height * (13 if getattr(image, "is_animated", False) else still)

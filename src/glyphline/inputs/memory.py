@@ -1,35 +1,70 @@
-"""Large pages wait for room, so that many threads need no more memory than the largest page alone."""
+"""Large pages wait for room, so that many threads need little more memory than the largest page alone."""
 
-import ctypes
-import sys
+import os
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 
+from glyphline.inputs.heap import returning_blocks
 from glyphline.inputs.limits import MAX_DECODING_BYTES, MAX_PAGE_PIXELS
+from glyphline.parallel import allowed_cores
 
-_ORDINARY_SHARE = 0.08  # 20 million pixels. Smaller pages never wait.
-_TRIMMED_PIXELS = 4_000_000
+_SMALL_PIXELS = 4_000_000  # Such a page never waits.
+_BYTES_A_CORE, _AT_PIXELS = 50_000_000, 10_000_000  # Larger pages get more, in proportion.
+_READING_BYTES_A_PIXEL = 3
+# Smaller blocks are reused: while a page is read, the networks'; while one is decoded, its strips.
+_READING_BLOCK, _DECODING_BLOCK = 8 * 2**20, 2 * 2**20
+_HUGE_SHARE = 0.08  # 20 million pixels.
 
+
+class _Allowance:
+    """Shared by the threads of a process. What is more than the whole is given it alone."""
+
+    def __init__(self) -> None:
+        self._clear()
+        if hasattr(os, "register_at_fork"):  # The threads that hold shares are gone after a fork.
+            os.register_at_fork(after_in_child=self._clear)
+
+    def _clear(self) -> None:
+        self._shares: list[float] = []
+        self._freed = threading.Condition()
+        self._queue = threading.Lock()  # Held while waiting, so that small shares cannot overtake for ever.
+
+    def take(self, *shares: tuple[float, ExitStack]) -> None:
+        """All at once, and each until its stack closes."""
+        wanted = sum(share for share, _ in shares)
+        with self._queue, self._freed:
+            self._freed.wait_for(lambda: not self._shares or sum(self._shares) + wanted <= 1)
+            for share, stack in shares:
+                self._shares.append(share)
+                stack.callback(self._give_back, share)
+
+    def _give_back(self, share: float) -> None:
+        with self._freed:
+            self._shares.remove(share)
+            self._freed.notify_all()
+
+
+_of_the_process, _of_the_cores = _Allowance(), _Allowance()
 _kept: ContextVar[ExitStack | None] = ContextVar("kept", default=None)
-_shares: list[float] = []
-_freed = threading.Condition()
-_queue = threading.Lock()  # Held while waiting, so that smaller pages cannot overtake for ever.
 
 
 @contextmanager
 def room_for(pixels: int, decoding_bytes: int = 0) -> Iterator[None]:
     """Around the decoding of a page. Waits until it fits beside the other large pages of this process."""
-    share = min(1.0, max(pixels / MAX_PAGE_PIXELS, decoding_bytes / MAX_DECODING_BYTES))
     with ExitStack() as decoding:
-        if share > _ORDINARY_SHARE:
-            with _queue, _freed:
-                _freed.wait_for(lambda: sum(_shares) + share <= 1)
-                _shares.append(share)
-            (_kept.get() or decoding).callback(_give_back, share)
-        if pixels > _TRIMMED_PIXELS:
-            _release_freed_memory()
+        reading = _kept.get() or decoding
+        if (share := max(pixels / MAX_PAGE_PIXELS, decoding_bytes / MAX_DECODING_BYTES)) > _HUGE_SHARE:
+            _of_the_process.take((share, reading))
+        if pixels > _SMALL_PIXELS:
+            room = max(2, allowed_cores()) * _BYTES_A_CORE * max(1, pixels / _AT_PIXELS)
+            reading_bytes = _READING_BYTES_A_PIXEL * pixels
+            beyond = max(0, decoding_bytes - reading_bytes)
+            reading.enter_context(returning_blocks(_READING_BLOCK))
+            if beyond:
+                decoding.enter_context(returning_blocks(_DECODING_BLOCK))
+            _of_the_cores.take((reading_bytes / room, reading), (beyond / room, decoding))
         yield
 
 
@@ -39,15 +74,3 @@ def keeping_room() -> Iterator[None]:
     with ExitStack() as reading:
         reading.callback(_kept.reset, _kept.set(reading))
         yield
-
-
-def _release_freed_memory() -> None:
-    """glibc keeps what smaller pages freed, in pieces that a large page cannot use."""
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-        trim(0)
-
-
-def _give_back(share: float) -> None:
-    with _freed:
-        _shares.remove(share)
-        _freed.notify_all()

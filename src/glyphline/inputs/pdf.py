@@ -30,6 +30,7 @@ _PDFIUM = threading.RLock()
 # PDFium keeps all that it has read until the document is closed, so it is opened anew after this much.
 _BYTES_AN_OPENING = 8_000_000
 _MOST_PAGES_AN_OPENING = 64
+_RENDERING_BYTES_A_PIXEL = 6  # Of a colour scan, beside its compressed data.
 _TEXT_ANNOTATIONS = (raw.FPDF_ANNOT_WIDGET, raw.FPDF_ANNOT_FREETEXT, raw.FPDF_ANNOT_STAMP)
 
 
@@ -57,6 +58,7 @@ class _Document:
         self.count = len(self._structure.pages)
         content = cast(Path | bytes, origin.content)
         size = content.stat().st_size if isinstance(content, Path) else len(content)
+        self._bytes_a_page = size // max(1, self.count)
         self._pages_an_opening = min(1 + _BYTES_AN_OPENING * self.count // size, _MOST_PAGES_AN_OPENING)
         with _PDFIUM:
             self._reopen()
@@ -75,8 +77,9 @@ class _Document:
             units_an_inch = 72 / _user_unit(structure)
             size = pixel_size(content, width, height, units_an_inch)
             check_pixels(name, *size)
+            rendering_bytes = _RENDERING_BYTES_A_PIXEL * size[0] * size[1] + self._bytes_a_page
             # In this order, so that a page that waits for room does not hold up the page that has it.
-            with room_for(size[0] * size[1]), _PDFIUM:
+            with room_for(size[0] * size[1], rendering_bytes), _PDFIUM:
                 pixels = _rendered(page, size, colour)
                 if pixels.min() == pixels.max():
                     _check_truly_blank(name, structure, content)
@@ -85,6 +88,9 @@ class _Document:
                     pages.close()
                     page = self._page(number, name, pages)
                 found = characters(page, to_pixels, self._origin.redo, content.is_scan)
+                pages.close()  # With its decoded images, before another page is rendered.
+                if not self._pages_left:
+                    self._renderer_stack.close()
         dpi = max(size) / max(width, height) * units_an_inch
         return LoadedPage(pixels, round(dpi, 1), embedded_lines(found, size))
 

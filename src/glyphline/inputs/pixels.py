@@ -9,12 +9,12 @@ from PIL import ExifTags, Image
 
 from glyphline.inputs.backdrop import backdrop_for
 from glyphline.inputs.guard import DAMAGE
-from glyphline.inputs.hues import show_hidden_letters
+from glyphline.inputs.hues import has_colour, show_hidden_letters
+from glyphline.inputs.strips import Box, strips
 
 Raster = Image.Image | np.ndarray
 
-_WHOLE_PIXELS = 20_000_000  # Larger images are converted in strips, since every step makes a copy.
-_STRIP_PIXELS = 1_000_000
+_STRIP_PIXELS = 250_000  # Its copies stay in the CPU's cache.
 _SAMPLE_PIXELS = 1_000_000
 
 
@@ -24,7 +24,6 @@ def size_of(raster: Raster) -> tuple[int, int]:
 
 def to_pixels(raster: Raster, colour: bool) -> np.ndarray:
     width, height = size_of(raster)
-    mode = "RGB" if colour else "L"
     kind = Image.fromarray(raster[:1, :1]) if isinstance(raster, np.ndarray) else raster
     levels = _levels(raster) if kind.mode.startswith(("I", "F")) else None
     backdrop = None
@@ -32,14 +31,19 @@ def to_pixels(raster: Raster, colour: bool) -> np.ndarray:
         step = math.ceil(math.sqrt(width * height / _SAMPLE_PIXELS))
         tone, alpha = _eight_bit(_sample(raster, step), levels).convert("LA").split()
         backdrop = backdrop_for(np.asarray(tone), np.asarray(alpha), step)
-    strips = (_flat(_eight_bit(strip, levels), mode, backdrop) for strip in _strips(raster))
-    if width * height <= _WHOLE_PIXELS:
-        return next(strips)
+
+    def rgb_of(box: Box) -> Image.Image:
+        return _flat(_eight_bit(_part(raster, box), levels), "RGB", backdrop)
+
     pixels = np.empty((height, width, 3) if colour else (height, width), np.uint8)
-    top = 0
-    for strip in strips:
-        pixels[top : top + len(strip)] = strip
-        top += len(strip)
+    coloured = []
+    for strip in _strips(raster):
+        part = _eight_bit(_part(raster, strip), levels)
+        pixels[strip.window] = np.asarray(_flat(part, "RGB" if colour else "L", backdrop))
+        if not colour and has_colour(part):
+            coloured.append(strip)
+    if coloured:
+        show_hidden_letters(pixels, coloured, rgb_of)
     return pixels
 
 
@@ -59,14 +63,12 @@ def upright(pixels: np.ndarray, orientation: int) -> np.ndarray:
     return pixels if axis is None else cv2.flip(pixels, axis, pixels if orientation >= 5 else None)
 
 
-def _strips(raster: Raster) -> Iterator[Image.Image]:
-    width, height = size_of(raster)
-    rows = height if width * height <= _WHOLE_PIXELS else max(1, _STRIP_PIXELS // width)
-    for top in range(0, height, rows):
-        if isinstance(raster, np.ndarray):
-            yield Image.fromarray(raster[top : top + rows])
-        else:
-            yield raster if rows == height else raster.crop((0, top, width, min(top + rows, height)))
+def _strips(raster: Raster) -> Iterator[Box]:
+    return strips(Box(0, 0, *size_of(raster)), _STRIP_PIXELS)
+
+
+def _part(raster: Raster, box: Box) -> Image.Image:
+    return Image.fromarray(raster[box.window]) if isinstance(raster, np.ndarray) else raster.crop(box)
 
 
 def _sample(raster: Raster, step: int) -> Image.Image:
@@ -79,7 +81,8 @@ def _sample(raster: Raster, step: int) -> Image.Image:
 def _levels(raster: Raster) -> tuple[float, float]:
     """Black and white in a deep grey image. Scanners put 10 to 14 bits in 16, so the mode does not tell."""
     black = white = 0.0
-    for strip in _strips(raster):
+    for box in _strips(raster):
+        strip = _part(raster, box)
         values = np.asarray(strip)
         finite = np.isfinite(values) if strip.mode == "F" else True
         black = min(black, float(values.min(initial=0, where=finite)))
@@ -104,10 +107,8 @@ def _eight_bit(image: Image.Image, levels: tuple[float, float] | None) -> Image.
     return image if image.mode in ("1", "L", "P", "RGB") else image.convert("RGB")
 
 
-def _flat(image: Image.Image, mode: str, backdrop: int | None) -> np.ndarray:
+def _flat(image: Image.Image, mode: str, backdrop: int | None) -> Image.Image:
     flat = image if image.mode == mode else image.convert(mode)
-    if mode == "L" and image.mode in ("P", "RGB", "RGBA"):
-        show_hidden_letters(flat, image)
     if backdrop is not None and (alpha := image.getchannel("A")).getextrema() != (255, 255):
-        flat = Image.composite(flat, Image.new(mode, image.size, (backdrop,) * len(mode)), alpha)
-    return np.asarray(flat)
+        return Image.composite(flat, Image.new(mode, image.size, (backdrop,) * len(mode)), alpha)
+    return flat
