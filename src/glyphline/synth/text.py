@@ -39,6 +39,7 @@ _CHINESE_WRAPPERS = [
 ]  # fmt: skip
 _HAN_BESIDE_LATIN = re.compile(r"(?<=[\u4e00-\u9fff])(?=[A-Za-z0-9])|(?<=[A-Za-z0-9])(?=[\u4e00-\u9fff])")
 _RUN_TOGETHER = re.compile("f[fil]|[ir]ll|rn|œ")
+_CROWDED = [re.compile(pattern) for pattern in (r"([flrt])\1", "[fijlrt]{3}|r[nm]", "[frvwy]$")]
 _SPACE_BY_WIDE = re.compile(r"(?<=[\u3000-\uffef]) +| +(?=[\u3000-\uffef])")
 
 
@@ -144,7 +145,9 @@ class TextMaker:
             return "".join(rng.choice(pool) if rng.random() < 0.85 else " " for _ in range(length))
         if rng.random() < 0.17:
             return self._notation(rng, length)
-        if rng.random() < 0.16:
+        if rng.random() < 0.12:
+            text = self._crowded_words(rng, language, length)
+        elif rng.random() < 0.17:
             text = self._accented_words(rng, length)
         elif kind < 0.28 and language in self.corpus.prose:
             text = self._prose(rng, language, length)
@@ -184,6 +187,19 @@ class TextMaker:
         while len(text) < length - 6 or not text:
             text += notation.latin_phrase(rng, self.corpus.words["en"], is_code) + " "
         return text
+
+    def _crowded_words(self, rng: random.Random, language: str, length: int) -> str:
+        """What is lost most easily: narrow letters in a row, and a stop tucked under the letter before it."""
+        vocabulary = self.corpus.words[language]
+        words: list[str] = []
+        while sum(map(len, words)) < length - 3 or not words:
+            pattern = rng.choices(_CROWDED, [4, 3, 2])[0]
+            tries = (vocabulary.draw(rng) for _ in range(60))
+            word = next(filter(pattern.search, tries), None) or vocabulary.draw(rng)
+            word = word.capitalize() if rng.random() < 0.25 else word
+            has_stop = rng.random() < (0.7 if pattern is _CROWDED[-1] else 0.1)
+            words.append(word + has_stop * rng.choice("....,,,,;:"))
+        return " ".join(words)
 
     def _accented_words(self, rng: random.Random, length: int) -> str:
         """Every accented letter often, however small its languages."""
