@@ -148,10 +148,17 @@ def test_a_large_drawing_with_small_labels_and_a_huge_title(reader):
     ]
 
 
-def test_small_print_under_a_large_title_on_a_large_page(reader):
+@pytest.mark.parametrize("angle", [0, 90, 180, 270])
+def test_small_print_under_a_large_title_on_a_large_page(reader, angle):
     image = draw_at((3840, 2160), [(200, 600 + 60 * n, line) for n, line in enumerate(LETTER[1:3])], 14)
     ImageDraw.Draw(image).text((200, 200), "Annual Report", font=font(80), fill="black")
-    assert lines_of(reader, image) == ["Annual Report", *LETTER[1:3]]
+    assert lines_of(reader, image.rotate(angle, expand=True)) == ["Annual Report", *LETTER[1:3]]
+
+
+def test_a_headline_of_several_long_words(reader):
+    assert lines_of(reader, draw_page(["Especially Original Planning"], 260)) == [
+        "Especially Original Planning"
+    ]
 
 
 def test_a_page_is_not_enlarged_for_detail_that_does_not_read_as_text(reader):

@@ -1,5 +1,6 @@
 """What reading does after its first pass: second looks, Han context, joined pieces, and clutter."""
 
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -126,6 +127,19 @@ def test_a_few_scraps_among_false_boxes_are_no_text_but_a_word_or_a_lone_digit_i
     assert select([scrap, *false], [], 0.6) == []
     assert select([scrap, *false[:2]], [], 0.6) == [scrap]
     assert select([scrap, word, *false], [], 0.6) == [scrap, word]
+
+
+def test_a_sure_headline_replaces_pieces_that_part_a_word_or_double_a_letter():
+    def placed(text, first, probability=1.0):
+        piece = reading(text, probability)
+        return replace(piece, quad=piece.quad + np.float32([24 * first, 0]))
+
+    whole = placed("LONGER MOON", 0)
+    assert select([placed("LONGER M", 0), placed("MOON", 7)], [whole], 0.6) == [whole]
+    assert select([placed("LONGER MO", 0), placed("ON", 9)], [whole], 0.6) == [whole]
+    pieces = [placed("LONGER", 0), placed("MOON.", 7)]
+    assert select(pieces, [whole], 0.6) == pieces
+    assert select(pieces, [placed("LONGER MOON.", 0, 0.85)], 0.6) == pieces
 
 
 def test_short_pieces_that_overlap_a_line_join_it_but_not_one_another():

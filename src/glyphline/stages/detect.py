@@ -14,12 +14,13 @@ from glyphline.models.runtime import Runner, load_network
 from glyphline.stages import scales
 from glyphline.stages.areas import areas, cells_with_ink, rows_near
 from glyphline.stages.boxes import find_boxes, text_levels
-from glyphline.stages.levelling import levelled, mapped_back, tilt_of
+from glyphline.stages.levelling import is_sideways, levelled, mapped_back, tilt_of
 from glyphline.stages.prepare import border_shade, page_input, resized
 from glyphline.stages.traces import is_full_of_ink, small_print_spots
 
 _LARGEST_TEXT = 72  # Higher text is also sought in ever smaller copies of the page.
 _SHRINK = 4
+_LOW_LINE = 0.55  # Of a headline's height.
 _PROBES, _PROBE_WIDTH, _PROBE_HEIGHT = 4, 192, 64
 _TIGHT_CROP, _ADDED_MARGIN = 128, 16
 _CLOSE_BOX = 64  # Pixels high.
@@ -75,7 +76,8 @@ class Detector:
         if not scales.is_closer(needed, scale):
             return found
         small = [quad for quad in found.quads if scales.is_small(quad, scale, self.spec)]
-        if 2 * len(small) >= len(found.quads) or min(found.image.shape[:2]) < _TIGHT_CROP:
+        is_mostly_small = 2 * len(small) >= len(found.quads)
+        if is_mostly_small or is_sideways(found.quads) or min(found.image.shape[:2]) < _TIGHT_CROP:
             return self._look(network, image, needed, image.shape)
         if shows_small_print:
             spots = _spots(found, scale)
@@ -83,12 +85,11 @@ class Detector:
 
     def _probe(self, image: np.ndarray, spots: list[np.ndarray], scale: float, is_text: Judge) -> float:
         """The scale for print too small to be seen at all, from full-size samples of where it may be."""
-        for x, y in (spot.mean(0).tolist() for spot in spots):
-            left, top = max(0, round(x) - _PROBE_WIDTH // 2), max(0, round(y) - _PROBE_HEIGHT // 2)
-            sample = image[top : top + _PROBE_HEIGHT, left : left + _PROBE_WIDTH]
+        for spot in spots:
+            sample, y = _sample_at(image, spot)
             for quad in self._look(self._network(1), sample, 1, sample.shape).quads:
                 length, height = geometry.size(quad)
-                is_at_spot = abs(top + quad[:, 1].mean() - y) < height
+                is_at_spot = abs(quad[:, 1].mean() - y) < height
                 is_small_line = length > 3 * height and height * scale < self.spec.smallest_text
                 if is_at_spot and is_small_line and is_text(sample, quad):
                     return scales.scale_for_text(height, self.spec)
@@ -173,19 +174,38 @@ class Detector:
 
 def _spots(found: Detection, scale: float) -> list[np.ndarray]:
     """Where the page may have print too small for the look at `scale`."""
-    return [spot / scale for spot in small_print_spots(found.image, [quad * scale for quad in found.quads])]
+    quads = [quad * scale for quad in found.quads]
+    if not is_sideways(quads):
+        return [spot / scale for spot in small_print_spots(found.image, quads)]
+    spots = small_print_spots(cv2.transpose(found.image), [quad[:, ::-1] for quad in quads])
+    return [spot[[0, 3, 2, 1], ::-1] / scale for spot in spots]
+
+
+def _sample_at(image: np.ndarray, spot: np.ndarray) -> tuple[np.ndarray, float]:
+    """The pixels around a spot, turned so that it lies level, and its row among them."""
+    (x, y), (width, height) = spot.mean(0).tolist(), geometry.size(spot)
+    if height > width:
+        image, x, y = np.rot90(image), y, image.shape[1] - x
+    left, top = max(0, round(x) - _PROBE_WIDTH // 2), max(0, round(y) - _PROBE_HEIGHT // 2)
+    return np.ascontiguousarray(image[top : top + _PROBE_HEIGHT, left : left + _PROBE_WIDTH]), y - top
 
 
 def _apart_from_lines(headlines: tuple[np.ndarray, ...], quads: list[np.ndarray]) -> tuple[np.ndarray, ...]:
-    """From afar a paragraph looks like a word. Pieces of real large letters are never long lines."""
+    """From afar a paragraph looks like a word. Pieces of real large letters are never long, low lines."""
     if not headlines:
         return ()
-    middles = [quad.mean(0).tolist() for quad in quads if max(size := geometry.size(quad)) > 4 * min(size)]
-    return tuple(
-        headline
-        for headline in headlines
-        if sum(cv2.pointPolygonTest(headline, middle, False) > 0 for middle in middles) < 2
-    )
+    sizes = (sorted(geometry.size(quad)) for quad in quads)
+    lines = [
+        (height, quad.mean(0).tolist())
+        for quad, (height, length) in zip(quads, sizes, strict=True)
+        if length > 4 * height
+    ]
+
+    def lines_in(headline: np.ndarray) -> int:
+        low = _LOW_LINE * min(geometry.size(headline))
+        return sum(height < low and cv2.pointPolygonTest(headline, at, False) > 0 for height, at in lines)
+
+    return tuple(headline for headline in headlines if lines_in(headline) < 2)
 
 
 def _with_margin(image: np.ndarray, margin: int) -> np.ndarray:

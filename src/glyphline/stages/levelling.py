@@ -27,6 +27,12 @@ def tilt_of(quads: list[np.ndarray]) -> float:
     return 0.0 if abs(degrees) < _LEVEL_ENOUGH else 90.0 if abs(degrees) > 90 - _LEVEL_ENOUGH else degrees
 
 
+def is_sideways(quads: list[np.ndarray]) -> bool:
+    """By the length of the long lines, however few."""
+    sizes = [size for size in map(geometry.size, quads) if max(size) > 3 * min(size)]
+    return sum(height - width for width, height in sizes) > 0
+
+
 def levelled(image: np.ndarray, degrees: float) -> tuple[np.ndarray, np.ndarray]:
     """The image turned back by `degrees`, and the affine map from it to the image."""
     warp = cv2.getRotationMatrix2D((0, 0), degrees, 1)

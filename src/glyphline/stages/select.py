@@ -1,6 +1,7 @@
 """Choosing which readings are the page's text."""
 
 from collections.abc import Sequence
+from itertools import combinations
 
 import numpy as np
 
@@ -35,10 +36,24 @@ def select(
     ]
     for whole in sorted(wholes, key=lambda reading: geometry.area(reading.quad)):
         within = [reading for reading in kept if reading.overlaps(whole)]
-        pieces = sum(map(_sure_characters, within))
-        if _sure_characters(whole) > pieces + _CLEAR_GAIN * max(1, pieces / _LONG):
+        if _is_better(whole, within):
             kept = [reading for reading in kept if reading not in within] + [whole]
     return kept
+
+
+def _is_better(whole: Reading, pieces: Sequence[Reading]) -> bool:
+    """Pieces of large text part within words, and read a letter twice where they overlap."""
+    theirs = sum(map(_sure_characters, pieces))
+    is_broken = len(pieces) > 1 or any(piece.confidence < _SURE for piece in pieces)
+    if is_broken and whole.confidence >= _SURE and not whole.vertical:
+        doubled = sum(_shared_characters(*pair) for pair in combinations(pieces, 2))
+        return _sure_characters(whole) > theirs - doubled - 0.5
+    return _sure_characters(whole) > theirs + _CLEAR_GAIN * max(1, theirs / _LONG)
+
+
+def _shared_characters(a: Reading, b: Reading) -> float:
+    density = min(_sure_characters(one) / max(geometry.area(one.quad), 1) for one in (a, b))
+    return density * geometry.overlap(a.quad, b.quad)
 
 
 def _is_text(reading: Reading, least_confidence: float) -> bool:
