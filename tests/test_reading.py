@@ -155,6 +155,12 @@ def test_small_print_under_a_large_title_on_a_large_page(reader, angle):
     assert lines_of(reader, image.rotate(angle, expand=True)) == ["Annual Report", *LETTER[1:3]]
 
 
+def test_level_small_print_beside_a_sideways_title(reader):
+    image = draw_at((2160, 3840), [(200, 200, "Annual Report")], 80).rotate(90, expand=True)
+    ImageDraw.Draw(image).text((600, 600), LETTER[1], font=font(14), fill="black")
+    assert sorted(lines_of(reader, image)) == sorted(["Annual Report", LETTER[1]])
+
+
 def test_a_headline_of_several_long_words(reader):
     assert lines_of(reader, draw_page(["Especially Original Planning"], 260)) == [
         "Especially Original Planning"
@@ -174,6 +180,12 @@ def test_letters_that_differ_from_their_ground_in_hue_alone(reader, ink, paper):
     image = draw_page(LETTER, ink=ink, paper=paper)
     assert np.ptp(np.array(image.convert("L"))) < 10
     assert lines_of(reader, image) == LETTER
+
+
+def test_a_large_block_of_hidden_letters_is_painted_without_a_seam():
+    line = draw_at((2000, 27), [(10, 0, "Invoice number 48213 is due " * 6)], 20, "#cc0000", "#3c3c3c")
+    grey = to_pixels(np.tile(line, (60, 1, 1)), colour=False).reshape(60, 27, -1)
+    assert np.ptp(grey) > 100 and (grey[1:-1] == grey[1]).all()
 
 
 def test_a_tinted_pattern_under_black_text_stays_hidden():

@@ -140,6 +140,8 @@ def test_a_sure_headline_replaces_pieces_that_part_a_word_or_double_a_letter():
     pieces = [placed("LONGER", 0), placed("MOON.", 7)]
     assert select(pieces, [whole], 0.6) == pieces
     assert select(pieces, [placed("LONGER MOON.", 0, 0.85)], 0.6) == pieces
+    cells = [placed("LONGER", 0), placed("MOON", 7)]
+    assert select(cells, [whole], 0.6) == cells
 
 
 def test_short_pieces_that_overlap_a_line_join_it_but_not_one_another():

@@ -4,6 +4,7 @@ Left alone, it keeps up to 64 MB for each thread, in pieces that another thread 
 """
 
 import ctypes
+import os
 import platform
 import threading
 from collections.abc import Iterator
@@ -11,17 +12,21 @@ from contextlib import contextmanager
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 _ANY_BLOCK = 100_000  # Freeing so many bytes makes glibc look at the end of the thread's heap.
+_USUAL_THRESHOLD = 32 * 2**20  # Where glibc's own ends up, once a program has freed large blocks.
+_TUNING = ("MALLOC_MMAP_THRESHOLD_", "MALLOC_TRIM_THRESHOLD_", "GLIBC_TUNABLES")
 
-_glibc = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
+_is_ours_to_tune = platform.libc_ver()[0] == "glibc" and not any(name in os.environ for name in _TUNING)
+_glibc = ctypes.CDLL(None) if _is_ours_to_tune else None
 _lock = threading.Lock()
-_thresholds = [32 * 2**20]  # The first is where glibc's own ends up, once a program has freed large blocks.
+_thresholds: list[int] = []
 
 
 @contextmanager
 def returning_blocks(least_bytes: int) -> Iterator[None]:
     """Only for so long, since fresh memory is slow and the setting holds for the whole process."""
+    thresholds = _thresholds
     with _lock:
-        _thresholds.append(least_bytes)
+        thresholds.append(least_bytes)
         _set_threshold()
     if _glibc:
         bytearray(_ANY_BLOCK)
@@ -30,11 +35,21 @@ def returning_blocks(least_bytes: int) -> Iterator[None]:
         yield
     finally:
         with _lock:
-            _thresholds.remove(least_bytes)
+            thresholds.remove(least_bytes)
             _set_threshold()
 
 
 def _set_threshold() -> None:
     if _glibc:
-        _glibc.mallopt(_M_MMAP_THRESHOLD, min(_thresholds))
-        _glibc.mallopt(_M_TRIM_THRESHOLD, 2 * min(_thresholds))
+        threshold = min(_thresholds, default=_USUAL_THRESHOLD)
+        _glibc.mallopt(_M_MMAP_THRESHOLD, threshold)
+        _glibc.mallopt(_M_TRIM_THRESHOLD, 2 * threshold)
+
+
+def _forget_other_threads() -> None:
+    global _lock, _thresholds
+    _lock, _thresholds = threading.Lock(), []
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_forget_other_threads)

@@ -1,22 +1,28 @@
 """Keeping letters visible in grey that differ from their ground in hue alone, such as red on dark grey."""
 
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 from PIL import Image
 
 from glyphline.inputs.strips import Box, strips
-from glyphline.stages.areas import bands
 
 _LEAST_EDGE = 50  # Levels of one channel, within three pixels.
 _HIDDEN = 0.2  # The part of such an edge that is left in grey, at most.
 _LEAST_COLOURED = 4  # In a strip, among every fourth pixel of every fourth row.
-_GAP_ACROSS, _GAP_DOWN, _MARGIN = 31, 9, 4  # Pixels: within a line, and around it.
+_GAP_ACROSS, _GAP_DOWN = 5, 9  # Within a line: in eights of pixels, and in rows.
+_MARGIN = 4
 _MOST_VISIBLE = 0.002  # Of a patch.
 _LEAST_STROKES = 2.5  # Across an average row of a patch. A coloured shape has two edges.
-_BAND_PIXELS = 1_000_000  # A larger one is taken in parts.
+_PART_PIXELS = 500_000  # Of a patch, at a time.
 _NEAR = np.ones((3, 3), np.uint8)
+
+
+class _Patch(NamedTuple):
+    box: Box
+    busiest: Box  # The part that decides how all of it is painted.
 
 
 def has_colour(image: Image.Image) -> bool:
@@ -40,16 +46,23 @@ def show_hidden_letters(grey: np.ndarray, coloured: list[Box], rgb_of: Callable[
         hidden[strip.top : strip.bottom] = np.packbits(edges, 1)[
             strip.top - around.top : strip.bottom - around.top
         ]
-    for box in list(_hidden_patches(grey, hidden)):
-        patch = grey[box.window]
-        hues = np.asarray(rgb_of(box)).astype(np.int16) - patch[..., None]
-        patch[:] = _with_hue(patch, hues[..., cv2.meanStdDev(hues)[1].argmax()])
+    for patch in list(_hidden_patches(grey, hidden)):
+        _paint(grey, patch, rgb_of)
 
 
-def _with_hue(grey: np.ndarray, hue: np.ndarray) -> np.ndarray:
+def _paint(grey: np.ndarray, patch: _Patch, rgb_of: Callable[[Box], Image.Image]) -> None:
     """The ground keeps its shade, so that the patch has no edge, and the letters go where there is room."""
-    letters = np.abs(hue - round(np.median(hue)))
-    return (grey + letters if np.median(grey) < 128 else grey - letters).clip(0, 255)
+    plain, hues = _grey_and_hues(rgb_of(patch.busiest))
+    channel = cv2.meanStdDev(hues)[1].argmax()
+    ground, sign = round(np.median(hues[..., channel])), 1 if np.median(plain) < 128 else -1
+    for part in strips(patch.box, _PART_PIXELS):
+        plain, hues = _grey_and_hues(rgb_of(part))
+        grey[part.window] = (plain + sign * np.abs(hues[..., channel] - ground)).clip(0, 255)
+
+
+def _grey_and_hues(rgb: Image.Image) -> tuple[np.ndarray, np.ndarray]:
+    plain = np.asarray(rgb.convert("L"))
+    return plain, np.asarray(rgb).astype(np.int16) - plain[..., None]
 
 
 def _hidden_edges(grey: np.ndarray, rgb: Image.Image) -> np.ndarray:
@@ -63,20 +76,23 @@ def _seen_edges(grey: np.ndarray) -> np.ndarray:
     return cv2.dilate(_edges(grey), _NEAR)
 
 
-def _hidden_patches(grey: np.ndarray, hidden: np.ndarray) -> Iterator[Box]:
-    """Band by band between the empty rows, which spares copies of the page."""
-    near = cv2.dilate(hidden.max(1, keepdims=True), np.ones((2 * _GAP_DOWN + 1, 1), np.uint8))
-    for first, end in bands(near.ravel() > 0):
-        for band in strips(Box(0, first, grey.shape[1], end), _BAND_PIXELS):
-            edges = np.unpackbits(hidden[band.top : band.bottom], 1, band.right)
-            lines = cv2.morphologyEx(edges, cv2.MORPH_CLOSE, np.ones((_GAP_DOWN, _GAP_ACROSS), np.uint8))
-            for outline in cv2.findContours(lines, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
-                left, top, width, height = cv2.boundingRect(outline)
-                box = Box(left, band.top + top, left + width, band.top + top + height)
-                has_strokes = _has_strokes(edges[top : top + height, left : left + width])
-                # Under visible text, a tinted pattern is best left hidden.
-                if has_strokes and not _shows_detail(grey[box.window]):
-                    yield box.grown(_MARGIN, grey.shape)
+def _hidden_patches(grey: np.ndarray, hidden: np.ndarray) -> Iterator[_Patch]:
+    """Lines are sought among the bytes of `hidden`, which are eight pixels wide."""
+    gaps = np.ones((_GAP_DOWN, _GAP_ACROSS), np.uint8)
+    lines = cv2.morphologyEx(np.minimum(hidden, 1), cv2.MORPH_CLOSE, gaps)
+
+    def bytes_of(box: Box) -> np.ndarray:
+        return hidden[box.top : box.bottom, box.left // 8 : -(-box.right // 8)]
+
+    for outline in cv2.findContours(lines, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
+        left, top, width, height = cv2.boundingRect(outline)
+        box = Box(8 * left, top, min(8 * (left + width), grey.shape[1]), top + height)
+        parts = list(strips(box, _PART_PIXELS))
+        busiest = max(parts, key=lambda part: np.count_nonzero(bytes_of(part)))
+        is_text = _has_strokes(np.unpackbits(bytes_of(busiest), 1))
+        # Under visible text, a tinted pattern is best left hidden.
+        if is_text and not any(_shows_detail(grey[part.window]) for part in parts):
+            yield _Patch(box.grown(_MARGIN, grey.shape), busiest.grown(_MARGIN, grey.shape))
 
 
 def _shows_detail(grey: np.ndarray) -> bool:

@@ -34,6 +34,7 @@ SUFFIXES = frozenset(
     ".jpg .jpeg .jpe .jfif .png .tif .tiff .webp .bmp .gif .heic .heif .hif .pbm .pgm .ppm .pnm".split()  # noqa: SIM905
 )
 
+_ANIMATION_FLAG = 0b10
 _LEAST_DPI, _MOST_DPI = 50, 10_000
 _PLACEHOLDER_DPI = (72, 96)  # What cameras and editors write when they do not know.
 _SQUARE_ENOUGH = 1.1  # A fine fax, at 204 x 196, keeps its pixels.
@@ -62,7 +63,7 @@ def _loaders(origin: Origin, format: str | None, colour: bool) -> Iterator[Calla
         yield partial(_load_decoded, origin, colour)
     elif format == "HEIC":
         yield partial(_load_heic, origin, colour)
-    elif format == "WEBP":
+    elif format == "WEBP" and not _is_animation(origin):
         yield partial(_load_webp, origin, colour)
     elif format == "TIFF":
         with guarded(origin.name), origin.open() as file:
@@ -92,8 +93,15 @@ def _load_file(
                 pixels = to_pixels(image, colour)
             if isinstance(image, TiffPage) and image.is_negative:
                 pixels = ~pixels
+            del image  # A closed WebP image still holds its decoder's buffers.
             pixels = _stretched(pixels, size)
             return LoadedPage(upright(pixels, orientation), dpi)
+
+
+def _is_animation(webp: Origin) -> bool:
+    with guarded(webp.name), webp.open() as file:
+        header = file.read(21)
+    return header[12:-5] == b"VP8X" and bool(header[-1] & _ANIMATION_FLAG)
 
 
 def _load_webp(origin: Origin, colour: bool) -> LoadedPage:
@@ -183,12 +191,14 @@ def _decoding_bytes(image: Image.Image) -> int:
     if isinstance(image, JpegImagePlugin.JpegImageFile) and image.info.get("progressive"):
         samples = [across * down for _, across, down, _ in image.layer]
         return own + 2 * pixels * sum(samples) // max(samples)  # Every coefficient, until the last scan.
-    return own
+    return 4 * own if image.format == "WEBP" else own  # An animation's two canvases, and a copy.
 
 
 def _webp_bytes(image: Image.Image, file: BinaryIO) -> int:
     """The file, and what OpenCV was measured to hold."""
     file.seek(0)
     content = file.read()
-    still = 8 if image.has_transparency_data or b"VP8L" in content else 6  # That chunk is lossless.
-    return len(content) + image.width * image.height * (13 if getattr(image, "is_animated", False) else still)
+    is_lossless = b"VP8L" in content
+    return len(content) + image.width * image.height * (
+        8 if is_lossless or image.has_transparency_data else 6
+    )

@@ -10,12 +10,12 @@ from glyphline.inputs.heap import returning_blocks
 from glyphline.inputs.limits import MAX_DECODING_BYTES, MAX_PAGE_PIXELS
 from glyphline.parallel import allowed_cores
 
-_SMALL_PIXELS = 4_000_000  # Such a page never waits.
-_BYTES_A_CORE, _AT_PIXELS = 50_000_000, 10_000_000  # Larger pages get more, in proportion.
+_HUGE_SHARE = 0.08  # Of what the largest page may take: 20 million pixels, or 140 MB to decode.
+_SMALL_PIXELS, _ORDINARY_PIXELS = 4_000_000, 11_000_000
+_BYTES_A_CORE = 50_000_000  # For the pages between those sizes. Two cores then stay within 250 MB.
 _READING_BYTES_A_PIXEL = 3
 # Smaller blocks are reused: while a page is read, the networks'; while one is decoded, its strips.
 _READING_BLOCK, _DECODING_BLOCK = 8 * 2**20, 2 * 2**20
-_HUGE_SHARE = 0.08  # 20 million pixels.
 
 
 class _Allowance:
@@ -38,33 +38,36 @@ class _Allowance:
             self._freed.wait_for(lambda: not self._shares or sum(self._shares) + wanted <= 1)
             for share, stack in shares:
                 self._shares.append(share)
-                stack.callback(self._give_back, share)
+                stack.callback(self._give_back, self._shares, share)
 
-    def _give_back(self, share: float) -> None:
+    def _give_back(self, shares: list[float], share: float) -> None:
+        """To the list that it was taken from, which a fork replaces."""
         with self._freed:
-            self._shares.remove(share)
+            shares.remove(share)
             self._freed.notify_all()
 
 
-_of_the_process, _of_the_cores = _Allowance(), _Allowance()
+_for_huge_pages, _for_ordinary_pages = _Allowance(), _Allowance()
 _kept: ContextVar[ExitStack | None] = ContextVar("kept", default=None)
 
 
 @contextmanager
 def room_for(pixels: int, decoding_bytes: int = 0) -> Iterator[None]:
     """Around the decoding of a page. Waits until it fits beside the other large pages of this process."""
+    share_of_the_limits = max(pixels / MAX_PAGE_PIXELS, decoding_bytes / MAX_DECODING_BYTES)
+    reading_bytes = _READING_BYTES_A_PIXEL * pixels
+    further_bytes = max(0, decoding_bytes - reading_bytes)
     with ExitStack() as decoding:
         reading = _kept.get() or decoding
-        if (share := max(pixels / MAX_PAGE_PIXELS, decoding_bytes / MAX_DECODING_BYTES)) > _HUGE_SHARE:
-            _of_the_process.take((share, reading))
         if pixels > _SMALL_PIXELS:
-            room = max(2, allowed_cores()) * _BYTES_A_CORE * max(1, pixels / _AT_PIXELS)
-            reading_bytes = _READING_BYTES_A_PIXEL * pixels
-            beyond = max(0, decoding_bytes - reading_bytes)
             reading.enter_context(returning_blocks(_READING_BLOCK))
-            if beyond:
+            if further_bytes:
                 decoding.enter_context(returning_blocks(_DECODING_BLOCK))
-            _of_the_cores.take((reading_bytes / room, reading), (beyond / room, decoding))
+        if _SMALL_PIXELS < pixels <= _ORDINARY_PIXELS:
+            room = max(2, allowed_cores()) * _BYTES_A_CORE
+            _for_ordinary_pages.take((reading_bytes / room, reading), (further_bytes / room, decoding))
+        elif share_of_the_limits > _HUGE_SHARE:
+            _for_huge_pages.take((share_of_the_limits, reading))
         yield
 
 

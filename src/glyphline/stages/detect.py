@@ -71,7 +71,8 @@ class Detector:
         spots = []
         if not shows_small_print:
             spots = _spots(found, scale)
-            needed = max(needed, self._probe(image, spots[:_PROBES], scale, is_text))
+            likeliest = [spot for of_a_direction in spots for spot in of_a_direction[:_PROBES]]
+            needed = max(needed, self._probe(image, likeliest, scale, is_text))
         needed = min(needed, scales.largest_scale(height, width))
         if not scales.is_closer(needed, scale):
             return found
@@ -81,7 +82,7 @@ class Detector:
             return self._look(network, image, needed, image.shape)
         if shows_small_print:
             spots = _spots(found, scale)
-        return self._look_again(network, image, needed, found, small + spots)
+        return self._look_again(network, image, needed, found, small + spots[0])
 
     def _probe(self, image: np.ndarray, spots: list[np.ndarray], scale: float, is_text: Judge) -> float:
         """The scale for print too small to be seen at all, from full-size samples of where it may be."""
@@ -172,13 +173,14 @@ class Detector:
         return levels[: image.shape[0], : image.shape[1]]
 
 
-def _spots(found: Detection, scale: float) -> list[np.ndarray]:
-    """Where the page may have print too small for the look at `scale`."""
+def _spots(found: Detection, scale: float) -> list[list[np.ndarray]]:
+    """Where the page may have print too small for the look at `scale`: level, and maybe sideways."""
     quads = [quad * scale for quad in found.quads]
+    level = [spot / scale for spot in small_print_spots(found.image, quads)]
     if not is_sideways(quads):
-        return [spot / scale for spot in small_print_spots(found.image, quads)]
-    spots = small_print_spots(cv2.transpose(found.image), [quad[:, ::-1] for quad in quads])
-    return [spot[[0, 3, 2, 1], ::-1] / scale for spot in spots]
+        return [level]
+    transposed = small_print_spots(cv2.transpose(found.image), [quad[:, ::-1] for quad in quads])
+    return [level, [spot[[0, 3, 2, 1], ::-1] / scale for spot in transposed]]
 
 
 def _sample_at(image: np.ndarray, spot: np.ndarray) -> tuple[np.ndarray, float]:

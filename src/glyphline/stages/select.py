@@ -1,7 +1,7 @@
 """Choosing which readings are the page's text."""
 
 from collections.abc import Sequence
-from itertools import combinations
+from itertools import combinations, starmap
 
 import numpy as np
 
@@ -14,6 +14,8 @@ from glyphline.stages.scripts import is_foreign
 _SURE_HEADLINE = 0.8
 _CLEAR_GAIN, _LONG = 0.03, 4  # For every so many characters: a long line differs more by chance.
 _SURE, _LEAST_LOOK_ALIKE = 0.95, 0.4
+_HALF_A_CHARACTER = 0.5
+_WITHIN_A_WORD = 0.3  # A gap between two boxes, in heights.
 _SCRAP = 4  # Characters.
 _MANY_FAILED, _BARELY = 6, 0.72
 _LOOK_ALIKES = frozenset("0O1I")
@@ -24,31 +26,44 @@ _MOST_HAN_STROKES, _MOST_LETTER_STROKES = 5.5, 3.5
 def select(
     readings: Sequence[Reading], headlines: Sequence[Reading], least_confidence: float
 ) -> list[Reading]:
-    """Drop false boxes. Keep a headline or column, or else the pieces within it: whichever reads as more."""
+    """Drop false boxes. Keep a headline or column, or else the pieces within it."""
     sure = [reading for reading in readings if reading.confidence >= _SURE and len(reading.text) > 1]
     texts = [one for one in readings if _is_text(one, least_confidence) or _is_cell_in_a_row(one, sure)]
     if _is_clutter(texts, len(readings)):
         texts = []
     kept = [reading for reading in texts if not reading.vertical]
-    wholes = [reading for reading in texts if reading.vertical]
-    wholes += [
+    columns = [reading for reading in texts if reading.vertical]
+    wholes = columns + [
         reading for reading in headlines if _is_text(reading, _SURE_HEADLINE) and not _is_code(reading)
     ]
     for whole in sorted(wholes, key=lambda reading: geometry.area(reading.quad)):
         within = [reading for reading in kept if reading.overlaps(whole)]
-        if _is_better(whole, within):
-            kept = [reading for reading in kept if reading not in within] + [whole]
+        beside = [reading for reading in kept if reading not in within]
+        if _reads_as_more(whole, within) or _mends(whole, within, beside + columns):
+            kept = [*beside, whole]
     return kept
 
 
-def _is_better(whole: Reading, pieces: Sequence[Reading]) -> bool:
-    """Pieces of large text part within words, and read a letter twice where they overlap."""
+def _reads_as_more(whole: Reading, pieces: Sequence[Reading]) -> bool:
     theirs = sum(map(_sure_characters, pieces))
-    is_broken = len(pieces) > 1 or any(piece.confidence < _SURE for piece in pieces)
-    if is_broken and whole.confidence >= _SURE and not whole.vertical:
-        doubled = sum(_shared_characters(*pair) for pair in combinations(pieces, 2))
-        return _sure_characters(whole) > theirs - doubled - 0.5
     return _sure_characters(whole) > theirs + _CLEAR_GAIN * max(1, theirs / _LONG)
+
+
+def _mends(whole: Reading, pieces: Sequence[Reading], beside: Sequence[Reading]) -> bool:
+    """Pieces of large text part within words, and read a letter twice where they overlap."""
+    if whole.vertical or whole.confidence < _SURE:
+        return False
+    pairs = list(combinations(pieces, 2))
+    is_broken = any(piece.confidence < _SURE for piece in pieces) or any(starmap(_nearly_touch, pairs))
+    theirs = sum(map(_sure_characters, pieces)) - sum(starmap(_shared_characters, pairs))
+    would_double = any(_shared_characters(whole, other) > _HALF_A_CHARACTER for other in beside)
+    return is_broken and not would_double and _sure_characters(whole) > theirs - _HALF_A_CHARACTER
+
+
+def _nearly_touch(a: Reading, b: Reading) -> bool:
+    width, height = geometry.size(a.quad)
+    reach = _WITHIN_A_WORD * height / width
+    return geometry.overlap(geometry.part(a.quad, -reach, 0, 1 + reach, 1), b.quad) > 0
 
 
 def _shared_characters(a: Reading, b: Reading) -> float:
