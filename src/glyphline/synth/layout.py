@@ -32,6 +32,7 @@ def fill_document(sheet: Sheet, size: float, chinese: bool) -> None:
         columns = [(left, middle - gutter), (middle + gutter, right)]
     shares = {_prose: 4, _table: 5 if chinese else 3.5, _form: 3, _comb: 1, _receipt: 2, _ledger: 3}
     shares |= {_contents: 0.8, _heading: 2, _letterhead: 2, _figure: 1.8, _vertical: 2.5 * chinese}
+    shares |= {_page_number: 1.2, _large_mark: 1.5}
     if not isinstance(sheet.material, OwnMaterial):
         shares |= {_questionnaire: 3.5 if chinese else 1.5, _other_script: bool(sheet.material.foreign_fonts)}
     for left, right in columns:
@@ -73,6 +74,39 @@ def _heading(sheet: Sheet, pen: Pen, area: Area) -> int:
         band = sheet.ink[area.top : bottom, area.left : area.right]
         band[:] = 255 - band
     return bottom
+
+
+def _page_number(sheet: Sheet, pen: Pen, area: Area) -> int:
+    """With so much paper around it that only its shape tells it from a speck."""
+    rng = sheet.rng
+    pen = sheet.pen(max(9, min(pen.size, log_uniform(rng, 9, 24))), chinese=False)
+    bottom = area.top + round(max(60, 5 * pen.size) * rng.uniform(1, 2))
+    for x in range(area.left, area.right - 100, 150):
+        text = figures.page_number(rng) if rng.random() < 0.15 else str(int(log_uniform(rng, 2, 20)) - 1)
+        sheet.write_text(pen, text, x, (area.top + bottom + pen.size) / 2, 100, rng.random())
+    return bottom
+
+
+def _large_mark(sheet: Sheet, pen: Pen, area: Area) -> int:
+    """A section's number, a price or an initial, with small lines beside it."""
+    rng = sheet.rng
+    large = sheet.pen(min(pen.size * log_uniform(rng, 2.5, 9), 130), pen.chinese)
+    x, baseline = float(area.left + 3), area.top + large.size
+    while area.right - x > 1.3 * large.size:
+        digit, initial = (
+            rng.choice("0112345678912"),
+            sheet.material.text.line(rng, 9, pen.chinese)[:1].upper(),
+        )
+        marks = [digit, digit, digit, f"0{digit}", rng.choice("$£€") + digit, f"{digit}%"]
+        text = initial if initial.isalpha() and rng.random() < 0.4 else rng.choice(marks)
+        x = sheet.write_text(large, text, x, baseline, area.right - x, 0) + large.size * rng.uniform(
+            0.15, 0.6
+        )
+        room = min(area.right - x, pen.size * rng.uniform(5, 16))
+        for row in range(rng.randint(0, int(0.75 * large.size / pen.size)) if room > 3 * pen.size else 0):
+            sheet.write(pen, x, baseline - 1.2 * row * pen.size, room, rng.uniform(0.5, 1))
+        x += max(room + pen.size, 1.5 * large.size)
+    return round(baseline + 0.3 * large.size)
 
 
 def _table(sheet: Sheet, pen: Pen, area: Area) -> int:
