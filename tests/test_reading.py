@@ -167,6 +167,34 @@ def test_a_headline_of_several_long_words(reader):
     ]
 
 
+@pytest.mark.parametrize(("title", "size"), [("Hello", 560), ("开业大吉", 450)])
+def test_a_subtitle_close_under_a_huge_title(reader, title, size):
+    image = draw_at((1920, 1400), [(60, 200, title)], size)
+    ImageDraw.Draw(image).text((500, ink_bounds(image)[3] + 12), LETTER[1], font=font(44), fill="black")
+    assert lines_of(reader, image) == [title, LETTER[1]]
+
+
+def test_a_large_numeral_beside_small_lines(reader):
+    image = draw_at((1920, 1080), [(600, 400, "Market outlook"), (600, 500, "Growth next year")], 64)
+    ImageDraw.Draw(image).text((200, 200), "3", font=font(500), fill="black")
+    assert sorted(line.text for line in reader.read(image).pages[0].lines) == [
+        "3",
+        "Growth next year",
+        "Market outlook",
+    ]
+
+
+@pytest.mark.parametrize("angle", [90, 270])
+def test_a_sideways_table_of_lone_digits(reader, angle):
+    rng = random.Random(0)
+    rows = [
+        [name, *rng.choices("234578", k=6)] for name in ("Young", "Stephens", "Garrett", "Monroe", "Green")
+    ]
+    placed = [(40 + 200 * x, 40 + 70 * y, cell) for y, row in enumerate(rows) for x, cell in enumerate(row)]
+    image = draw_at((1400, 440), placed, 28).rotate(angle, expand=True)
+    assert lines_of(reader, image) == [" ".join(row) for row in rows]
+
+
 def test_a_page_is_not_enlarged_for_detail_that_does_not_read_as_text(reader):
     image = draw_at((3840, 2160), [(200, 600 + 60 * n, line) for n, line in enumerate(LETTER[1:3])], 10)
     ImageDraw.Draw(image).text((200, 200), "Annual Report", font=font(80), fill="black")
@@ -200,6 +228,14 @@ def test_two_lines_that_were_boxed_as_one_are_both_read(reader, monkeypatch):
     whole = detect.Detector.detect
     merged = [geometry.rectangle(14, 29, 520, 86)]
     monkeypatch.setattr(detect.Detector, "detect", lambda *given: replace(whole(*given), quads=merged))
+    assert_nearly(lines_of(reader, image), LETTER[1:3])
+
+
+def test_a_line_under_a_thick_box_and_its_own_is_read_once(reader, monkeypatch):
+    image = draw_at((560, 120), [(20, 30, LETTER[1]), (20, 56, LETTER[2])])
+    whole = detect.Detector.detect
+    boxes = [geometry.rectangle(14, 29, 520, 86), geometry.rectangle(14, 56, 520, 86)]
+    monkeypatch.setattr(detect.Detector, "detect", lambda *given: replace(whole(*given), quads=boxes))
     assert_nearly(lines_of(reader, image), LETTER[1:3])
 
 

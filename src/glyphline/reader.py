@@ -8,6 +8,8 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+import numpy as np
+
 from glyphline.document import NO_MATCH, Document, Line, Page, Quad
 from glyphline.errors import InputError
 from glyphline.inputs.memory import keeping_room
@@ -20,7 +22,7 @@ from glyphline.parallel import Workers, allowed_cores
 from glyphline.stages import scripts
 from glyphline.stages.debug import save_stages
 from glyphline.stages.detect import Detector
-from glyphline.stages.embedded import erased
+from glyphline.stages.erasing import erased
 from glyphline.stages.han_context import in_context
 from glyphline.stages.order import in_reading_order
 from glyphline.stages.orient import Orienter
@@ -146,7 +148,7 @@ class Reader:
             readings = [read_single_line(self._recognizer, image)]
             kept = [reading for reading in readings if reading.text and not scripts.is_foreign(reading)]
         else:
-            unread = erased(image, loaded.embedded)
+            unread = erased(image, [np.array(line.quad, np.float32) for line in loaded.embedded])
             detection = self._detector.detect(unread, options.detector_threads, self._orienter.is_text)
             by_box = self._orienter.read(image, [*detection.quads, *detection.headlines])
             count = len(detection.quads)

@@ -11,16 +11,16 @@ from glyphline import geometry
 from glyphline.models.devices import Device
 from glyphline.models.manifest import Model
 from glyphline.models.runtime import Runner, load_network
-from glyphline.stages import scales
+from glyphline.stages import headlines, scales
 from glyphline.stages.areas import areas, cells_with_ink, rows_near
 from glyphline.stages.boxes import find_boxes, text_levels
+from glyphline.stages.erasing import erased
 from glyphline.stages.levelling import is_sideways, levelled, mapped_back, tilt_of
 from glyphline.stages.prepare import border_shade, page_input, resized
 from glyphline.stages.traces import is_full_of_ink, small_print_spots
 
 _LARGEST_TEXT = 72  # Higher text is also sought in ever smaller copies of the page.
 _SHRINK = 4
-_LOW_LINE = 0.55  # Of a headline's height.
 _PROBES, _PROBE_WIDTH, _PROBE_HEIGHT = 4, 192, 64
 _TIGHT_CROP, _ADDED_MARGIN = 128, 16
 _CLOSE_BOX = 64  # Pixels high.
@@ -48,9 +48,9 @@ class Detector:
         first = self._look(network, image, scale, image.shape)
         found = self._look_closely_enough(network, image, first, scale, is_text)
         seen = first.image if first.quads else found.image
-        headlines = _apart_from_lines(self._headlines(network, seen, image.shape), found.quads)
+        large = self._headlines(network, seen, image.shape, found.quads)
         found = self._look_level(network, found, image.shape)
-        return replace(found, headlines=headlines + self._as_one_word(image, found.quads))
+        return replace(found, headlines=large + self._as_one_word(image, found.quads))
 
     def _network(self, threads: int) -> Runner:
         # A session's threads do not survive a fork.
@@ -128,14 +128,22 @@ class Detector:
         margin = 0.15 * min(height, width)
         return (geometry.rectangle(-margin, -margin, width + margin, height + margin),)
 
-    def _headlines(self, network: Runner, seen: np.ndarray, shape: tuple[int, ...]) -> tuple[np.ndarray, ...]:
-        headlines: list[np.ndarray] = []
+    def _headlines(
+        self, network: Runner, seen: np.ndarray, shape: tuple[int, ...], quads: list[np.ndarray]
+    ) -> tuple[np.ndarray, ...]:
+        """Small lines are erased first: from afar they would join a headline, or look like a word."""
+        found: list[np.ndarray] = []
+        lines, largest_line = headlines.long_lines(quads), _LARGEST_TEXT * shape[0] / len(seen)
         while min(seen.shape[:2]) > _LARGEST_TEXT:
-            least = _LARGEST_TEXT * shape[0] / len(seen)
-            found = self._look(network, seen, 1 / _SHRINK, shape, _LARGEST_TEXT / _SHRINK)
-            headlines += [quad for quad in found.quads if min(geometry.size(quad)) > least]
-            seen = found.image
-        return tuple(headlines)
+            scale = len(seen) / shape[0]
+            least = _LARGEST_TEXT / scale
+            small = min(least / 2, largest_line)
+            seen = erased(seen, [line.quad * scale for line in lines if line.height < small])
+            lines = [line for line in lines if line.height >= small]
+            look = self._look(network, seen, 1 / _SHRINK, shape, _LARGEST_TEXT / _SHRINK / 2)
+            found += [quad for quad in look.quads if headlines.is_headline(quad, least, lines)]
+            seen = look.image
+        return tuple(found)
 
     def _look(
         self, network: Runner, image: np.ndarray, scale: float, shape: tuple[int, ...], lowest: float = 0
@@ -190,24 +198,6 @@ def _sample_at(image: np.ndarray, spot: np.ndarray) -> tuple[np.ndarray, float]:
         image, x, y = np.rot90(image), y, image.shape[1] - x
     left, top = max(0, round(x) - _PROBE_WIDTH // 2), max(0, round(y) - _PROBE_HEIGHT // 2)
     return np.ascontiguousarray(image[top : top + _PROBE_HEIGHT, left : left + _PROBE_WIDTH]), y - top
-
-
-def _apart_from_lines(headlines: tuple[np.ndarray, ...], quads: list[np.ndarray]) -> tuple[np.ndarray, ...]:
-    """From afar a paragraph looks like a word. Pieces of real large letters are never long, low lines."""
-    if not headlines:
-        return ()
-    sizes = (sorted(geometry.size(quad)) for quad in quads)
-    lines = [
-        (height, quad.mean(0).tolist())
-        for quad, (height, length) in zip(quads, sizes, strict=True)
-        if length > 4 * height
-    ]
-
-    def lines_in(headline: np.ndarray) -> int:
-        low = _LOW_LINE * min(geometry.size(headline))
-        return sum(height < low and cv2.pointPolygonTest(headline, at, False) > 0 for height, at in lines)
-
-    return tuple(headline for headline in headlines if lines_in(headline) < 2)
 
 
 def _with_margin(image: np.ndarray, margin: int) -> np.ndarray:

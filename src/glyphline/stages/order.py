@@ -14,6 +14,9 @@ from glyphline.document import Line
 
 _LEAST_COLUMN_LINES = 2  # The last column of an article may be this short,
 _LEAST_LINES = 6  # if both together have this many.
+_SAME_WAY = math.cos(math.radians(45))
+_MOST_COMPARED = 100
+_LEAST_SLANT, _MOST_SLANT = 0.008, 0.2
 
 
 class _Item(NamedTuple):
@@ -36,10 +39,10 @@ def in_reading_order(lines: Sequence[Line]) -> tuple[tuple[Line, ...], float]:
     if not lines:
         return (), 0.0
     corners = np.array([line.quad for line in lines]) @ np.array([1, 1j])
-    angle = _direction(corners[:, 1] - corners[:, 0])
+    angle = _direction(corners[:, 1] - corners[:, 0], [len(line.text) for line in lines])
     ordered: list[Line] = []
     row_number = paragraph_number = -1
-    body, margin = _without_margin_notes(_levelled(lines, corners * np.exp(-1j * angle)))
+    body, margin = _without_margin_notes(_unslanted(_levelled(lines, corners * np.exp(-1j * angle))))
     for block in (*_blocks(body), *([note] for note in margin)):
         rows = _rows(block)
         for row, starts_paragraph in zip(rows, _paragraph_starts(rows), strict=True):
@@ -49,8 +52,11 @@ def in_reading_order(lines: Sequence[Line]) -> tuple[tuple[Line, ...], float]:
     return tuple(ordered), round(180 - (180 - round(math.degrees(angle), 1)) % 360, 1)
 
 
-def _direction(runs: np.ndarray) -> float:
-    """The median direction of the lines, by length: long lines show the skew best."""
+def _direction(runs: np.ndarray, counts: list[int]) -> float:
+    """The way that most characters run. Within that, the median by length: long lines show the skew best."""
+    turns = np.exp(1j * np.angle(runs))
+    most = turns[((turns[:, None] / turns[:_MOST_COMPARED]).real > _SAME_WAY).T.dot(counts).argmax()]
+    runs = runs[(turns / most).real > _SAME_WAY]
     rough = runs.sum() or 1
     offsets = np.angle(runs / rough)
     by_offset = offsets.argsort()
@@ -65,6 +71,36 @@ def _levelled(lines: Sequence[Line], corners: np.ndarray) -> list[_Item]:
     return [
         _Item(a, b, c, d, _is_prose(line.text), line)
         for (a, b, c, d), line in zip(extents, lines, strict=True)
+    ]
+
+
+def _unslanted(items: list[_Item]) -> list[_Item]:
+    """In a photo, the edges of columns lean and converge. The starts of nearby lines of prose show how."""
+    prose = [item for item in items if item.is_prose]
+    prose = prose[:: 1 + len(prose) // _MOST_COMPARED]
+    if len(prose) < 2 * _LEAST_LINES:
+        return items
+    lefts, middles, heights = np.array([(item.left, item.middle, item.bottom - item.top) for item in prose]).T
+    across, down = lefts - lefts[:, None], middles - middles[:, None]
+    is_pair = (down > 3 * heights) & (down < 20 * heights) & (np.abs(across) < _MOST_SLANT * down)
+    places, slants = lefts[is_pair.nonzero()[0]], across[is_pair] / down[is_pair]
+    if len(slants) < 2 * len(prose):
+        return items
+    halves = (places <= places.mean(), places >= places.mean())
+    (left, left_slant), (right, right_slant) = (
+        (median(places[half].tolist()), median(slants[half].tolist())) for half in halves
+    )
+    is_one_column = right - left < 8 * heights.mean()
+    if is_one_column or max(abs(left_slant), abs(right_slant)) < _LEAST_SLANT:
+        return items
+    middle = float(middles.mean())
+
+    def upright(x: float, y: float) -> float:
+        return x - (y - middle) * (left_slant + (right_slant - left_slant) * (x - left) / (right - left))
+
+    return [
+        item._replace(left=upright(item.left, item.middle), right=upright(item.right, item.middle))
+        for item in items
     ]
 
 

@@ -29,6 +29,7 @@ _JUDGES = 4  # Lines read both ways before a whole page is flipped.
 _SURE, _SMUDGE = 0.9, 0.6
 _CLEARLY_BETTER = 0.08
 _TALL = 1.5
+_DIGIT = 2  # One on its side is up to so many times as wide as high.
 _LARGEST_MARK = 200  # Pixels.
 _LEAST_CELLS = 0.7  # Of the marks in a box.
 _JOB_LENGTH = 64  # In line heights.
@@ -46,7 +47,8 @@ class Orienter:
         if not quads:
             return []
         sizes = [geometry.size(quad) for quad in quads]
-        by_length = sorted(range(len(quads)), key=lambda index: -max(sizes[index]))  # Long lines vote best.
+        # Lines of many characters vote best.
+        by_length = sorted(range(len(quads)), key=lambda index: min(sizes[index]) / max(sizes[index]))
         turns = self._page_turns(image, [quads[index] for index in by_length])
         jobs = self._jobs([height / width if turns % 2 else width / height for width, height in sizes])
         found = self._workers.map(lambda job: self._read_boxes(image, turns, [quads[n] for n in job]), jobs)
@@ -72,7 +74,7 @@ class Orienter:
 
     def _page_turns(self, image: np.ndarray, quads: list[np.ndarray]) -> int:
         aspects = np.array([np.divide(*geometry.size(quad)) for quad in quads])
-        sideways = int((1 / aspects[aspects < 0.4]).sum() > aspects[aspects > 1].sum())
+        sideways = int((1 / aspects[aspects < 0.4]).sum() > aspects[aspects > _DIGIT].sum())
         along = [quad for quad, aspect in zip(quads, aspects, strict=True) if (aspect < 1) == sideways]
         voters = [geometry.turned(quad, sideways) for quad in along[:_VOTERS]]
         if not voters or self._upside_down(image, voters).mean() <= 0.5:

@@ -29,4 +29,12 @@ def parted(
             if sum(min(geometry.size(quad)) < 0.7 * height for quad in quads) > 1:
                 lines = list(chain(*orienter.read(image, quads)))
         bar = max(reading.confidence + _CLEARLY_BETTER, 0.7)
-        yield from lines if lines and np.mean([line.confidence for line in lines]) > bar else [reading]
+        if lines and np.mean([line.confidence for line in lines]) > bar:
+            yield from (line for line in lines if not _is_read_already(line, readings, reading))
+        else:
+            yield reading
+
+
+def _is_read_already(line: Reading, readings: list[Reading], thick: Reading) -> bool:
+    """A thick box may reach over a neighbour, which has a box of its own."""
+    return any(other is not thick and line.text in other.text and line.overlaps(other) for other in readings)

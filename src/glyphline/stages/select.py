@@ -1,6 +1,7 @@
 """Choosing which readings are the page's text."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import combinations, starmap
 
 import numpy as np
@@ -16,6 +17,7 @@ _CLEAR_GAIN, _LONG = 0.03, 4  # For every so many characters: a long line differ
 _SURE, _LEAST_LOOK_ALIKE = 0.95, 0.4
 _HALF_A_CHARACTER = 0.5
 _WITHIN_A_WORD = 0.3  # A gap between two boxes, in heights.
+_SUBTITLE = 0.35  # Of a headline's height.
 _SCRAP = 4  # Characters.
 _MANY_FAILED, _BARELY = 6, 0.72
 _LOOK_ALIKES = frozenset("0O1I")
@@ -37,11 +39,18 @@ def select(
         reading for reading in headlines if _is_text(reading, _SURE_HEADLINE) and not _is_code(reading)
     ]
     for whole in sorted(wholes, key=lambda reading: geometry.area(reading.quad)):
-        within = [reading for reading in kept if reading.overlaps(whole)]
+        within = [reading for reading in kept if reading.overlaps(whole) and not _is_subtitle(reading, whole)]
         beside = [reading for reading in kept if reading not in within]
         if _reads_as_more(whole, within) or _mends(whole, within, beside + columns):
             kept = [*beside, whole]
     return kept
+
+
+def _is_subtitle(reading: Reading, whole: Reading) -> bool:
+    """A line of its own, although the loose box of a headline covers it."""
+    is_small = min(geometry.size(reading.quad)) < _SUBTITLE * min(geometry.size(whole.quad))
+    is_other_text = reading.text not in whole.text and whole.text not in reading.text
+    return is_small and is_other_text and reading.confidence >= _SURE_HEADLINE and len(reading.text) > 2
 
 
 def _reads_as_more(whole: Reading, pieces: Sequence[Reading]) -> bool:
@@ -56,7 +65,8 @@ def _mends(whole: Reading, pieces: Sequence[Reading], beside: Sequence[Reading])
     pairs = list(combinations(pieces, 2))
     is_broken = any(piece.confidence < _SURE for piece in pieces) or any(starmap(_nearly_touch, pairs))
     theirs = sum(map(_sure_characters, pieces)) - sum(starmap(_shared_characters, pairs))
-    would_double = any(_shared_characters(whole, other) > _HALF_A_CHARACTER for other in beside)
+    core = replace(whole, quad=geometry.part(whole.quad, 0, 0.25, 1, 0.75))  # Tight rows overlap a little.
+    would_double = any(2 * _shared_characters(core, other) > _HALF_A_CHARACTER for other in beside)
     return is_broken and not would_double and _sure_characters(whole) > theirs - _HALF_A_CHARACTER
 
 

@@ -1,0 +1,38 @@
+"""Reading order, from lines that are placed without a model."""
+
+import json
+
+import cv2
+import numpy as np
+import pytest
+
+from glyphline import geometry
+from glyphline.document import Document, Line, Page
+from glyphline.stages.order import in_reading_order
+
+
+def line(text, quad, **fields):
+    return Line(text, 1.0, tuple(map(tuple, quad.tolist())), (), **fields)
+
+
+@pytest.mark.parametrize("top", [(0, 1000), (60, 1060), (70, 930), (-80, 1010)])
+def test_leaning_and_converging_columns_are_read_one_after_the_other(top):
+    page = geometry.rectangle(0, 0, 1000, 1400)
+    warp = cv2.getPerspectiveTransform(page, np.float32([(top[0], 0), (top[1], 0), *page[2:]]))
+    lines = []
+    for left in (20, 515):
+        for y in range(50, 1350, 30):
+            quad = cv2.perspectiveTransform(geometry.rectangle(left, y, left + 465, y + 24)[None], warp)[0]
+            lines.append(line(f"and so the story goes on at {left} {y}", quad))
+    ordered, angle = in_reading_order(lines[::-1])
+    assert [one.text for one in ordered] == [one.text for one in lines]
+    stored = json.loads(Document((Page("photo", 1, 1000, 1400, ordered, angle),)).to_jsonl())
+    assert len(stored["lines"]) == len(lines)
+
+
+def test_a_large_vertical_title_does_not_turn_the_lines_below_it():
+    title = line("江南旧事", geometry.turned(geometry.rectangle(650, 200, 950, 1300), 1), vertical=True)
+    author = line("李文华著", geometry.rectangle(660, 2050, 940, 2120))
+    publisher = line("人民文学出版社", geometry.rectangle(640, 2200, 960, 2250))
+    ordered, angle = in_reading_order([publisher, title, author])
+    assert [one.text for one in ordered] == [title.text, author.text, publisher.text] and angle == 0
