@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import cv2
 import numpy as np
+from PIL import Image
 
 from glyphline.synth.noise import clouds, grain, log_uniform
 
@@ -23,10 +24,22 @@ def on_paper(rng: random.Random, ink: np.ndarray, text_height: float) -> np.ndar
     if rng.random() < 0.12:  # Dust and toner specks.
         specks = clouds(rng, ink.shape, max(1.0, text_height / rng.uniform(10, 30)))
         ink = np.maximum(ink, np.clip((specks - rng.uniform(1.9, 2.9)) * 3, 0, 1))
+    if rng.random() < 0.03:
+        ink = np.maximum(ink, _dithered_shade(rng, ink.shape, text_height))
     image = paper + ink * (dark - paper)
     if rng.random() < 0.3:
         image *= 1 + clouds(rng, ink.shape, text_height * rng.uniform(1, 10)) * rng.uniform(0.01, 0.1)
     return 255 - image if rng.random() < 0.05 else image
+
+
+def _dithered_shade(rng: random.Random, shape: tuple[int, ...], text_height: float) -> np.ndarray:
+    """A grey row of a table, in a scan of one bit. Small text was scanned finer than it is seen."""
+    fineness = max(1.0, rng.uniform(26, 44) / text_height)
+    size = round(shape[1] * fineness), round(shape[0] * fineness)
+    dots = np.asarray(Image.new("L", size, rng.randint(8, 45)).convert("1"), np.float32)
+    return cv2.resize(
+        dots, (shape[1], shape[0]), interpolation=rng.choice([cv2.INTER_AREA, cv2.INTER_LINEAR])
+    )
 
 
 def backdrop(rng: random.Random, shape: tuple[int, ...], photos: Sequence[np.ndarray]) -> np.ndarray:

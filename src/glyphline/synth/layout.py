@@ -1,5 +1,6 @@
 """Filling a sheet with the blocks of a document: prose, tables, forms, receipts and figures."""
 
+import string
 from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
@@ -30,7 +31,7 @@ def fill_document(sheet: Sheet, size: float, chinese: bool) -> None:
     if width > 30 * size and rng.random() < 0.3:
         middle, gutter = round(width * rng.uniform(0.35, 0.65)), round(size * rng.uniform(0.7, 2))
         columns = [(left, middle - gutter), (middle + gutter, right)]
-    shares = {_prose: 4, _table: 5 if chinese else 3.5, _form: 3, _comb: 1, _receipt: 2, _ledger: 3}
+    shares = {_prose: 4, _table: 5 if chinese else 3.5, _form: 3, _comb: 1.5, _receipt: 2, _ledger: 3}
     shares |= {_contents: 0.8, _heading: 2, _letterhead: 2, _figure: 1.8, _vertical: 2.5 * chinese}
     shares |= {_page_number: 1.2, _large_mark: 1.5}
     if not isinstance(sheet.material, OwnMaterial):
@@ -201,17 +202,21 @@ def _other_script(sheet: Sheet, pen: Pen, area: Area) -> int:
 
 
 def _comb(sheet: Sheet, pen: Pen, area: Area) -> int:
-    """A number with a cell for each digit. Among the rules, a 1 is easily taken for another."""
+    """A cell for each character. Among the rules, a 1 is easily taken for another."""
     rng = sheet.rng
     pitch, height = (round(pen.size * rng.uniform(low, 2.6)) for low in (1.45, 1.3))
     shade, thickness = rng.randint(120, 255), rng.choice([1, 1, 2])
     start = sheet.write(pen, area.left, area.top + height / 2 + 0.33 * pen.size, 6 * pen.size, rng.random())
+    bottom = area.top + height
+    top = rng.choice([area.top, bottom - round(height * rng.uniform(0.2, 0.6))])  # Or only ticks on a rule.
+    characters = rng.choice(["01111234567890X", "01111234567890X", string.ascii_uppercase])
     for x in range(round(start + pen.size), area.right - pitch, pitch)[: rng.randint(4, 20)]:
-        cv2.rectangle(sheet.ink, (x, area.top), (x + pitch, area.top + height), shade, thickness)
+        cell = np.array([(x, top), (x, bottom), (x + pitch, bottom), (x + pitch, top)])
+        cv2.polylines(sheet.ink, [cell], top == area.top, shade, thickness)
         if rng.random() < 0.85:
             baseline = area.top + height / 2 + 0.35 * pen.size
-            sheet.write_text(pen, rng.choice("01111234567890X"), x, baseline, pitch, rng.uniform(0.3, 0.7))
-    return area.top + height
+            sheet.write_text(pen, rng.choice(characters), x, baseline, pitch, rng.uniform(0.3, 0.7))
+    return bottom
 
 
 def _letterhead(sheet: Sheet, pen: Pen, area: Area) -> int:
