@@ -11,6 +11,7 @@ from glyphline import geometry
 from glyphline.models.manifest import DetectorSpec
 from glyphline.stages.areas import bands
 from glyphline.stages.fragments import joined
+from glyphline.stages.skew import Skew, fitted_skew
 
 _THINNEST_KERNEL = 2.0
 _BUMPS_KEPT = 0.25  # Some of them are real: a curved line, a larger word.
@@ -39,25 +40,33 @@ def text_levels(probability: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
 def find_boxes(levels: np.ndarray, spec: DetectorSpec, lowest: float = 0) -> list[np.ndarray]:
     """Kernels that cannot grow to `lowest` are not worked on."""
     kernels = _kernels(levels, spec, max(_THINNEST_KERNEL, lowest / (1 + spec.unclip_ratio)))
-    skew = _page_skew([kernel for kernel in kernels if kernel.is_long])
+    long = {number: _without_bumps(kernel) for number, kernel in enumerate(kernels) if kernel.is_long}
+    page_skew = _page_skew(list(long.values()))
     quads = []
-    for kernel in kernels:
-        kernel = kernel if kernel.is_long else _aligned(kernel, skew)
-        kernel = _without_bumps(kernel) if spec.mean_thickness else kernel
+    for number, kernel in enumerate(kernels):
+        skew = page_skew.at(kernel.y)
+        if number in long:
+            kernel = long[number] if spec.mean_thickness else kernel
+        else:
+            kernel = _aligned(kernel, skew)
+            kernel = _without_bumps(kernel) if spec.mean_thickness else kernel
         x, y, width, height, degrees, _ = kernel
         degrees -= _tilt(kernel, skew) if _could_lie_at(kernel, skew) else 0
         growth = width * height * spec.unclip_ratio / (width + height)
         quads.append(geometry.rotated_rectangle(x + 0.5, y + 0.5, width + growth, height + growth, degrees))
-    return joined(quads, skew)
+    return joined(quads, page_skew.degrees)
 
 
-def _page_skew(long: list[_Kernel]) -> float:
-    """In degrees, by the longest kernels. Less than they can measure counts as none."""
+def _page_skew(long: list[_Kernel]) -> Skew:
+    """If there are few kernels, by the longest. Less than those can measure counts as none."""
+    if not long:
+        return Skew(0.0)
+    measures = [(_tilt(kernel, 0), kernel.y, max(kernel.width, kernel.height)) for kernel in long]
+    if fitted := fitted_skew(*np.array(measures).T):
+        return fitted
     longest = sorted(long, key=lambda kernel: -max(kernel.width, kernel.height))[:9]
-    if not longest:
-        return 0.0
-    middle = sorted(map(_without_bumps, longest), key=lambda kernel: _tilt(kernel, 0))[len(longest) // 2]
-    return 0.0 if _could_lie_at(middle, 0) else _tilt(middle, 0)
+    middle = sorted(longest, key=lambda kernel: _tilt(kernel, 0))[len(longest) // 2]
+    return Skew(0.0 if _could_lie_at(middle, 0) else _tilt(middle, 0))
 
 
 def _tilt(kernel: _Kernel, skew: float) -> float:

@@ -15,12 +15,14 @@ from glyphline.stages import headlines, scales
 from glyphline.stages.areas import areas, cells_with_ink, rows_near
 from glyphline.stages.boxes import find_boxes, text_levels
 from glyphline.stages.erasing import erased
+from glyphline.stages.gutters import cut_at_gutters
 from glyphline.stages.levelling import is_sideways, levelled, mapped_back, tilt_of
 from glyphline.stages.prepare import border_shade, page_input, resized
 from glyphline.stages.traces import is_full_of_ink, small_print_spots
 
 _LARGEST_TEXT = 72  # Higher text is also sought in ever smaller copies of the page.
 _SHRINK = 4
+_FEW_BOXES = 12
 _PROBES, _PROBE_WIDTH, _PROBE_HEIGHT = 4, 192, 64
 _TIGHT_CROP, _ADDED_MARGIN = 128, 16
 _CLOSE_BOX = 64  # Pixels high.
@@ -50,7 +52,8 @@ class Detector:
         seen = first.image if first.quads else found.image
         large = self._headlines(network, seen, image.shape, found.quads)
         found = self._look_level(network, found, image.shape)
-        return replace(found, headlines=large + self._as_one_word(image, found.quads))
+        quads = cut_at_gutters(found.quads, image)
+        return replace(found, quads=quads, headlines=large + self._as_one_word(image, found.quads))
 
     def _network(self, threads: int) -> Runner:
         # A session's threads do not survive a fork.
@@ -79,10 +82,14 @@ class Detector:
         small = [quad for quad in found.quads if scales.is_small(quad, scale, self.spec)]
         is_mostly_small = 2 * len(small) >= len(found.quads)
         if is_mostly_small or is_sideways(found.quads) or min(found.image.shape[:2]) < _TIGHT_CROP:
-            return self._look(network, image, needed, image.shape)
-        if shows_small_print:
-            spots = _spots(found, scale)
-        return self._look_again(network, image, needed, found, small + spots[0])
+            closer = self._look(network, image, needed, image.shape)
+        else:
+            level_spots = (spots or _spots(found, scale))[0]
+            closer = self._look_again(network, image, needed, found, small + level_spots)
+        if len(closer.quads) > _FEW_BOXES:
+            return closer
+        # They may be only the largest lines of something far away.
+        return self._look_closely_enough(network, image, closer, needed, is_text)
 
     def _probe(self, image: np.ndarray, spots: list[np.ndarray], scale: float, is_text: Judge) -> float:
         """The scale for print too small to be seen at all, from full-size samples of where it may be."""

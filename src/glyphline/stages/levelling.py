@@ -1,5 +1,6 @@
 """Turning a sideways or skewed page level for the detector, which boxes level text best."""
 
+import cmath
 import math
 
 import cv2
@@ -10,6 +11,7 @@ from glyphline.stages.prepare import border_shade
 
 _LEVEL_ENOUGH = 3.0  # Degrees.
 _LEAST_LINES = 5
+_AGREEMENT = 0.7
 
 
 def tilt_of(quads: list[np.ndarray]) -> float:
@@ -17,14 +19,17 @@ def tilt_of(quads: list[np.ndarray]) -> float:
     runs = []
     for quad in quads:
         width, height = geometry.size(quad)
-        if max(width, height) > 3 * min(width, height):
+        if max(width, height) > 2.5 * min(width, height):
             runs.append(complex(*(quad[1 if width > height else 3] - quad[0]).tolist()))
-    # Doubling each angle makes opposite directions the same.
-    mean = sum(run * run / abs(run) for run in runs)
-    if len(runs) < _LEAST_LINES or abs(mean) < 0.6 * sum(map(abs, runs)):
+    # On a steep page, a column of amounts is boxed as a line. Four times the angle, it agrees with the rows.
+    length, grid = sum(map(abs, runs)), sum(run**4 / abs(run) ** 3 for run in runs)
+    if len(runs) < _LEAST_LINES or abs(grid) < _AGREEMENT * length:
         return 0.0
-    degrees = math.degrees(np.angle(mean)) / 2
-    return 0.0 if abs(degrees) < _LEVEL_ENOUGH else 90.0 if abs(degrees) > 90 - _LEVEL_ENOUGH else degrees
+    degrees = math.degrees(cmath.phase(grid)) / 4
+    crosswise = [run for run in runs if math.cos(2 * (cmath.phase(run) - math.radians(degrees))) < 0]
+    if abs(degrees) < _LEVEL_ENOUGH:
+        return 90.0 if sum(map(abs, crosswise)) > _AGREEMENT * length else 0.0
+    return degrees - math.copysign(90, degrees) if 2 * len(crosswise) > len(runs) else degrees
 
 
 def is_sideways(quads: list[np.ndarray]) -> bool:

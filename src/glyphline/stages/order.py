@@ -11,10 +11,13 @@ import numpy as np
 
 from glyphline.alphabets import is_wide
 from glyphline.document import Line
+from glyphline.stages.skew import unfanned
 
 _LEAST_COLUMN_LINES = 2  # The last column of an article may be this short,
 _LEAST_LINES = 6  # if both together have this many.
-_SAME_WAY = math.cos(math.radians(45))
+_SAME_WAY = math.cos(math.radians(30))
+_UPRIGHT_VOTES = 3  # For each character. A chart's turned labels may outnumber its title.
+_BOX_MARGIN = 0.4  # In heights. By so much, boxes may reach over a narrow gutter.
 _MOST_COMPARED = 100
 _LEAST_SLANT, _MOST_SLANT = 0.008, 0.2
 
@@ -42,7 +45,9 @@ def in_reading_order(lines: Sequence[Line]) -> tuple[tuple[Line, ...], float]:
     angle = _direction(corners[:, 1] - corners[:, 0], [len(line.text) for line in lines])
     ordered: list[Line] = []
     row_number = paragraph_number = -1
-    body, margin = _without_margin_notes(_unslanted(_levelled(lines, corners * np.exp(-1j * angle))))
+    body, margin = _without_margin_notes(
+        _unslanted(_levelled(lines, unfanned(corners * np.exp(-1j * angle))))
+    )
     for block in (*_blocks(body), *([note] for note in margin)):
         rows = _rows(block)
         for row, starts_paragraph in zip(rows, _paragraph_starts(rows), strict=True):
@@ -55,7 +60,8 @@ def in_reading_order(lines: Sequence[Line]) -> tuple[tuple[Line, ...], float]:
 def _direction(runs: np.ndarray, counts: list[int]) -> float:
     """The way that most characters run. Within that, the median by length: long lines show the skew best."""
     turns = np.exp(1j * np.angle(runs))
-    most = turns[((turns[:, None] / turns[:_MOST_COMPARED]).real > _SAME_WAY).T.dot(counts).argmax()]
+    votes = np.where(turns.real > _SAME_WAY, _UPRIGHT_VOTES, 1) * counts
+    most = turns[(votes @ ((turns[:, None] / turns[:_MOST_COMPARED]).real > _SAME_WAY)).argmax()]
     runs = runs[(turns / most).real > _SAME_WAY]
     rough = runs.sum() or 1
     offsets = np.angle(runs / rough)
@@ -136,30 +142,37 @@ def _split_at_gutter(items: list[_Item]) -> list[list[_Item]]:
     height = median(item.bottom - item.top for item in prose)  # NumPy's imports numpy.ma, which is slow.
     items = sorted(items, key=lambda item: item.middle)
     best, parts = 0, []
+    slack = _BOX_MARGIN * height
     for gutter in sorted({(item.left // (height / 2)) * (height / 2) for item in prose})[1:]:
-        crossing = [-1, *(n for n, item in enumerate(items) if item.left < gutter < item.right), len(items)]
+        across = (n for n, item in enumerate(items) if item.left + slack < gutter < item.right - slack)
+        crossing = [-1, *across, len(items)]
         for start, end in pairwise(crossing):
             if end - start <= _LEAST_LINES:
                 continue
             start, end = _without_running_heads(items, start + 1, end, height)
-            left = [item for item in items[start:end] if item.left < gutter]
-            right = [item for item in items[start:end] if item.left >= gutter]
+            left = [item for item in items[start:end] if item.left + slack < gutter]
+            right = [item for item in items[start:end] if item.left + slack >= gutter]
             if (support := _column_support(left, right, gutter, height)) > best:
                 best, parts = support, [items[:start], left, right, items[end:]]
     return parts
 
 
 def _without_running_heads(items: list[_Item], start: int, end: int, height: float) -> tuple[int, int]:
-    """Narrow a stretch of lines by a first or last row or two that stand well apart from the rest."""
+    """Narrow a stretch of lines by footnotes, and by a first or last row or two that stand well apart."""
     top, bottom = items[start].middle, items[end - 1].middle
     for index in range(start + 1, end):
         above, below = items[index - 1], items[index]
         if below.top - above.bottom > 1.3 * height:
             if above.middle - top < 2 * height:
                 start = index
-            elif bottom - below.middle < 2 * height:
+            elif bottom - below.middle < 2 * height or _are_footnotes(items[index:end], height):
                 return start, index
     return start, end
+
+
+def _are_footnotes(items: list[_Item], height: float) -> bool:
+    is_small = median(item.bottom - item.top for item in items) < 0.85 * height
+    return is_small and items[-1].middle - items[0].middle < 10 * height
 
 
 def _column_support(left: list[_Item], right: list[_Item], gutter: float, height: float) -> int:
