@@ -29,6 +29,7 @@ from glyphline.stages.orient import Orienter
 from glyphline.stages.parting import parted
 from glyphline.stages.recognize import Reading, Recognizer
 from glyphline.stages.select import select
+from glyphline.stages.show_through import without_show_through
 from glyphline.stages.single_line import read_single_line
 from glyphline.stages.words import build_line
 
@@ -145,7 +146,7 @@ class Reader:
         loaded = pending.load()
         image, detection = loaded.pixels, None
         if options.single_line:
-            readings = [read_single_line(self._recognizer, image)]
+            every = readings = [read_single_line(self._recognizer, image)]
             kept = [reading for reading in readings if reading.text and not scripts.is_foreign(reading)]
         else:
             unread = erased(image, [np.array(line.quad, np.float32) for line in loaded.embedded])
@@ -154,11 +155,13 @@ class Reader:
             count = len(detection.quads)
             ordinary, headlines = list(chain(*by_box[:count])), list(chain(*by_box[count:]))
             ordinary = list(parted(unread, ordinary, self._detector, self._orienter))
+            every = ordinary + headlines
+            ordinary = without_show_through(ordinary, self._recognizer)
             readings = ordinary + headlines
             kept = select(ordinary, headlines, self._recognizer.spec.least_confidence)
         if options.debug:
             name = f"{Path(origin.name).name}-page{pending.number}"
-            save_stages(options.debug, name, image, detection, readings, kept)
+            save_stages(options.debug, name, image, detection, every, kept)
         notes = (scripts.NOTE,) if scripts.lacks_script(readings, kept) else ()
         kept = in_context(kept, self._recognizer)
         lines = [build_line(reading, image.shape) for reading in kept]

@@ -86,9 +86,9 @@ class Detector:
         else:
             level_spots = (spots or _spots(found, scale))[0]
             closer = self._look_again(network, image, needed, found, small + level_spots)
-        if len(closer.quads) > _FEW_BOXES:
+        if len(found.quads) > _FEW_BOXES or not closer.quads:
             return closer
-        # They may be only the largest lines of something far away.
+        # So few may have been only the largest lines of something far away.
         return self._look_closely_enough(network, image, closer, needed, is_text)
 
     def _probe(self, image: np.ndarray, spots: list[np.ndarray], scale: float, is_text: Judge) -> float:

@@ -10,7 +10,7 @@ from glyphline.stages.rectify import rectify
 
 _LEAST_STARTS = 4
 # In line heights:
-_LONG, _LEAST_PART, _ALIGNED, _NEARBY = 8, 3, 0.4, 12
+_LONG, _LEAST_PART, _ALIGNED, _NEARBY = 8, 1.5, 0.4, 12
 _BEFORE, _AFTER = 0.45, 0.05  # The blank around the start of a column's boxes.
 _BLANK = 0.35  # Of the contrast beside it.
 

@@ -10,16 +10,17 @@ from glyphline import geometry
 from glyphline.stages.prepare import border_shade
 
 _LEVEL_ENOUGH = 3.0  # Degrees.
-_LEAST_LINES = 5
+_LEAST_LINES, _MANY_BOXES = 5, 25
 _AGREEMENT = 0.7
 
 
 def tilt_of(quads: list[np.ndarray]) -> float:
     """Degrees from level, up to 90, at which most long lines run; 0 if they are level or disagree."""
     runs = []
+    aspect = 2.5 if len(quads) > _MANY_BOXES else 3  # Among many, a table's short cells can be trusted too.
     for quad in quads:
         width, height = geometry.size(quad)
-        if max(width, height) > 2.5 * min(width, height):
+        if max(width, height) > aspect * min(width, height):
             runs.append(complex(*(quad[1 if width > height else 3] - quad[0]).tolist()))
     # On a steep page, a column of amounts is boxed as a line. Four times the angle, it agrees with the rows.
     length, grid = sum(map(abs, runs)), sum(run**4 / abs(run) ** 3 for run in runs)

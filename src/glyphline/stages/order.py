@@ -5,49 +5,25 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import compress, pairwise
 from statistics import median
-from typing import NamedTuple
 
 import numpy as np
 
-from glyphline.alphabets import is_wide
 from glyphline.document import Line
-from glyphline.stages.skew import unfanned
+from glyphline.stages.placing import Item, placed
 
 _LEAST_COLUMN_LINES = 2  # The last column of an article may be this short,
 _LEAST_LINES = 6  # if both together have this many.
-_SAME_WAY = math.cos(math.radians(30))
-_UPRIGHT_VOTES = 3  # For each character. A chart's turned labels may outnumber its title.
-_BOX_MARGIN = 0.4  # In heights. By so much, boxes may reach over a narrow gutter.
-_MOST_COMPARED = 100
-_LEAST_SLANT, _MOST_SLANT = 0.008, 0.2
-
-
-class _Item(NamedTuple):
-    """A line's extent once the page is turned so that its text runs level."""
-
-    left: float
-    top: float
-    right: float
-    bottom: float
-    is_prose: bool
-    line: Line
-
-    @property
-    def middle(self) -> float:
-        return (self.top + self.bottom) / 2
+_BOX_MARGIN = 1.0  # In heights. By so much, boxes may reach over a narrow gutter.
 
 
 def in_reading_order(lines: Sequence[Line]) -> tuple[tuple[Line, ...], float]:
     """The lines with their rows and paragraphs numbered, and the page's angle in degrees."""
     if not lines:
         return (), 0.0
-    corners = np.array([line.quad for line in lines]) @ np.array([1, 1j])
-    angle = _direction(corners[:, 1] - corners[:, 0], [len(line.text) for line in lines])
+    items, angle = placed(lines)
     ordered: list[Line] = []
     row_number = paragraph_number = -1
-    body, margin = _without_margin_notes(
-        _unslanted(_levelled(lines, unfanned(corners * np.exp(-1j * angle))))
-    )
+    body, margin = _without_margin_notes(items)
     for block in (*_blocks(body), *([note] for note in margin)):
         rows = _rows(block)
         for row, starts_paragraph in zip(rows, _paragraph_starts(rows), strict=True):
@@ -57,66 +33,7 @@ def in_reading_order(lines: Sequence[Line]) -> tuple[tuple[Line, ...], float]:
     return tuple(ordered), round(180 - (180 - round(math.degrees(angle), 1)) % 360, 1)
 
 
-def _direction(runs: np.ndarray, counts: list[int]) -> float:
-    """The way that most characters run. Within that, the median by length: long lines show the skew best."""
-    turns = np.exp(1j * np.angle(runs))
-    votes = np.where(turns.real > _SAME_WAY, _UPRIGHT_VOTES, 1) * counts
-    most = turns[(votes @ ((turns[:, None] / turns[:_MOST_COMPARED]).real > _SAME_WAY)).argmax()]
-    runs = runs[(turns / most).real > _SAME_WAY]
-    rough = runs.sum() or 1
-    offsets = np.angle(runs / rough)
-    by_offset = offsets.argsort()
-    lengths = np.abs(runs)[by_offset].cumsum()
-    return float(np.angle(rough) + offsets[by_offset[lengths.searchsorted(lengths[-1] / 2)]])
-
-
-def _levelled(lines: Sequence[Line], corners: np.ndarray) -> list[_Item]:
-    # The middles of the sides, so that a line's own slant does not make it taller.
-    ys = (corners.imag + np.roll(corners.imag, 1, axis=1)) / 2
-    extents = np.stack([corners.real.min(1), ys.min(1), corners.real.max(1), ys.max(1)], 1).tolist()
-    return [
-        _Item(a, b, c, d, _is_prose(line.text), line)
-        for (a, b, c, d), line in zip(extents, lines, strict=True)
-    ]
-
-
-def _unslanted(items: list[_Item]) -> list[_Item]:
-    """In a photo, the edges of columns lean and converge. The starts of nearby lines of prose show how."""
-    prose = [item for item in items if item.is_prose]
-    prose = prose[:: 1 + len(prose) // _MOST_COMPARED]
-    if len(prose) < 2 * _LEAST_LINES:
-        return items
-    lefts, middles, heights = np.array([(item.left, item.middle, item.bottom - item.top) for item in prose]).T
-    across, down = lefts - lefts[:, None], middles - middles[:, None]
-    is_pair = (down > 3 * heights) & (down < 20 * heights) & (np.abs(across) < _MOST_SLANT * down)
-    places, slants = lefts[is_pair.nonzero()[0]], across[is_pair] / down[is_pair]
-    if len(slants) < 2 * len(prose):
-        return items
-    halves = (places <= places.mean(), places >= places.mean())
-    (left, left_slant), (right, right_slant) = (
-        (median(places[half].tolist()), median(slants[half].tolist())) for half in halves
-    )
-    is_one_column = right - left < 8 * heights.mean()
-    if is_one_column or max(abs(left_slant), abs(right_slant)) < _LEAST_SLANT:
-        return items
-    middle = float(middles.mean())
-
-    def upright(x: float, y: float) -> float:
-        return x - (y - middle) * (left_slant + (right_slant - left_slant) * (x - left) / (right - left))
-
-    return [
-        item._replace(left=upright(item.left, item.middle), right=upright(item.right, item.middle))
-        for item in items
-    ]
-
-
-def _is_prose(text: str) -> bool:
-    if sum(map(str.isalpha, text)) < 0.6 * len(text):
-        return False
-    return (len(text) >= 18 and text.count(" ") >= 2) or sum(map(is_wide, text)) >= 10
-
-
-def _without_margin_notes(items: list[_Item]) -> tuple[list[_Item], list[_Item]]:
+def _without_margin_notes(items: list[Item]) -> tuple[list[Item], list[Item]]:
     """Lines that run up or down beside all the others, such as stamps, belong to no sentence."""
     level = [item for item in items if item.bottom - item.top < 3 * (item.right - item.left)] or items
     left, right = min(item.left for item in level), max(item.right for item in level)
@@ -124,7 +41,7 @@ def _without_margin_notes(items: list[_Item]) -> tuple[list[_Item], list[_Item]]
     return [item for item, out in zip(items, beside, strict=True) if not out], list(compress(items, beside))
 
 
-def _blocks(items: list[_Item]) -> Iterator[list[_Item]]:
+def _blocks(items: list[Item]) -> Iterator[list[Item]]:
     waiting = [items]
     while waiting:
         block = waiting.pop()
@@ -134,7 +51,7 @@ def _blocks(items: list[_Item]) -> Iterator[list[_Item]]:
             yield block
 
 
-def _split_at_gutter(items: list[_Item]) -> list[list[_Item]]:
+def _split_at_gutter(items: list[Item]) -> list[list[Item]]:
     """What is above, left of, right of and below the best gutter between two columns of prose, if any."""
     prose = [item for item in items if item.is_prose]
     if len(prose) < _LEAST_LINES:
@@ -150,14 +67,14 @@ def _split_at_gutter(items: list[_Item]) -> list[list[_Item]]:
             if end - start <= _LEAST_LINES:
                 continue
             start, end = _without_running_heads(items, start + 1, end, height)
-            left = [item for item in items[start:end] if item.left + slack < gutter]
-            right = [item for item in items[start:end] if item.left + slack >= gutter]
+            left = [item for item in items[start:end] if item.left + item.right < 2 * gutter]
+            right = [item for item in items[start:end] if item.left + item.right >= 2 * gutter]
             if (support := _column_support(left, right, gutter, height)) > best:
                 best, parts = support, [items[:start], left, right, items[end:]]
     return parts
 
 
-def _without_running_heads(items: list[_Item], start: int, end: int, height: float) -> tuple[int, int]:
+def _without_running_heads(items: list[Item], start: int, end: int, height: float) -> tuple[int, int]:
     """Narrow a stretch of lines by footnotes, and by a first or last row or two that stand well apart."""
     top, bottom = items[start].middle, items[end - 1].middle
     for index in range(start + 1, end):
@@ -170,12 +87,12 @@ def _without_running_heads(items: list[_Item], start: int, end: int, height: flo
     return start, end
 
 
-def _are_footnotes(items: list[_Item], height: float) -> bool:
+def _are_footnotes(items: list[Item], height: float) -> bool:
     is_small = median(item.bottom - item.top for item in items) < 0.85 * height
     return is_small and items[-1].middle - items[0].middle < 10 * height
 
 
-def _column_support(left: list[_Item], right: list[_Item], gutter: float, height: float) -> int:
+def _column_support(left: list[Item], right: list[Item], gutter: float, height: float) -> int:
     """How many lines of prose face each other across the gutter; 0 for a table or a form."""
     ending = [item for item in left if gutter - item.right < 0.5 * (item.right - item.left) + 2 * height]
     starting = [item for item in right if item.left - gutter < 3 * height]
@@ -193,9 +110,9 @@ def _column_support(left: list[_Item], right: list[_Item], gutter: float, height
     return min(counts) if sum(counts) >= _LEAST_LINES and (running or wordy) else 0
 
 
-def _rows(items: list[_Item]) -> list[list[_Item]]:
+def _rows(items: list[Item]) -> list[list[Item]]:
     """Each line joins the row whose nearest member it is level with, so rows follow a page's curl."""
-    rows: list[list[_Item]] = []
+    rows: list[list[Item]] = []
     for item in sorted(items, key=lambda item: item.middle):
         fit, row = max(
             ((_fit(item, row), row) for row in rows[-3:]), key=lambda pair: pair[0], default=(0, [])
@@ -207,7 +124,7 @@ def _rows(items: list[_Item]) -> list[list[_Item]]:
     return [sorted(row, key=lambda item: item.left) for row in rows]
 
 
-def _fit(item: _Item, row: list[_Item]) -> float:
+def _fit(item: Item, row: list[Item]) -> float:
     nearest = min(row, key=lambda other: max(other.left - item.right, item.left - other.right))
     heights = (item.bottom - item.top, nearest.bottom - nearest.top)
     beside = min(nearest.right, item.right) - max(nearest.left, item.left) < max(
@@ -217,7 +134,7 @@ def _fit(item: _Item, row: list[_Item]) -> float:
     return shared / max(min(heights), max(heights) / 2, 1) if beside else 0
 
 
-def _paragraph_starts(rows: list[list[_Item]]) -> list[bool]:
+def _paragraph_starts(rows: list[list[Item]]) -> list[bool]:
     """A paragraph starts after a wider gap than usual, at a change of size, or with an indent."""
     gaps = [below[0].middle - above[0].middle for above, below in pairwise(rows)]
     usual = sorted(gaps)[len(gaps) // 3] if gaps else 0

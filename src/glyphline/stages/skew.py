@@ -45,15 +45,3 @@ def fitted_skew(tilts: np.ndarray, ys: np.ndarray, lengths: np.ndarray) -> Skew 
     fans = abs(growth) * np.ptp(ys) > _LEAST_FANNING and abs(growth) * np.sqrt(spread) > chance
     is_skewed = fans or abs(mean) > max(_LEAST_SKEW, chance)
     return Skew(float(mean * is_skewed), float(growth * fans), float(middle))
-
-
-def unfanned(corners: np.ndarray) -> np.ndarray:
-    """Lines' corners, as complex numbers, moved up or down so that rows that fan out run level."""
-    runs, centres = corners[:, 1] - corners[:, 0], corners.mean(1)
-    skew = fitted_skew(np.angle(runs, deg=True), centres.imag, np.abs(runs))
-    if not skew or not skew.growth:
-        return corners
-    across = corners.real - centres.real.mean()
-    slope, growth = np.radians([skew.degrees, skew.growth])
-    below = (corners.imag - skew.middle - across * slope) / np.maximum(1 + across * growth, 0.2)
-    return corners.real + 1j * (skew.middle + below)

@@ -1,0 +1,41 @@
+"""Leaving out the mirrored text that shows through from the other side of the paper."""
+
+from statistics import fmean, median
+
+import cv2
+import numpy as np
+
+from glyphline.stages.recognize import Reading, Recognizer
+
+_SURE = 0.97
+_FAINT = 0.5  # Of the contrast of the page's sure lines.
+_LEAST_CHARACTERS = 5
+_JUDGES = 3
+_CLEARLY_BETTER = 0.05
+
+
+def without_show_through(readings: list[Reading], recognizer: Recognizer) -> list[Reading]:
+    """The faint, unsure lines go if the longest of them read better in a mirror."""
+    sure = [reading for reading in readings if reading.confidence >= _SURE]
+    unsure = [reading for reading in readings if reading.confidence < _SURE]
+    if not sure or all(len(reading.text) < _LEAST_CHARACTERS for reading in unsure):
+        return readings
+    usual = median(map(_contrast, sure[:: 1 + len(sure) // 5]))
+    faint = [reading for reading in unsure if _contrast(reading) < _FAINT * usual]
+    judges = sorted(faint, key=lambda reading: -len(reading.text))[:_JUDGES]
+    if not judges or len(judges[0].text) < _LEAST_CHARACTERS:
+        return readings
+    mirrored = recognizer.read_many([(cv2.flip(_crop(one), 1), one.quad) for one in judges])
+    gain = fmean(a.confidence - b.confidence for a, b in zip(mirrored, judges, strict=True))
+    return [reading for reading in readings if reading not in faint] if gain > _CLEARLY_BETTER else readings
+
+
+def _contrast(reading: Reading) -> float:
+    """Across the middle of the line, where its neighbours do not reach."""
+    crop = _crop(reading)
+    return float(np.ptp(crop[len(crop) // 3 : 2 * len(crop) // 3 + 1]))
+
+
+def _crop(reading: Reading) -> np.ndarray:
+    assert reading.crop is not None
+    return reading.crop
