@@ -36,3 +36,16 @@ def test_a_large_vertical_title_does_not_turn_the_lines_below_it():
     publisher = line("人民文学出版社", geometry.rectangle(640, 2200, 960, 2250))
     ordered, angle = in_reading_order([publisher, title, author])
     assert [one.text for one in ordered] == [title.text, author.text, publisher.text] and angle == 0
+
+
+def test_footnotes_come_after_both_columns():
+    lines = [
+        line(f"and so the story goes on at {left} {y}", geometry.rectangle(left, y, left + 440, y + 24))
+        for left in (20, 520)
+        for y in range(50, 800, 30)
+    ]
+    lines += [
+        line(f"a note on the story at {y}", geometry.rectangle(20, y, 400, y + 16))
+        for y in range(900, 980, 20)
+    ]
+    assert [one.text for one in in_reading_order(lines[::-1])[0]] == [one.text for one in lines]

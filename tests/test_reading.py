@@ -4,16 +4,18 @@ import random
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
 from drawing import draw_at, draw_page, font
-from PIL import Image, ImageDraw, ImageFilter, ImageOps
+from PIL import Image, ImageChops, ImageDraw, ImageFilter, ImageOps
 from rapidfuzz.distance import Levenshtein
 
 from glyphline import Reader, geometry
 from glyphline.evaluation.evaluate import evaluate
 from glyphline.inputs.pixels import to_pixels
 from glyphline.stages import detect
+from glyphline.stages.gutters import cut_at_gutters
 
 LETTER = [
     "Dear customer, thank you for your order.",
@@ -323,6 +325,54 @@ def test_two_columns_of_prose_are_read_one_after_the_other(reader):
         "\n".join(left),
         "\n".join(right),
     ]
+
+
+def test_columns_an_em_apart_are_cut_where_a_box_runs_over_the_gutter():
+    image = np.full((400, 1040), 255, np.uint8)
+    for top in range(20, 380, 30):
+        image[top + 4 : top + 20, 24:500:3] = image[top + 4 : top + 20, 520:1000:3] = 0
+    image[24:40, 500:520:3] = 0
+    spanning, joined = (geometry.rectangle(20, top, 1004, top + 24) for top in (20, 50))
+    lines = [geometry.rectangle(x, y, x + 488, y + 24) for y in range(80, 380, 30) for x in (18, 516)]
+    cut = cut_at_gutters([spanning, joined, *lines], image)
+    assert len(cut) == len(lines) + 3 and cut[0] is spanning
+    assert 498 < cut[1][1, 0] < cut[2][0, 0] < 520
+
+
+def statement():
+    rng = random.Random(0)
+    rows = [(f"2024-03-{day:02}", "Green Tea", f"{rng.uniform(1000, 9999):,.2f}") for day in range(1, 19)]
+    placed = [
+        (x, 80 + 44 * y, cell)
+        for y, row in enumerate(rows)
+        for x, cell in zip((80, 300, 1440), row, strict=True)
+    ]
+    return draw_at((1650, 950), placed), [" ".join(row) for row in rows]
+
+
+@pytest.mark.parametrize("angle", [-2, -1.4, 1, 1.5, 7, 55, 112])
+def test_amounts_stay_in_their_rows_on_a_skewed_page(reader, angle):
+    image, rows = statement()
+    assert_nearly(
+        lines_of(reader, image.rotate(angle, Image.Resampling.BICUBIC, True, fillcolor="white")), rows
+    )
+
+
+def test_amounts_stay_in_their_rows_on_a_page_seen_from_the_side(reader):
+    image, rows = statement()
+    corners = geometry.rectangle(0, 0, *image.size)
+    warp = cv2.getPerspectiveTransform(corners, corners + np.float32([(0, 0), (0, 80), (0, -80), (0, 0)]))
+    photo = cv2.warpPerspective(np.array(image), warp, image.size, borderValue=(255, 255, 255))
+    assert_nearly(lines_of(reader, photo), rows)
+
+
+def test_text_that_shows_through_is_left_out_but_faint_text_is_not(reader):
+    front = draw_at((700, 400), [(30, 30 + 40 * row, line) for row, line in enumerate(LETTER[:2])])
+    faint = draw_at(
+        (700, 400), [(30, 200 + 40 * row, line) for row, line in enumerate(LETTER[:3])], ink="#bbb"
+    )
+    assert lines_of(reader, ImageChops.darker(front, ImageOps.mirror(faint))) == LETTER[:2]
+    assert lines_of(reader, ImageChops.darker(front, faint)) == LETTER[:2] + LETTER[:3]
 
 
 def test_a_receipt_is_read_row_by_row(reader):

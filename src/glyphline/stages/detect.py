@@ -140,16 +140,18 @@ class Detector:
     ) -> tuple[np.ndarray, ...]:
         """Small lines are erased first: from afar they would join a headline, or look like a word."""
         found: list[np.ndarray] = []
-        lines, largest_line = headlines.long_lines(quads), _LARGEST_TEXT * shape[0] / len(seen)
+        gone = 0.0  # Lower text was erased from a larger copy.
+        texts, largest_line = headlines.ordinary_text(quads), _LARGEST_TEXT * shape[0] / len(seen)
         while min(seen.shape[:2]) > _LARGEST_TEXT:
             scale = len(seen) / shape[0]
             least = _LARGEST_TEXT / scale
             small = min(least / 2, largest_line)
-            seen = erased(seen, [line.quad * scale for line in lines if line.height < small])
-            lines = [line for line in lines if line.height >= small]
+            hidden = [text for text in texts if text.height < small]
+            shown = [text for text in texts if text.height >= small]
+            seen = erased(seen, [text.quad * scale for text in hidden if text.height >= gone])
             look = self._look(network, seen, 1 / _SHRINK, shape, _LARGEST_TEXT / _SHRINK / 2)
-            found += [quad for quad in look.quads if headlines.is_headline(quad, least, lines)]
-            seen = look.image
+            found += [quad for quad in look.quads if headlines.is_headline(quad, least, shown, hidden)]
+            seen, gone = look.image, small
         return tuple(found)
 
     def _look(

@@ -35,15 +35,19 @@ def select(
         texts = []
     kept = [reading for reading in texts if not reading.vertical]
     columns = [reading for reading in texts if reading.vertical]
-    wholes = columns + [
-        reading for reading in headlines if _is_text(reading, _SURE_HEADLINE) and not _is_code(reading)
-    ]
+    wholes = columns + [reading for reading in headlines if _is_headline(reading)]
     for whole in sorted(wholes, key=lambda reading: geometry.area(reading.quad)):
         within = [reading for reading in kept if reading.overlaps(whole) and not _is_subtitle(reading, whole)]
         beside = [reading for reading in kept if reading not in within]
         if _reads_as_more(whole, within) or _mends(whole, within, beside + columns):
             kept = [*beside, whole]
     return kept
+
+
+def _is_headline(reading: Reading) -> bool:
+    """From afar, a punched hole or a bar reads as a dash."""
+    has_letters = any(map(str.isalnum, reading.text))
+    return has_letters and _is_text(reading, _SURE_HEADLINE) and not _is_code(reading)
 
 
 def _is_subtitle(reading: Reading, whole: Reading) -> bool:
