@@ -45,7 +45,19 @@ def test_footnotes_come_after_both_columns():
         for y in range(50, 800, 30)
     ]
     lines += [
-        line(f"a note on the story at {y}", geometry.rectangle(20, y, 400, y + 16))
+        line(f"* a note on the story at {y}", geometry.rectangle(20, y, 400, y + 16))
         for y in range(900, 980, 20)
     ]
     assert [one.text for one in in_reading_order(lines[::-1])[0]] == [one.text for one in lines]
+
+
+def test_a_caption_does_not_turn_a_vertical_poem():
+    verses = ["床前明月光", "疑是地上霜", "举头望明月", "低头思故乡"]
+    quads = (geometry.rectangle(x, 50, x + 60, 350) for x in (400, 300, 200, 100))
+    lines = [
+        line(text, geometry.turned(quad, 1), vertical=True) for text, quad in zip(verses, quads, strict=True)
+    ]
+    ordered, angle = in_reading_order(
+        [line("www.example.com", geometry.rectangle(150, 420, 350, 440)), *lines]
+    )
+    assert [one.text for one in ordered if one.vertical] == verses and angle == 90

@@ -336,7 +336,7 @@ def test_columns_an_em_apart_are_cut_where_a_box_runs_over_the_gutter():
     lines = [geometry.rectangle(x, y, x + 488, y + 24) for y in range(80, 380, 30) for x in (18, 516)]
     cut = cut_at_gutters([spanning, joined, *lines], image)
     assert len(cut) == len(lines) + 3 and cut[0] is spanning
-    assert 498 < cut[1][1, 0] < cut[2][0, 0] < 520
+    assert 500 < cut[1][1, 0] == cut[2][0, 0] < 520
 
 
 def statement():

@@ -12,7 +12,7 @@ from glyphline.inputs.strips import Box, strips
 _LEAST_EDGE = 50  # Levels of one channel, within three pixels.
 _HIDDEN = 0.2  # The part of such an edge that is left in grey, at most.
 _LEAST_COLOURED = 4  # In a strip, among every fourth pixel of every fourth row.
-_GAP_ACROSS, _GAP_DOWN = 5, 9  # Within a line: in eights of pixels, and in rows.
+_GAP_ACROSS, _GAP_DOWN = 5, 9  # Within a line: in bytes of the mask, and in rows.
 _MARGIN = 4
 _MOST_VISIBLE = 0.002  # Of a patch.
 _LEAST_STROKES = 2.5  # Across an average row of a patch. A coloured shape has two edges.

@@ -71,24 +71,23 @@ class Detector:
         shows_small_print = scales.is_closer(needed, than=scale)
         if not (shows_small_print or scales.is_closer(1, than=needed)):
             return found
-        spots = []
+        spots, sideways = [], is_sideways(found.quads)
         if not shows_small_print:
             spots = _spots(found, scale)
-            likeliest = [spot for of_a_direction in spots for spot in of_a_direction[:_PROBES]]
+            likeliest = spots[:_PROBES] + (_sideways_spots(found, scale)[:_PROBES] if sideways else [])
             needed = max(needed, self._probe(image, likeliest, scale, is_text))
         needed = min(needed, scales.largest_scale(height, width))
         if not scales.is_closer(needed, scale):
             return found
         small = [quad for quad in found.quads if scales.is_small(quad, scale, self.spec)]
         is_mostly_small = 2 * len(small) >= len(found.quads)
-        if is_mostly_small or is_sideways(found.quads) or min(found.image.shape[:2]) < _TIGHT_CROP:
+        if is_mostly_small or sideways or min(found.image.shape[:2]) < _TIGHT_CROP:
             closer = self._look(network, image, needed, image.shape)
         else:
-            level_spots = (spots or _spots(found, scale))[0]
-            closer = self._look_again(network, image, needed, found, small + level_spots)
+            closer = self._look_again(network, image, needed, found, small + (spots or _spots(found, scale)))
         if len(found.quads) > _FEW_BOXES or not closer.quads:
             return closer
-        # So few may have been only the largest lines of something far away.
+        # So few may have been only the largest lines of something far away. The scale grows each time.
         return self._look_closely_enough(network, image, closer, needed, is_text)
 
     def _probe(self, image: np.ndarray, spots: list[np.ndarray], scale: float, is_text: Judge) -> float:
@@ -140,18 +139,20 @@ class Detector:
     ) -> tuple[np.ndarray, ...]:
         """Small lines are erased first: from afar they would join a headline, or look like a word."""
         found: list[np.ndarray] = []
-        gone = 0.0  # Lower text was erased from a larger copy.
-        texts, largest_line = headlines.ordinary_text(quads), _LARGEST_TEXT * shape[0] / len(seen)
+        texts, highest_line = headlines.ordinary_text(quads), _LARGEST_TEXT * shape[0] / len(seen)
+        hidden: list[headlines.Text] = []
         while min(seen.shape[:2]) > _LARGEST_TEXT:
             scale = len(seen) / shape[0]
-            least = _LARGEST_TEXT / scale
-            small = min(least / 2, largest_line)
-            hidden = [text for text in texts if text.height < small]
-            shown = [text for text in texts if text.height >= small]
-            seen = erased(seen, [text.quad * scale for text in hidden if text.height >= gone])
+            lowest_headline = _LARGEST_TEXT / scale
+            lowest_shown = min(lowest_headline / 2, highest_line)
+            small = [text for text in texts if text.height < lowest_shown]
+            texts, hidden = [text for text in texts if text.height >= lowest_shown], hidden + small
+            seen = erased(seen, [text.quad * scale for text in small])
             look = self._look(network, seen, 1 / _SHRINK, shape, _LARGEST_TEXT / _SHRINK / 2)
-            found += [quad for quad in look.quads if headlines.is_headline(quad, least, shown, hidden)]
-            seen, gone = look.image, small
+            found += [
+                quad for quad in look.quads if headlines.is_headline(quad, lowest_headline, texts, hidden)
+            ]
+            seen = look.image
         return tuple(found)
 
     def _look(
@@ -190,14 +191,16 @@ class Detector:
         return levels[: image.shape[0], : image.shape[1]]
 
 
-def _spots(found: Detection, scale: float) -> list[list[np.ndarray]]:
-    """Where the page may have print too small for the look at `scale`: level, and maybe sideways."""
-    quads = [quad * scale for quad in found.quads]
-    level = [spot / scale for spot in small_print_spots(found.image, quads)]
-    if not is_sideways(quads):
-        return [level]
-    transposed = small_print_spots(cv2.transpose(found.image), [quad[:, ::-1] for quad in quads])
-    return [level, [spot[[0, 3, 2, 1], ::-1] / scale for spot in transposed]]
+def _spots(found: Detection, scale: float) -> list[np.ndarray]:
+    """Where the page may have level print too small for the look at `scale`."""
+    return [spot / scale for spot in small_print_spots(found.image, [quad * scale for quad in found.quads])]
+
+
+def _sideways_spots(found: Detection, scale: float) -> list[np.ndarray]:
+    transposed = small_print_spots(
+        cv2.transpose(found.image), [quad[:, ::-1] * scale for quad in found.quads]
+    )
+    return [spot[[0, 3, 2, 1], ::-1] / scale for spot in transposed]
 
 
 def _sample_at(image: np.ndarray, spot: np.ndarray) -> tuple[np.ndarray, float]:

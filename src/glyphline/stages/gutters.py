@@ -1,5 +1,6 @@
 """Cutting boxes that run from one column into the next, over a gutter no wider than a wide space."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -10,13 +11,13 @@ from glyphline.stages.rectify import rectify
 
 _LEAST_STARTS = 4
 # In line heights:
-_LONG, _LEAST_PART, _ALIGNED, _NEARBY = 8, 1.5, 0.4, 12
-_BEFORE, _AFTER = 0.45, 0.05  # The blank around the start of a column's boxes.
+_LONG, _LEAST_PART, _ALIGNED, _NEARBY, _WIDEST_GUTTER = 8, 1.5, 0.4, 12, 1.5
+_BLANK_BEFORE, _BLANK_AFTER = 0.45, 0.05  # Around the start of a column's boxes.
 _BLANK = 0.35  # Of the contrast beside it.
 
 
 def cut_at_gutters(quads: list[np.ndarray], image: np.ndarray) -> list[np.ndarray]:
-    """A box is cut where it is blank, if the lines of a column start there above or below it."""
+    """A box is cut where it is blank if, above or below it, some lines end there and others start."""
     if len(quads) < 2 * _LEAST_STARTS:
         return quads
     corners = np.stack(quads) @ np.array([1, 1j])
@@ -27,16 +28,25 @@ def cut_at_gutters(quads: list[np.ndarray], image: np.ndarray) -> list[np.ndarra
     level = corners[long] * np.exp(-1j * np.angle(runs[long].sum()))
     lefts, rights, middles = level.real.min(1), level.real.max(1), level.imag.mean(1)
     height = float(np.sort(heights[long])[len(long) // 2])
-    cuts: dict[int, list[float]] = {}
+    cuts: dict[int, list[float]] = defaultdict(lambda: [0.0])
     for starts in _aligned(lefts, _ALIGNED * height):
         x = lefts[starts[len(starts) // 2]]
+        ends = np.abs(rights - x) < _WIDEST_GUTTER * height
         crosses = (lefts + _LEAST_PART * height < x) & (x < rights - _LEAST_PART * height)
         for row in np.flatnonzero(crosses & (heights[long] < 1.4 * height)).tolist():
-            length, quad = rights[row] - lefts[row], quads[long[row]]
-            at, is_near = (x - lefts[row]) / length, np.abs(middles[starts] - middles[row]) < _NEARBY * height
-            if is_near.sum() > 1 and _is_blank(image, quad, at, height / length):
-                cuts.setdefault(int(long[row]), []).extend([at - _BEFORE * height / length, at])
-    return [piece for number, quad in enumerate(quads) for piece in _pieces(quad, cuts.get(number))]
+            is_near = np.abs(middles - middles[row]) < _NEARBY * height
+            at, step = np.array([x - lefts[row], height]) / (rights[row] - lefts[row])
+            if (
+                is_near[starts].sum() > 1
+                and is_near[ends].any()
+                and _is_blank(image, quads[long[row]], at, step)
+            ):
+                cuts[int(long[row])].append(at - _BLANK_BEFORE / 2 * step)
+    return [
+        piece
+        for number, quad in enumerate(quads)
+        for piece in (_pieces(quad, [*cuts[number], 1]) if number in cuts else [quad])
+    ]
 
 
 def _aligned(lefts: np.ndarray, reach: float) -> Iterator[np.ndarray]:
@@ -51,17 +61,14 @@ def _aligned(lefts: np.ndarray, reach: float) -> Iterator[np.ndarray]:
             first += 1
 
 
-def _is_blank(image: np.ndarray, quad: np.ndarray, at: float, height: float) -> bool:
-    """`at` and `height` are fractions of the quad's length."""
-    gap, around = (
-        np.ptp(rectify(image, geometry.part(quad, at - before * height, 0.2, at + after * height, 0.8)))
-        for before, after in ((_BEFORE, _AFTER), (2, 2))
+def _is_blank(image: np.ndarray, quad: np.ndarray, at: float, step: float) -> bool:
+    """`at` is a fraction of the quad's length, and `step` is a line's height in that measure."""
+    gap, before, after = (
+        np.ptp(rectify(image, geometry.part(quad, at + start * step, 0.15, at + end * step, 0.9)))
+        for start, end in ((-_BLANK_BEFORE, _BLANK_AFTER), (-2, 0), (0, 1.5))
     )
-    return bool(gap < _BLANK * around)
+    return bool(gap < _BLANK * min(before, after))
 
 
-def _pieces(quad: np.ndarray, cuts: list[float] | None) -> list[np.ndarray]:
-    if not cuts:
-        return [quad]
-    spans = list(pairwise([0, *cuts, 1]))[::2]
-    return [geometry.part(quad, start, 0, end, 1) for start, end in spans if end > start]
+def _pieces(quad: np.ndarray, edges: list[float]) -> list[np.ndarray]:
+    return [geometry.part(quad, start, 0, end, 1) for start, end in pairwise(edges)]

@@ -22,7 +22,7 @@ def tilt_of(quads: list[np.ndarray]) -> float:
         width, height = geometry.size(quad)
         if max(width, height) > aspect * min(width, height):
             runs.append(complex(*(quad[1 if width > height else 3] - quad[0]).tolist()))
-    # On a steep page, a column of amounts is boxed as a line. Four times the angle, it agrees with the rows.
+    # On a steep page, columns of amounts are boxed as lines. With angles times four, rows and columns agree.
     length, grid = sum(map(abs, runs)), sum(run**4 / abs(run) ** 3 for run in runs)
     if len(runs) < _LEAST_LINES or abs(grid) < _AGREEMENT * length:
         return 0.0

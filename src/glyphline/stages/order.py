@@ -13,7 +13,6 @@ from glyphline.stages.placing import Item, placed
 
 _LEAST_COLUMN_LINES = 2  # The last column of an article may be this short,
 _LEAST_LINES = 6  # if both together have this many.
-_BOX_MARGIN = 1.0  # In heights. By so much, boxes may reach over a narrow gutter.
 
 
 def in_reading_order(lines: Sequence[Line]) -> tuple[tuple[Line, ...], float]:
@@ -56,12 +55,13 @@ def _split_at_gutter(items: list[Item]) -> list[list[Item]]:
     prose = [item for item in items if item.is_prose]
     if len(prose) < _LEAST_LINES:
         return []
-    height = median(item.bottom - item.top for item in prose)  # NumPy's imports numpy.ma, which is slow.
+    # NumPy's median imports numpy.ma, which is slow.
+    height = max(1, median(item.bottom - item.top for item in prose))
     items = sorted(items, key=lambda item: item.middle)
     best, parts = 0, []
-    slack = _BOX_MARGIN * height
+    spans = [_inner_span(item, height) for item in items]
     for gutter in sorted({(item.left // (height / 2)) * (height / 2) for item in prose})[1:]:
-        across = (n for n, item in enumerate(items) if item.left + slack < gutter < item.right - slack)
+        across = (n for n, (start, end) in enumerate(spans) if start < gutter < end)
         crossing = [-1, *across, len(items)]
         for start, end in pairwise(crossing):
             if end - start <= _LEAST_LINES:
@@ -72,6 +72,12 @@ def _split_at_gutter(items: list[Item]) -> list[list[Item]]:
             if (support := _column_support(left, right, gutter, height)) > best:
                 best, parts = support, [items[:start], left, right, items[end:]]
     return parts
+
+
+def _inner_span(item: Item, height: float) -> tuple[float, float]:
+    """A box may reach over a narrow gutter. A short mark that stands in the gutter must still block it."""
+    overhang = min(height, (item.right - item.left) / 10)
+    return item.left + 0.6 * overhang, item.right - overhang
 
 
 def _without_running_heads(items: list[Item], start: int, end: int, height: float) -> tuple[int, int]:
@@ -89,7 +95,8 @@ def _without_running_heads(items: list[Item], start: int, end: int, height: floa
 
 def _are_footnotes(items: list[Item], height: float) -> bool:
     is_small = median(item.bottom - item.top for item in items) < 0.85 * height
-    return is_small and items[-1].middle - items[0].middle < 10 * height
+    is_marked = any(not item.line.text[:1].isalpha() for item in items[:2])
+    return is_small and is_marked and items[-1].middle - items[0].middle < 10 * height
 
 
 def _column_support(left: list[Item], right: list[Item], gutter: float, height: float) -> int:

@@ -8,6 +8,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain
+from statistics import fmean
 
 import numpy as np
 
@@ -29,7 +30,7 @@ _JUDGES = 4  # Lines read both ways before a whole page is flipped.
 _SURE, _SMUDGE = 0.9, 0.6
 _CLEARLY_BETTER = 0.08
 _TALL = 1.5
-_DIGIT = 2  # One on its side is up to so many times as wide as high.
+_DIGIT = 2  # The width of a lone digit on its side, in heights, at most.
 _LARGEST_MARK = 200  # Pixels.
 _LEAST_CELLS = 0.7  # Of the marks in a box.
 _JOB_LENGTH = 64  # In line heights.
@@ -77,15 +78,21 @@ class Orienter:
         sideways = int((1 / aspects[aspects < 0.4]).sum() > aspects[aspects > _DIGIT].sum())
         along = [quad for quad, aspect in zip(quads, aspects, strict=True) if (aspect < 1) == sideways]
         voters = [geometry.turned(quad, sideways) for quad in along[:_VOTERS]]
+        turns = sideways + 2 * self._is_flipped(image, voters)
+        if not sideways or len(cells := [quad for quad in quads if _is_compact(quad)]) < len(quads) / 2:
+            return turns
+        # Either a table of short numbers lies on its side, or only its headings do.
+        judges = cells[:: 1 + len(cells) // (2 * _JUDGES)]
+        return max(turns, 0, key=lambda choice: self._mean_legibility(image, judges, choice))
+
+    def _is_flipped(self, image: np.ndarray, voters: list[np.ndarray]) -> bool:
         if not voters or self._upside_down(image, voters).mean() <= 0.5:
-            return sideways
-        as_is, flipped = (
-            np.mean(
-                [_legibility(self._read(image, geometry.turned(quad, turns))) for quad in voters[:_JUDGES]]
-            )
-            for turns in (0, 2)
-        )
-        return sideways + 2 * bool(flipped > max(as_is + _CLEARLY_BETTER / 2, 0.6))
+            return False
+        as_is, flipped = (self._mean_legibility(image, voters[:_JUDGES], turns) for turns in (0, 2))
+        return flipped > max(as_is + _CLEARLY_BETTER / 2, 0.6)
+
+    def _mean_legibility(self, image: np.ndarray, quads: list[np.ndarray], turns: int) -> float:
+        return fmean(_legibility(self._read(image, geometry.turned(quad, turns))) for quad in quads)
 
     def _read_boxes(self, image: np.ndarray, page_turns: int, quads: list[np.ndarray]) -> list[list[Reading]]:
         uprights = [geometry.turned(quad, page_turns) for quad in quads]
@@ -162,6 +169,11 @@ class Orienter:
 
 def _legibility(reading: Reading) -> float:
     return 0.0 if is_foreign(reading) else reading.confidence
+
+
+def _is_compact(quad: np.ndarray) -> bool:
+    short, long = sorted(geometry.size(quad))
+    return long < _DIGIT * short
 
 
 def _is_doubtful(reading: Reading, quad: np.ndarray) -> bool:

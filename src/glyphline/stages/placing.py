@@ -12,9 +12,8 @@ from glyphline.document import Line
 from glyphline.stages.skew import fitted_skew
 
 _SAME_WAY = math.cos(math.radians(30))
-_UPRIGHT_VOTES = 3  # For each character. A chart's turned labels may outnumber its title.
 _LEAST_PROSE, _MOST_COMPARED = 12, 100  # Lines.
-_LEAST_SLANT, _MOST_SLANT = 0.008, 0.2
+_LEAST_SLANT, _LIKE_SLANT, _MOST_SLANT = 0.008, 0.02, 0.2
 
 
 class Item(NamedTuple):
@@ -33,7 +32,7 @@ class Item(NamedTuple):
 def placed(lines: Sequence[Line]) -> tuple[list[Item], float]:
     """Each line's extent, and the page's angle in radians."""
     corners = np.array([line.quad for line in lines]) @ np.array([1, 1j])
-    angle = _direction(corners[:, 1] - corners[:, 0], [len(line.text) for line in lines])
+    angle = _direction(corners[:, 1] - corners[:, 0], lines)
     corners = _unfanned(corners * np.exp(-1j * angle))
     # The middles of the sides, so that a line's own slant does not make it taller.
     ys = (corners.imag + np.roll(corners.imag, 1, axis=1)) / 2
@@ -45,17 +44,27 @@ def placed(lines: Sequence[Line]) -> tuple[list[Item], float]:
     return _unslanted(items), angle
 
 
-def _direction(runs: np.ndarray, counts: list[int]) -> float:
-    """The way that most characters run. Within that, the median by length: long lines show the skew best."""
+def _direction(runs: np.ndarray, lines: Sequence[Line]) -> float:
+    """The way that most text runs. Within that, the median by length: long lines show the skew best."""
     turns = np.exp(1j * np.angle(runs))
-    votes = np.where(turns.real > _SAME_WAY, _UPRIGHT_VOTES, 1) * counts
-    most = turns[(votes @ ((turns[:, None] / turns[:_MOST_COMPARED]).real > _SAME_WAY)).argmax()]
+    most = turns[0]
+    if ((turns / most).real <= _SAME_WAY).any():
+        votes = [_votes(line, turn.real > _SAME_WAY) for line, turn in zip(lines, turns, strict=True)]
+        choices = turns[:: 1 + len(turns) // _MOST_COMPARED]
+        most = choices[(votes @ ((turns[:, None] / choices).real > _SAME_WAY)).argmax()]
     runs = runs[(turns / most).real > _SAME_WAY]
     rough = runs.sum() or 1
     offsets = np.angle(runs / rough)
     by_offset = offsets.argsort()
     lengths = np.abs(runs)[by_offset].cumsum()
     return float(np.angle(rough) + offsets[by_offset[lengths.searchsorted(lengths[-1] / 2)]])
+
+
+def _votes(line: Line, is_upright: bool) -> float:
+    """A chart's turned labels may outnumber its title, so they count for less."""
+    wide = sum(map(is_wide, line.text))
+    is_label = not (is_upright or _is_prose(line.text) or (line.vertical and wide))
+    return (len(line.text) + wide) / (3 if is_label else 1)
 
 
 def _unfanned(corners: np.ndarray) -> np.ndarray:
@@ -87,7 +96,8 @@ def _unslanted(items: list[Item]) -> list[Item]:
         (median(places[half].tolist()), median(slants[half].tolist())) for half in halves
     )
     is_one_column = right - left < 8 * heights.mean()
-    if is_one_column or max(abs(left_slant), abs(right_slant)) < _LEAST_SLANT:
+    agree = np.abs(slants - np.where(halves[0], left_slant, right_slant)) < _LIKE_SLANT
+    if is_one_column or agree.mean() < 0.5 or max(abs(left_slant), abs(right_slant)) < _LEAST_SLANT:
         return items
     middle = float(middles.mean())
 

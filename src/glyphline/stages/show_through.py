@@ -7,7 +7,7 @@ import numpy as np
 
 from glyphline.stages.recognize import Reading, Recognizer
 
-_SURE = 0.97
+_SURE = 0.93
 _FAINT = 0.5  # Of the contrast of the page's sure lines.
 _LEAST_CHARACTERS = 5
 _JUDGES = 3

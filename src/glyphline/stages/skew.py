@@ -21,9 +21,10 @@ class Skew(NamedTuple):
 
 
 def fitted_skew(tilts: np.ndarray, ys: np.ndarray, lengths: np.ndarray) -> Skew | None:
-    """A word's own tilt is rough, but a table's rows need their mean. None if the lines are few or disagree.
+    """The skew that fits the lines' tilts best, in degrees; None if they are few or disagree.
 
-    What may be chance counts as nothing, so that a straight page has straight boxes.
+    A word's own tilt is too rough for a table's rows. What may be chance counts as nothing, so that a
+    straight page has straight boxes.
     """
     if len(tilts) < _LEAST_LINES:
         return None
@@ -31,7 +32,7 @@ def fitted_skew(tilts: np.ndarray, ys: np.ndarray, lengths: np.ndarray) -> Skew 
     for _ in range(2):
         if fits.sum() < max(_LEAST_LINES, 0.7 * len(tilts)):
             return None
-        weights = fits * lengths**2
+        weights = fits * np.maximum(lengths, 1) ** 2
         weights /= weights.sum()
         middle, mean = weights @ ys, weights @ tilts
         spread = max(1.0, weights @ (ys - middle) ** 2)
@@ -44,4 +45,4 @@ def fitted_skew(tilts: np.ndarray, ys: np.ndarray, lengths: np.ndarray) -> Skew 
     chance = _STANDARD_ERRORS * scatter * np.sqrt(weights @ weights)
     fans = abs(growth) * np.ptp(ys) > _LEAST_FANNING and abs(growth) * np.sqrt(spread) > chance
     is_skewed = fans or abs(mean) > max(_LEAST_SKEW, chance)
-    return Skew(float(mean * is_skewed), float(growth * fans), float(middle))
+    return Skew(float(mean) if is_skewed else 0.0, float(growth) if fans else 0.0, float(middle))
