@@ -4,7 +4,7 @@ from glyphline.document import Document, Line, Page, Word
 from glyphline.errors import DataError, GlyphlineError, InputError, ModelError
 from glyphline.reader import Reader
 
-__version__ = "0.5.0"
+__version__ = "0.6.0"
 __all__ = [
     "DataError",
     "Document",
