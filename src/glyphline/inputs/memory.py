@@ -12,10 +12,10 @@ from glyphline.parallel import allowed_cores
 
 _HUGE_SHARE = 0.08  # Of what the largest page may take: 20 million pixels, or 140 MB to decode.
 _SMALL_PIXELS, _ORDINARY_PIXELS = 4_000_000, 11_000_000
-_BYTES_A_CORE = 50_000_000  # For the pages between those sizes. Two cores then stay within 250 MB.
+_BYTES_A_CORE = 47_000_000  # For the pages between those sizes. Two cores then stay within 250 MB.
 _READING_BYTES_A_PIXEL = 3
 # Smaller blocks are reused: while a page is read, the networks'; while one is decoded, its strips.
-_READING_BLOCK, _DECODING_BLOCK = 8 * 2**20, 2 * 2**20
+_READING_BLOCK, _DECODING_BLOCK = 6 * 2**20, 2**20
 
 
 class _Allowance:
@@ -61,13 +61,13 @@ def room_for(pixels: int, decoding_bytes: int = 0) -> Iterator[None]:
         reading = _kept.get() or decoding
         if pixels > _SMALL_PIXELS:
             reading.enter_context(returning_blocks(_READING_BLOCK))
-            if further_bytes:
-                decoding.enter_context(returning_blocks(_DECODING_BLOCK))
         if _SMALL_PIXELS < pixels <= _ORDINARY_PIXELS:
             room = max(2, allowed_cores()) * _BYTES_A_CORE
             _for_ordinary_pages.take((reading_bytes / room, reading), (further_bytes / room, decoding))
         elif share_of_the_limits > _HUGE_SHARE:
             _for_huge_pages.take((share_of_the_limits, reading))
+        if pixels > _SMALL_PIXELS and further_bytes:  # After the wait, during which others freed more.
+            decoding.enter_context(returning_blocks(_DECODING_BLOCK))
         yield
 
 

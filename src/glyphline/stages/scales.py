@@ -8,7 +8,7 @@ from glyphline import geometry
 from glyphline.models.manifest import DetectorSpec
 
 _LARGE_FORMAT = 16_000_000  # A page with more pixels may be a drawing with small print, not a sharp photo.
-_MOST_PIXELS = 64_000_000
+_ALWAYS_ALLOWED_PIXELS, _MOST_PIXELS = 14_000_000, 64_000_000
 MOST_ENLARGEMENT = 2.0
 _WORTH_A_LOOK = 1.15  # The least gain in scale.
 
@@ -21,7 +21,9 @@ def first_scale(height: int, width: int, spec: DetectorSpec) -> float:
 
 
 def largest_scale(height: int, width: int) -> float:
-    return math.sqrt(_MOST_PIXELS / (height * width))
+    """Enlarging a large page by more than a little takes much memory, and reads no better."""
+    pixels = height * width
+    return math.sqrt(min(_MOST_PIXELS, max(_ALWAYS_ALLOWED_PIXELS, 1.4 * pixels)) / pixels)
 
 
 def scale_for_boxes(quads: list[np.ndarray], scale: float, spec: DetectorSpec) -> float:
