@@ -3,7 +3,7 @@
 import random
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from itertools import accumulate
 from pathlib import Path
@@ -36,6 +36,9 @@ class WordList:
         """Mostly a noun or a name: signs have few of the little words that fill running text."""
         word = self.draw(rng)
         return word if len(word) > 3 else self.draw(rng)
+
+    def draw_where(self, rng: random.Random, fits: Callable[[str], object], tries: int = 60) -> str | None:
+        return next(filter(fits, (self.draw(rng) for _ in range(tries))), None)
 
     def common(self, count: int) -> list[str]:
         return self._words[:count]

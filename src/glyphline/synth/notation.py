@@ -63,8 +63,7 @@ def _part(rng: random.Random, name: str, words: WordList) -> str:
         case "Word":
             return words.draw_long(rng).capitalize()
         case "Iword":
-            tries = (words.draw(rng) for _ in range(99))
-            return next((word for word in tries if word.startswith("i")), "in").capitalize()
+            return (words.draw_where(rng, lambda word: word.startswith("i"), tries=99) or "in").capitalize()
         case "name":
             return _identifier(rng, words)
         case "file":

@@ -110,8 +110,7 @@ class TextMaker:
         words = (self._prose if has_prose else self._words)(rng, language, length).split() or [""]
         vocabulary, place, kind = self.corpus.words[language], rng.randrange(len(words)), rng.random()
         if kind < 0.3:
-            tries = (vocabulary.draw(rng) for _ in range(60))
-            words[place] = next(filter(_RUN_TOGETHER.search, tries), words[place])
+            words[place] = vocabulary.draw_where(rng, _RUN_TOGETHER.search) or words[place]
         elif kind < 0.5:
             words[place] = " ".join(vocabulary.draw_long(rng).capitalize() for _ in range(rng.randint(1, 2)))
         elif kind < 0.62:
@@ -194,8 +193,7 @@ class TextMaker:
         words: list[str] = []
         while sum(map(len, words)) < length - 3 or not words:
             pattern = rng.choices(_CROWDED, [4, 3, 2])[0]
-            tries = (vocabulary.draw(rng) for _ in range(60))
-            word = next(filter(pattern.search, tries), None) or vocabulary.draw(rng)
+            word = vocabulary.draw_where(rng, pattern.search) or vocabulary.draw(rng)
             word = word.capitalize() if rng.random() < 0.25 else word
             has_stop = rng.random() < (0.7 if pattern is _CROWDED[-1] else 0.1)
             words.append(word + has_stop * rng.choice("....,,,,;:"))
