@@ -9,14 +9,13 @@ import platform
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 _ANY_BLOCK = 100_000  # Freeing so many bytes makes glibc look at the end of the thread's heap.
 _USUAL_THRESHOLD = 32 * 2**20  # Where glibc's own ends up, once a program has freed large blocks.
 _TUNING = ("MALLOC_MMAP_THRESHOLD_", "MALLOC_TRIM_THRESHOLD_", "GLIBC_TUNABLES")
 
-_is_ours_to_tune = platform.libc_ver()[0] == "glibc" and not any(name in os.environ for name in _TUNING)
-_glibc = ctypes.CDLL(None) if _is_ours_to_tune else None
 _lock = threading.Lock()
 _thresholds: list[int] = []
 
@@ -28,9 +27,9 @@ def returning_blocks(least_bytes: int) -> Iterator[None]:
     with _lock:
         thresholds.append(least_bytes)
         _set_threshold()
-    if _glibc:
+    if glibc := _glibc():
         bytearray(_ANY_BLOCK)
-        _glibc.malloc_trim(0)
+        glibc.malloc_trim(0)
     try:
         yield
     finally:
@@ -40,10 +39,17 @@ def returning_blocks(least_bytes: int) -> Iterator[None]:
 
 
 def _set_threshold() -> None:
-    if _glibc:
+    if glibc := _glibc():
         threshold = min(_thresholds, default=_USUAL_THRESHOLD)
-        _glibc.mallopt(_M_MMAP_THRESHOLD, threshold)
-        _glibc.mallopt(_M_TRIM_THRESHOLD, 2 * threshold)
+        glibc.mallopt(_M_MMAP_THRESHOLD, threshold)
+        glibc.mallopt(_M_TRIM_THRESHOLD, 2 * threshold)
+
+
+@cache
+def _glibc() -> ctypes.CDLL | None:
+    """Not at import: without glibc, `libc_ver` searches the whole interpreter's file."""
+    is_ours_to_tune = platform.libc_ver()[0] == "glibc" and not any(name in os.environ for name in _TUNING)
+    return ctypes.CDLL(None) if is_ours_to_tune else None
 
 
 def _forget_other_threads() -> None:

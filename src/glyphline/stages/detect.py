@@ -84,7 +84,8 @@ class Detector:
         if is_mostly_small or sideways or min(found.image.shape[:2]) < _TIGHT_CROP:
             closer = self._look(network, image, needed, image.shape)
         else:
-            closer = self._look_again(network, image, needed, found, small + (spots or _spots(found, scale)))
+            spots = _spots(found, scale) if shows_small_print else spots
+            closer = self._look_again(network, image, needed, found, small + spots)
         if len(found.quads) > _FEW_BOXES or not closer.quads:
             return closer
         # So few may have been only the largest lines of something far away. The scale grows each time.

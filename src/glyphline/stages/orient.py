@@ -7,7 +7,7 @@ clearly better in another, so "6099" and "SOS" on an upright page are never flip
 import math
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, compress
 from statistics import fmean
 
 import numpy as np
@@ -50,7 +50,8 @@ class Orienter:
         sizes = [geometry.size(quad) for quad in quads]
         # Lines of many characters vote best.
         by_length = sorted(range(len(quads)), key=lambda index: min(sizes[index]) / max(sizes[index]))
-        turns = self._page_turns(image, [quads[index] for index in by_length])
+        aspects = np.divide(*np.array(sizes).T)
+        turns = self._page_turns(image, [quads[index] for index in by_length], aspects[by_length])
         jobs = self._jobs([height / width if turns % 2 else width / height for width, height in sizes])
         found = self._workers.map(lambda job: self._read_boxes(image, turns, [quads[n] for n in job]), jobs)
         readings = dict(zip(chain(*jobs), chain(*found), strict=True))
@@ -73,13 +74,13 @@ class Orienter:
             length += aspects[index]
         return jobs
 
-    def _page_turns(self, image: np.ndarray, quads: list[np.ndarray]) -> int:
-        aspects = np.array([np.divide(*geometry.size(quad)) for quad in quads])
+    def _page_turns(self, image: np.ndarray, quads: list[np.ndarray], aspects: np.ndarray) -> int:
         sideways = int((1 / aspects[aspects < 0.4]).sum() > aspects[aspects > _DIGIT].sum())
         along = [quad for quad, aspect in zip(quads, aspects, strict=True) if (aspect < 1) == sideways]
         voters = [geometry.turned(quad, sideways) for quad in along[:_VOTERS]]
         turns = sideways + 2 * self._is_flipped(image, voters)
-        if not sideways or len(cells := [quad for quad in quads if _is_compact(quad)]) < len(quads) / 2:
+        cells = list(compress(quads, (aspects > 1 / _DIGIT) & (aspects < _DIGIT)))
+        if not sideways or len(cells) < len(quads) / 2:
             return turns
         # Either a table of short numbers lies on its side, or only its headings do.
         judges = cells[:: 1 + len(cells) // (2 * _JUDGES)]
@@ -169,11 +170,6 @@ class Orienter:
 
 def _legibility(reading: Reading) -> float:
     return 0.0 if is_foreign(reading) else reading.confidence
-
-
-def _is_compact(quad: np.ndarray) -> bool:
-    short, long = sorted(geometry.size(quad))
-    return long < _DIGIT * short
 
 
 def _is_doubtful(reading: Reading, quad: np.ndarray) -> bool:
