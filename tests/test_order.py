@@ -61,3 +61,10 @@ def test_a_caption_does_not_turn_a_vertical_poem():
         [line("www.example.com", geometry.rectangle(150, 420, 350, 440)), *lines]
     )
     assert [one.text for one in ordered if one.vertical] == verses and angle == 90
+
+
+def test_prose_whose_lines_all_start_at_one_place():
+    for left in np.arange(50, 60, 0.1).round(1).tolist():
+        quads = (np.array([(left, y), (700, y), (700, y + 20), (left, y + 20)]) for y in range(0, 900, 30))
+        lines = [line(f"and so the story goes on at {quad[0, 1]}", quad) for quad in quads]
+        assert [one.text for one in in_reading_order(lines[::-1])[0]] == [one.text for one in lines]

@@ -91,7 +91,8 @@ def _unslanted(items: list[Item]) -> list[Item]:
     places, slants = lefts[is_pair.nonzero()[0]], across[is_pair] / down[is_pair]
     if len(slants) < 2 * len(prose):
         return items
-    halves = (places <= places.mean(), places >= places.mean())
+    centre = places.mean().clip(places.min(), places.max())  # Rounding can put it beside equal places.
+    halves = (places <= centre, places >= centre)
     (left, left_slant), (right, right_slant) = (
         (median(places[half].tolist()), median(slants[half].tolist())) for half in halves
     )
