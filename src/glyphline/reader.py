@@ -82,6 +82,7 @@ class Reader:
         pages: Container[int] | None = None,
         password: str | None = None,
         redo: bool = False,
+        force_ocr: bool = False,
         debug: str | os.PathLike[str] | None = None,
         decoding: "Decoding | None" = None,
     ) -> Document:
@@ -92,6 +93,7 @@ class Reader:
             pages=pages,
             password=password,
             redo=redo,
+            force_ocr=force_ocr,
             debug=debug,
             decoding=decoding,
         )
@@ -105,6 +107,7 @@ class Reader:
         pages: Container[int] | None = None,
         password: str | None = None,
         redo: bool = False,
+        force_ocr: bool = False,
         debug: str | os.PathLike[str] | None = None,
         decoding: "Decoding | None" = None,
         on_error: Callable[[InputError], None] | None = None,
@@ -112,10 +115,10 @@ class Reader:
         """The pages of many sources, in order, read several at a time.
 
         `single_line` takes each image for one line. `pages` are the numbers, from 1, of the pages to read
-        of each source. `password` opens PDFs, and `redo` sets their old OCR layer aside. `debug` is a folder
-        for what each stage saw. `decoding` searches with what is known of the text, in place of reading
-        greedily. A source or page that cannot be read raises InputError or, given `on_error`, is passed
-        to it and skipped.
+        of each source. `password` opens PDFs, `redo` sets their old OCR layer aside, and `force_ocr` all
+        their own text. `debug` is a folder for what each stage saw. `decoding` searches with what is known
+        of the text, in place of reading greedily. A source or page that cannot be read raises InputError
+        or, given `on_error`, is passed to it and skipped.
         """
         if isinstance(sources, str | bytes):
             raise TypeError("read_pages takes a list of sources; use read for one")
@@ -124,7 +127,7 @@ class Reader:
             from glyphline.stages.search import Searcher
 
             searcher = Searcher(decoding, [self._recognizer, *self._others])
-        origins = (Origin.of(source, password, redo) for source in sources)
+        origins = (Origin.of(source, password, redo, force_ocr) for source in sources)
         colour = self._needs_colour or single_line
         pending = ((origin, page) for origin in origins for page in open_pages(origin, colour, pages))
         first = list(islice(pending, 2))

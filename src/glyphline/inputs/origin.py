@@ -28,14 +28,17 @@ class Origin:
     password: str | None = field(default=None, repr=False)
     redo: bool = False  # Take a PDF's invisible text for an old OCR layer, and read the page again.
     problem: str | None = None  # Why there is no content. It is raised in this input's turn among the others.
+    force_ocr: bool = False  # Read a PDF's pixels, and ignore all of its own text.
 
     @classmethod
-    def of(cls, source: Source, password: str | None = None, redo: bool = False) -> "Origin":
+    def of(
+        cls, source: Source, password: str | None = None, redo: bool = False, force_ocr: bool = False
+    ) -> "Origin":
         """Files stay on disk. The rest is copied: a pipe is read once, and a caller may refill a buffer."""
         name = _name_of(source)
         try:
             with guarded(name):
-                return cls(name, _content_of(name, source), password, redo)
+                return cls(name, _content_of(name, source), password, redo, force_ocr=force_ocr)
         except InputError as error:
             return cls(name, b"", problem=str(error))
 

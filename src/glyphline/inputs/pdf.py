@@ -87,7 +87,11 @@ class _Document:
                 if _flatten_annotations(page):
                     pages.close()
                     page = self._page(number, name, pages)
-                found = characters(page, to_pixels, self._origin.redo, content.is_scan)
+                found = (
+                    []
+                    if self._origin.force_ocr
+                    else characters(page, to_pixels, self._origin.redo, content.is_scan)
+                )
                 pages.close()  # With its decoded images, before another page is rendered.
                 if not self._pages_left:
                     self._renderer_stack.close()

@@ -19,6 +19,7 @@ from glyphline.inputs.pdf_file import named_damage, opened_pdf
 from glyphline.outputs.pdf_font import InvisibleFont
 from glyphline.outputs.pdf_images import stored_images
 from glyphline.outputs.pdf_layer import text_layer
+from glyphline.outputs.pdf_muting import Muter
 from glyphline.outputs.pdf_page import Layer, add_layer
 from glyphline.outputs.pdf_redo import remove_invisible_text
 from glyphline.outputs.pdf_spool import Spool
@@ -153,12 +154,15 @@ def _copy_metadata(source: pikepdf.Pdf, target: pikepdf.Pdf) -> None:
 
 
 def _add_layers(pdf: pikepdf.Pdf, pages: dict[int, pikepdf.Page], read: _Input, font: pikepdf.Object) -> None:
+    muter = Muter(pdf)
     for number, layer in read.layers.items():
         name = f"{read.origin.name}: page {number}"
         if number not in pages:
             raise InputError(f"{name} has changed since it was read")
-        if read.origin.redo:
+        if read.origin.redo or read.origin.force_ocr:
             remove_invisible_text(pdf, pages[number])
+        if read.origin.force_ocr:
+            muter.mute(pages[number])
         if layer.operators:
             add_layer(pdf, pages[number], layer, font, name)
 
