@@ -23,6 +23,24 @@ class DataError(GlyphlineError):
     """A label file, recipe or synthesis asset that cannot be used."""
 
 
+def missing_extra(extra: str) -> str:
+    """The end of a message, such as "needs the `ray` extra; add it with: pip install ...".
+
+    The command names the extra's packages, since it must work where there is no checkout to install from.
+    """
+    from importlib.metadata import distributions
+
+    packages = [
+        f'"{requirement.partition(";")[0].strip()}"'  # Every shell, Windows' too, takes double quotes.
+        for installed in distributions(name="glyphline")
+        for requirement in installed.requires or ()
+        if requirement.replace('"', "'").endswith(f"extra == '{extra}'")
+    ]
+    # Only a checkout can run without being installed, or be newer than what was installed.
+    wanted = " ".join(dict.fromkeys(packages)) or f'".[{extra}]"'
+    return f"needs the `{extra}` extra; add it with: pip install {wanted}"
+
+
 def cause_of(error: "ValidationError") -> "ErrorDetails":
     """A misspelt key is also reported as a missing one; the misspelling is the cause."""
     problems = error.errors()

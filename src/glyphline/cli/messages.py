@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from glyphline.document import Page
-from glyphline.errors import GlyphlineError
+from glyphline.errors import GlyphlineError, missing_extra
 
 
 def printable(text: str) -> str:
@@ -27,7 +27,4 @@ def needs_extra(extra: str) -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
-        raise GlyphlineError(
-            f"this needs the `{extra}` extra ({error.name} is missing): "
-            f"in the checkout, run pip install '.[{extra}]'"
-        ) from error
+        raise GlyphlineError(f"{error.name} is missing: this command {missing_extra(extra)}") from error
