@@ -4,9 +4,12 @@ Coordinates lie on pixel edges, so a box around a whole image is (0, 0) to (widt
 """
 
 import math
+from collections.abc import Sequence
 
 import cv2
 import numpy as np
+
+_MOST_COMPARED = 2**16  # Pairs at once.
 
 
 def rectangle(left: float, top: float, right: float, bottom: float) -> np.ndarray:
@@ -65,3 +68,39 @@ def overlap(a: np.ndarray, b: np.ndarray) -> float:
 
 def area(polygon: np.ndarray) -> float:
     return float(cv2.contourArea(cv2.convexHull(polygon)))
+
+
+def touching(ours: Sequence[np.ndarray], theirs: Sequence[np.ndarray]) -> list[list[int]]:
+    """For each of our polygons, the indices of theirs whose upright bounds overlap its own, in order.
+
+    The time is near linear: ours are halved again and again, and a half keeps only theirs that reach it.
+    """
+    found: list[list[int]] = [[] for _ in ours]
+    if not (ours and theirs):
+        return found
+    a, b = _bounds(ours), _bounds(theirs)
+    waiting = [(np.arange(len(a)), np.arange(len(b)))]
+    while waiting:
+        rows, columns = waiting.pop()
+        if len(rows) == 1 or len(rows) * len(columns) <= _MOST_COMPARED:
+            row, column = _meet(a[rows, None], b[columns]).nonzero()
+            for i, j in zip(rows[row].tolist(), columns[column].tolist(), strict=True):
+                found[i].append(j)
+            continue
+        lows, highs = a[rows, :2], a[rows, 2:]
+        axis = (np.ptp(lows + highs, axis=0) / (1 + (highs - lows).mean(0))).argmax()  # In box sizes.
+        for half in np.array_split(rows[(lows + highs)[:, axis].argsort()], 2):
+            around = np.concatenate([a[half, :2].min(0), a[half, 2:].max(0)])
+            waiting.append((half, columns[_meet(around, b[columns])]))
+    return found
+
+
+def _bounds(polygons: Sequence[np.ndarray]) -> np.ndarray:
+    """Left, top, right and bottom, a row for each."""
+    points, starts = np.concatenate(polygons, dtype=float), np.cumsum([0, *map(len, polygons[:-1])])
+    return np.hstack([np.minimum.reduceat(points, starts), np.maximum.reduceat(points, starts)])
+
+
+def _meet(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    across = (a[..., 0] < b[..., 2]) & (b[..., 0] < a[..., 2])
+    return across & (a[..., 1] < b[..., 3]) & (b[..., 1] < a[..., 3])

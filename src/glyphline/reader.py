@@ -26,6 +26,7 @@ from glyphline.stages.erasing import erased
 from glyphline.stages.han_context import in_context
 from glyphline.stages.order import in_reading_order
 from glyphline.stages.orient import Orienter
+from glyphline.stages.overlaps import joined_where_doubled, without_known
 from glyphline.stages.parting import parted
 from glyphline.stages.recognize import Reading, Recognizer
 from glyphline.stages.select import select
@@ -162,6 +163,8 @@ class Reader:
             ordinary = without_show_through(ordinary, self._recognizer)
             readings = ordinary + headlines
             kept = select(ordinary, headlines, self._recognizer.spec.least_confidence)
+            kept = joined_where_doubled(kept, partial(self._orienter.read_as_is, image))
+            kept = without_known(kept, loaded.embedded)
         if options.debug:
             name = f"{Path(origin.name).name}-page{pending.number}"
             save_stages(options.debug, name, image, detection, every, kept)

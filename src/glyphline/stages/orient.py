@@ -93,7 +93,7 @@ class Orienter:
         return flipped > max(as_is + _CLEARLY_BETTER / 2, 0.6)
 
     def _mean_legibility(self, image: np.ndarray, quads: list[np.ndarray], turns: int) -> float:
-        return fmean(_legibility(self._read(image, geometry.turned(quad, turns))) for quad in quads)
+        return fmean(_legibility(self.read_as_is(image, geometry.turned(quad, turns))) for quad in quads)
 
     def _read_boxes(self, image: np.ndarray, page_turns: int, quads: list[np.ndarray]) -> list[list[Reading]]:
         uprights = [geometry.turned(quad, page_turns) for quad in quads]
@@ -117,7 +117,7 @@ class Orienter:
         best, marks = first, _marks(image, upright)
         if len(marks) > 1 and (cells := self._as_cells(image, marks)):
             return cells
-        if len(marks) == 1 and _legibility(refitted := self._read(image, marks[0])) > first.confidence:
+        if len(marks) == 1 and _legibility(refitted := self.read_as_is(image, marks[0])) > first.confidence:
             best = refitted
             if best.confidence >= _SURE:
                 return [best]
@@ -134,7 +134,7 @@ class Orienter:
         """Lone digits one below another are rows of a table, not one number written downwards."""
         readings, misses = [], 0
         for mark in marks:
-            readings.append(self._read(image, mark))
+            readings.append(self.read_as_is(image, mark))
             misses += not _is_cell(readings[-1])
             if len(marks) - misses < _LEAST_CELLS * len(marks):
                 return []
@@ -144,16 +144,17 @@ class Orienter:
         """`level` is the box as the image holds it, and `tried` the same box turned with the page."""
         width, height = geometry.size(tried)
         if height > _TALL * width:
-            yield from (self._read(image, geometry.turned(tried, turns)) for turns in (1, 3))
+            yield from (self.read_as_is(image, geometry.turned(tried, turns)) for turns in (1, 3))
         elif width > height and self._upside_down(image, [tried])[0] > 0.5:
-            yield self._read(image, geometry.turned(tried, 2))
+            yield self.read_as_is(image, geometry.turned(tried, 2))
         width, height = geometry.size(level)
         if height > _TALL * width:
             yield self._read_column(image, level)
         elif width < _TALL * height and (level[0] != tried[0]).any():  # A lone character among columns.
-            yield self._read(image, level)
+            yield self.read_as_is(image, level)
 
-    def _read(self, image: np.ndarray, quad: np.ndarray) -> Reading:
+    def read_as_is(self, image: np.ndarray, quad: np.ndarray) -> Reading:
+        """The reading of a quad that is known to fit its text and run its way."""
         return self._recognizer.read(rectify(image, quad, self._recognizer.spec.height), quad)
 
     def _read_column(self, image: np.ndarray, quad: np.ndarray) -> Reading:

@@ -47,7 +47,7 @@ def build_line(reading: Reading, page_shape: tuple[int, ...]) -> Line:
 
 
 def cut_up(reading: Reading, parts: list[Decoded]) -> list[Reading]:
-    """A reading for each part of a line, with a quad of its own. Every part must have some ink."""
+    """A reading for each part of a line, with a quad and a crop of its own. Every part must have some ink."""
     characters = [char for part in parts for char in part.characters]
     joined = Decoded(characters, [], [centre for part in parts for centre in part.centres])
     bounds = pairwise(accumulate((len(part.characters) for part in parts), initial=0))
@@ -57,8 +57,15 @@ def cut_up(reading: Reading, parts: list[Decoded]) -> list[Reading]:
         left, right = cuts[0], max(cuts[-1], cuts[0] + reading.frame_width)
         moved = replace(part, centres=[centre - left / reading.frame_width for centre in part.centres])
         quad = geometry.part(reading.quad, left, 0, right, 1)
-        readings.append(Reading(quad, moved, reading.frame_width / (right - left), vertical=reading.vertical))
+        crop = None if reading.crop is None else _columns(reading.crop, left, right)
+        readings.append(Reading(quad, moved, reading.frame_width / (right - left), crop, reading.vertical))
     return readings
+
+
+def _columns(crop: np.ndarray, left: float, right: float) -> np.ndarray:
+    """Those between two fractions of the width, and at least one."""
+    start = min(round(left * crop.shape[1]), crop.shape[1] - 1)
+    return crop[:, start : max(round(right * crop.shape[1]), start + 1)]
 
 
 def _word_groups(characters: list[str]) -> list[list[int]]:
