@@ -29,7 +29,7 @@ INK = ImageOps.invert(PAGE.convert("L"))
 
 def encoded(image, format, **options):
     stream = io.BytesIO()
-    if format == "HEIC":  # pi-heif only decodes.
+    if format == "HEIC":
         pillow_heif.from_pillow(image).save(stream, quality=90, enc_params={"preset": "ultrafast"}, **options)
     else:
         image.save(stream, format, **options)
@@ -229,8 +229,6 @@ STORED_AS = {
     ids=str,
 )
 def test_orientation_is_applied_once_for_every_kind_of_source(format, options, orientation, tmp_path):
-    from pi_heif import HeifImageFile
-
     exif = Image.Exif()
     exif[Tag.Orientation] = orientation
     content = encoded(
@@ -238,7 +236,7 @@ def test_orientation_is_applied_once_for_every_kind_of_source(format, options, o
     )
     path = tmp_path / "photo"
     path.write_bytes(content)
-    open_image = HeifImageFile if format == "HEIC" else Image.open
+    open_image = pillow_heif.HeifImageFile if format == "HEIC" else Image.open
     with open_image(path) as image, open_image(io.BytesIO(content)) as other:
         derived = [other.convert("RGB"), ImageOps.exif_transpose(other)]
         for source in (path, content, io.BytesIO(content), image, image, *derived):
@@ -360,6 +358,13 @@ def test_a_truncated_heic_of_many_tiles_is_an_error():
     assert_alike(load(content).pixels, GREY)
     with pytest.raises(InputError, match="truncated"):
         load(content[: len(content) * 3 // 4])
+
+
+def test_heic_without_its_extra_says_what_to_install(monkeypatch):
+    content = encoded(PAGE, "HEIC")
+    monkeypatch.setitem(sys.modules, "pillow_heif", None)
+    with pytest.raises(InputError, match=r'<bytes>: .*`heic` extra.*pip install "pillow-heif>=1\.9"'):
+        load(content)
 
 
 def numbered(count):
@@ -593,7 +598,6 @@ def test_a_large_page_keeps_its_room_until_it_is_read():
 
 def test_heic_support_is_imported_only_when_needed(tmp_path):
     PAGE.save(path := tmp_path / "a.png")
-    code = (
-        "next(open_pages(Origin.of(sys.argv[1]))).load(); print({'pi_heif', 'pypdfium2'} & set(sys.modules))"
-    )
+    code = "next(open_pages(Origin.of(sys.argv[1]))).load()\n"
+    code += "print({'pillow_heif', 'pypdfium2'} & set(sys.modules))"
     assert run_python(code, path) == "set()\n"

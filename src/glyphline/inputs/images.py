@@ -11,6 +11,7 @@ import cv2
 import numpy as np
 from PIL import Image, JpegImagePlugin
 
+from glyphline.errors import InputError
 from glyphline.inputs.guard import guarded
 from glyphline.inputs.limits import check_decoding_bytes, check_pixels
 from glyphline.inputs.memory import room_for
@@ -125,11 +126,16 @@ def _load_webp(origin: Origin, colour: bool) -> LoadedPage:
 
 def _load_heic(origin: Origin, colour: bool) -> LoadedPage:
     """libheif turns the image as its container says. The EXIF tag only repeats that."""
-    import pi_heif
+    try:
+        import pillow_heif
+    except ModuleNotFoundError as error:
+        raise InputError(
+            f'{origin.name}: reading HEIC needs the `heic` extra: pip install "pillow-heif>=1.9"'
+        ) from error
 
     with guarded(origin.name), origin.open() as file:
         _check_boxes(file)
-        container = pi_heif.open_heif(file)
+        container = pillow_heif.open_heif(file)
         image = container[container.primary_index]
         width, height = image.size
         check_pixels(origin.name, width, height)
