@@ -16,10 +16,12 @@ import pikepdf
 import psutil
 import pytest
 from drawing import draw_page
+from pdf_making import one_page, text_at
 from typer.testing import CliRunner
 
 from glyphline import outputs
 from glyphline.batch import local, report, state, steps
+from glyphline.batch.job import Job
 from glyphline.batch.pool import WorkerDied
 from glyphline.cli.main import app
 from glyphline.errors import GlyphlineError
@@ -211,6 +213,19 @@ def test_only_what_is_outdated_is_read_again(batch):
     for option, pages in [("--single-line", 4), ("--redo", 4), ("--pages=1,3-9", 3)]:
         assert [batch("in", option).pages, batch("in", option).pages] == [pages, 0]
     assert "selects none" in batch("in", "--pages=9", code=1).stderr
+
+
+def test_force_ocr_reads_again_and_leaves_the_digests_of_other_runs_as_they_were(batch):
+    def is_embedded():
+        return json.loads(Path("out/a.pdf.jsonl").read_text())["lines"][0]["embedded"]
+
+    Path("a.pdf").write_bytes(one_page(text_at(20, 100, "Monday")))
+    assert batch("a.pdf", "--format=jsonl").pages == 1 and is_embedded()
+    assert batch("a.pdf", "--format=jsonl", "--force-ocr").pages == 1 and not is_embedded()
+    assert batch("a.pdf", "--format=jsonl", "--force-ocr").pages == 0
+    assert (
+        Job(Path(), (), "default", "engine").recipe("content") == "393af58cbe05e5ad67240176919542b7"
+    )  # By 0.6.0.
 
 
 def test_a_model_is_known_by_its_content(batch):

@@ -8,43 +8,15 @@ import subprocess
 import sys
 from dataclasses import replace
 from pathlib import Path
-from types import SimpleNamespace
 
 import pikepdf
 import pypdfium2
 import pytest
-from drawing import draw_page
+from commands import WORDS, refused
 from PIL import Image
 
 from glyphline import Document
 from glyphline.cli import read as command
-from glyphline.cli.main import main
-
-WORDS = ["Monday", "Tuesday", "Friday"]
-
-
-@pytest.fixture
-def read(tmp_path, monkeypatch, capsysbinary, reader):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.delenv("GLYPHLINE_PASSWORD", raising=False)
-    monkeypatch.setattr(command, "Reader", lambda model, threads, device, ensemble: reader)
-    images = [draw_page([word], 40) for word in WORDS]
-    images[0].save("three.tif", save_all=True, append_images=images[1:])
-    images[0].save("a.png")
-    images[1].save("b.png")
-
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["glyphline", "read", *arguments])
-        with pytest.raises(SystemExit) as stop:
-            main()
-        out, err = capsysbinary.readouterr()
-        return SimpleNamespace(code=stop.value.code, out=out, errors=err.decode().splitlines())
-
-    return run
-
-
-def refused(result, cause):
-    return result.code == 1 and not result.out and len(result.errors) == 1 and cause in result.errors[0]
 
 
 def test_one_input_gives_bare_text_and_many_get_headings(read):
@@ -154,8 +126,13 @@ def test_options_reach_the_reader_and_its_notes_reach_the_user(read, reader, mon
         return iter([page])
 
     monkeypatch.setattr(reader, "read_pages", read_pages)
-    result = read("a.png", "--redo", "--single-line", "--debug", "seen")
-    assert {"redo": True, "single_line": True, "debug": Path("seen")}.items() <= asked.items()
+    result = read("a.png", "--redo", "--force-ocr", "--single-line", "--debug", "seen")
+    assert {
+        "redo": True,
+        "force_ocr": True,
+        "single_line": True,
+        "debug": Path("seen"),
+    }.items() <= asked.items()
     assert result.errors == ["glyphline: a.png, page 1: an unknown script"]
     assert (result.code, result.out) == (0, b"Monday\n")
 

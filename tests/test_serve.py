@@ -18,7 +18,7 @@ from drawing import draw_page
 from google.protobuf.json_format import MessageToDict
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha.proto_reflection_descriptor_database import ProtoReflectionDescriptorDatabase
-from pdf_making import add_page
+from pdf_making import add_page, one_page, text_at
 from PIL import Image
 from serving import Server, encoded, refusal, tiff
 
@@ -291,6 +291,15 @@ def test_grpc_gives_the_librarys_result(rpc, reader):
         part["quad"] = [[point["x"], point["y"]] for point in part["quad"]]
     assert [{"version": 1, "dpi": None, **found}] == objects(library(reader, PAGE))
     assert rpc("Read", file=PAGE, format="text", pattern=[r"[\d.]+"]).output.content == b"44.25\n"
+
+
+@pytest.mark.parametrize("force_ocr", [False, True])
+def test_force_ocr_sets_a_pdfs_own_text_aside(server, rpc, force_ocr):
+    pdf = one_page(text_at(20, 100, "Monday"))
+    (line,) = server.read(pdf, force_ocr=force_ocr).json()["pages"][0]["lines"]
+    assert (line["text"], line["embedded"]) == ("Monday", not force_ocr)
+    (line,) = rpc("Read", file=pdf, force_ocr=force_ocr).pages[0].lines
+    assert (line.text, line.embedded) == ("Monday", not force_ocr)
 
 
 def test_grpc_streams_pages_and_names_the_cause_of_a_failure(rpc):

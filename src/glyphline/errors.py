@@ -15,6 +15,10 @@ class InputError(GlyphlineError):
     """An image that is missing, damaged, too large or not an image."""
 
 
+class ChangedError(InputError):
+    """A file that was replaced, rewritten or removed after its reading began."""
+
+
 class ModelError(GlyphlineError):
     """A model that cannot be found, downloaded, loaded or exported."""
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from glyphline.document import NO_MATCH, Document, Line, Page, Quad
-from glyphline.errors import InputError
+from glyphline.errors import ChangedError, InputError
 from glyphline.inputs.memory import keeping_room
 from glyphline.inputs.opening import open_pages
 from glyphline.inputs.origin import Origin, Source
@@ -102,7 +102,7 @@ class Reader:
 
     def read_pages(
         self,
-        sources: Iterable[Source],
+        sources: Iterable[Source | Origin],
         *,
         single_line: bool = False,
         pages: Container[int] | None = None,
@@ -137,13 +137,17 @@ class Reader:
             single_line, Path(debug) if debug else None, self.threads if len(first) == 1 else 1, searcher
         )
         read_page = partial(self._read_page, options)
+        changes: set[str] = set()  # Every page in flight meets the same one.
         for future in self._workers.in_order(partial(read_page, *job) for job in chain(first, pending)):
             try:
                 yield future.result()
             except InputError as error:
                 if on_error is None:
                     raise
-                on_error(error)
+                if str(error) not in changes:
+                    on_error(error)
+                if isinstance(error, ChangedError):
+                    changes.add(str(error))
 
     @keeping_room()
     def _read_page(self, options: _Options, origin: Origin, pending: PendingPage) -> Page:

@@ -17,6 +17,7 @@ class Job:
     pages: tuple[range, ...] | None = None  # In order and without overlaps.
     password: str | None = field(default=None, repr=False)
     redo: bool = False
+    force_ocr: bool = False
     single_line: bool = False
     timeout: float = 300.0
     device: str = "cpu"
@@ -44,7 +45,8 @@ class Job:
 
     def reading(self, content: str) -> str:
         """Stands for all that decides a page's result, given the digest of its file."""
-        return digest_of_values(content, self.engine, self.redo, self.single_line)
+        forced = ["force_ocr"] if self.force_ocr else []  # Stored digests without it stay valid.
+        return digest_of_values(content, self.engine, self.redo, self.single_line, *forced)
 
     def recipe(self, content: str) -> str:
         """Stands for all that decides an output."""

@@ -106,12 +106,18 @@ class Steps:
         return {format: digest_of(path) for format, path in paths.items()}, lines
 
     def _origin(self, source: Source) -> Origin:
-        return replace(Origin.of(source.path, self._job.password, self._job.redo), name=source.name)
+        job = self._job
+        return replace(Origin.of(source.path, job.password, job.redo, job.force_ocr), name=source.name)
 
     def _read(self, source: Source, run: range) -> Iterator[Page]:
         job = self._job
         return self._reader.read_pages(
-            [source.path], pages=run, single_line=job.single_line, password=job.password, redo=job.redo
+            [source.path],
+            pages=run,
+            single_line=job.single_line,
+            password=job.password,
+            redo=job.redo,
+            force_ocr=job.force_ocr,
         )
 
 

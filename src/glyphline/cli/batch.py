@@ -32,6 +32,7 @@ def batch(
     pages: options.Pages = None,
     password: options.Password = None,
     redo: options.Redo = False,
+    force_ocr: options.ForceOcr = False,
     single_line: options.SingleLine = False,
     timeout: Annotated[
         int, typer.Option(min=1, max=10**6, metavar="SECONDS", help="A file fails if a page takes longer.")
@@ -59,6 +60,7 @@ def batch(
         pages=tuple(runs_of(n for n in range(1, MAX_PAGES + 1) if n in numbers)) if numbers else None,
         password=password,
         redo=redo,
+        force_ocr=force_ocr,
         single_line=single_line,
         timeout=timeout,
         device=device.value,

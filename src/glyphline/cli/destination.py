@@ -22,7 +22,7 @@ def checked_format(format: Format | None, output: Path | None, files: list[str],
     if output:
         _protect_files(output, files, overwrite)
     format = format or (Format.for_path(output) if output else Format.text)
-    if output is None or _is_device(output):
+    if output is None or is_stream(output):
         _check_stream(format, output)
     elif format is Format.labels:
         check_folder(output)
@@ -38,7 +38,7 @@ def checked_format(format: Format | None, output: Path | None, files: list[str],
 
 
 def send(format: Format, pages: Iterable[Page], output: Path | None, many_sources: bool) -> None:
-    if output and _is_device(output):  # A device or a pipe must not be replaced.
+    if output and is_stream(output):
         with output.open("wb") as stream:
             write_stream(format, pages, stream, many_sources=many_sources)
     elif output:
@@ -68,7 +68,8 @@ def _is_document(path: Path) -> bool:
         return False
 
 
-def _is_device(path: Path) -> bool:
+def is_stream(path: Path) -> bool:
+    """Whether this is a device or a pipe, which is written to and never replaced."""
     return path.exists() and not (path.is_file() or path.is_dir())
 
 

@@ -23,6 +23,9 @@ Password = Annotated[
     str | None, typer.Option(envvar="GLYPHLINE_PASSWORD", help="Opens encrypted PDFs.", show_envvar=True)
 ]
 Redo = Annotated[bool, typer.Option("--redo", help="Set a PDF's old OCR layer aside and read it again.")]
+ForceOcr = Annotated[
+    bool, typer.Option("--force-ocr", help="Read a PDF's pixels, and ignore all of its own text.")
+]
 SingleLine = Annotated[bool, typer.Option("--single-line", help="Each image is one line of text.")]
 
 

@@ -1,6 +1,5 @@
 """`glyphline read`."""
 
-import io
 import sys
 from collections.abc import Callable, Container, Iterable, Iterator
 from enum import StrEnum
@@ -11,10 +10,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from glyphline.cli import options
-from glyphline.cli.destination import STANDARD_STREAM, checked_format, send
+from glyphline.cli.destination import STANDARD_STREAM, checked_format, is_stream, send
 from glyphline.cli.messages import complain, tell_notes
 from glyphline.document import Page
-from glyphline.errors import GlyphlineError, InputError
+from glyphline.errors import ChangedError, GlyphlineError, InputError
 from glyphline.inputs.folders import expand
 from glyphline.inputs.opening import page_count
 from glyphline.inputs.origin import Origin
@@ -26,8 +25,6 @@ from glyphline.reader import Reader
 
 if TYPE_CHECKING:
     from glyphline.decoding import Decoding
-
-Input = str | io.BytesIO
 
 
 class Check(StrEnum):
@@ -55,6 +52,7 @@ def read(
     pages: options.Pages = None,
     password: options.Password = None,
     redo: options.Redo = False,
+    force_ocr: options.ForceOcr = False,
     model: options.Model = "default",
     single_line: options.SingleLine = False,
     threads: options.Threads = None,
@@ -121,6 +119,16 @@ def read(
         length_penalty=length_penalty,
         n_best=n_best,
     )
+    # A changed file's first pages are written already. They must not replace a whole result or pass for one.
+    stops = format.reopens_inputs
+    if output and not is_stream(output):
+        stops |= output.exists() or len(files) == 1
+
+    def fail_or_stop(error: InputError) -> None:
+        if stops and isinstance(error, ChangedError):
+            raise error
+        fail(error)
+
     sources = _sources(files, password, format, fail)
     found = Reader(model, threads, device, ensemble=ensemble or ()).read_pages(
         sources,
@@ -128,11 +136,12 @@ def read(
         pages=numbers,
         password=password,
         redo=redo,
+        force_ocr=force_ocr,
         debug=debug,
         decoding=decoding,
-        on_error=fail,
+        on_error=fail_or_stop,
     )
-    found = _with_notes(_with_progress(found, sources, numbers, password))
+    found = _with_notes(_with_progress(found, sources, numbers))
     if first := next(found, None):  # Else an earlier output stays as it is.
         send(format, chain([first], found), output, many_sources=len(files) > 1)
         if output and format.holds_one_page and output.suffix.lower() in (".png", ".xml") and output.is_dir():
@@ -161,50 +170,39 @@ def _decoding(**settings: Any) -> "Decoding | None":
 
 def _sources(
     files: list[str], password: str | None, format: Format, fail: Callable[[GlyphlineError], None]
-) -> list[Input]:
+) -> list[Origin]:
     """The inputs that this format can be made from."""
     if files.count(STANDARD_STREAM) > 1:
         raise GlyphlineError("- is given twice, but standard input can be read only once")
     sources = []
     for file in files:
         try:
-            source = _reopenable(file)
+            source = _origin(file, password)
             if format is Format.pdf:
                 from glyphline.outputs.pdf import check_can_write
 
-                check_can_write(_origin(source, password))
+                check_can_write(source)
             sources.append(source)
         except GlyphlineError as error:
             fail(error)
     return sources
 
 
-def _reopenable(file: str) -> Input:
-    """A pipe can be read only once, so what it gives is kept in memory."""
+def _origin(file: str, password: str | None) -> Origin:
     if file == STANDARD_STREAM and sys.stdin.isatty():
         raise InputError("<stdin>: this is a terminal; pipe an image or a PDF in")
-    origin = Origin.of(sys.stdin.buffer if file == STANDARD_STREAM else file)
+    origin = Origin.of(sys.stdin.buffer if file == STANDARD_STREAM else file, password)
     if origin.problem:
         raise InputError(origin.problem)
-    if not isinstance(origin.content, bytes):
-        return file
-    stream = io.BytesIO(origin.content)
-    stream.name = origin.name
-    return stream
-
-
-def _origin(source: Input, password: str | None) -> Origin:
-    if isinstance(source, str):
-        return Origin.of(source, password)
-    return Origin(source.name, source.getvalue(), password)
+    return origin
 
 
 def _with_progress(
-    pages: Iterable[Page], sources: list[Input], numbers: Container[int] | None, password: str | None
+    pages: Iterable[Page], sources: list[Origin], numbers: Container[int] | None
 ) -> Iterable[Page]:
     if not sys.stderr.isatty():  # Counting opens every input.
         return pages
-    total = sum(_pages_to_read(_origin(source, password), numbers) for source in sources)
+    total = sum(_pages_to_read(source, numbers) for source in sources)
     return track(pages, "Reading", total) if total > 1 else pages
 
 

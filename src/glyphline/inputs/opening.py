@@ -1,6 +1,6 @@
 """From any input to its pages."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Callable, Container, Iterator
 from functools import partial
 from pathlib import Path
 
@@ -18,23 +18,43 @@ _PDF_HEADER_WITHIN = 1024  # Viewers accept this much before it.
 def open_pages(
     origin: Origin, colour: bool = False, numbers: Container[int] | None = None
 ) -> Iterator[PendingPage]:
-    """The pages with these `numbers`, or all. A bad input gives a page whose `load` raises."""
-    try:
-        format = format_of(origin)
-        if format == "PDF":
-            from glyphline.inputs.pdf import pdf_pages
+    """The pages with these `numbers`, or all. A bad input gives a page whose `load` raises.
 
-            pages = pdf_pages(origin, colour, numbers)
-        else:
-            pages = image_pages(origin, format, colour, numbers)
-        first = next(pages, None)
-        if first is None:
-            count = page_count(origin)
-            raise InputError(f"{origin.name}: no such page; it has {count:,} page{'s' * (count != 1)}")
-        yield first
-        yield from pages
+    Once the file has changed, `load` raises ChangedError and no further pages come.
+    """
+    try:
+        try:
+            for page in _pages(origin, colour, numbers):
+                origin.check_unchanged()
+                yield page._replace(load=partial(_load_unchanged, origin, page.load))
+        except Exception:
+            origin.check_unchanged()  # A change looks like any kind of damage.
+            raise
     except InputError as error:
         yield PendingPage(0, partial(_raise, error))
+
+
+def _load_unchanged(origin: Origin, load: Callable[[], LoadedPage]) -> LoadedPage:
+    try:
+        return load()
+    finally:
+        origin.check_unchanged()
+
+
+def _pages(origin: Origin, colour: bool, numbers: Container[int] | None) -> Iterator[PendingPage]:
+    format = format_of(origin)
+    if format == "PDF":
+        from glyphline.inputs.pdf import pdf_pages
+
+        pages = pdf_pages(origin, colour, numbers)
+    else:
+        pages = image_pages(origin, format, colour, numbers)
+    first = next(pages, None)
+    if first is None:
+        count = page_count(origin)
+        raise InputError(f"{origin.name}: no such page; it has {count:,} page{'s' * (count != 1)}")
+    yield first
+    yield from pages
 
 
 def page_count(origin: Origin) -> int:

@@ -3,15 +3,16 @@
 import io
 import os
 import stat
+import sys
 import threading
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
 from PIL import ExifTags, Image, TiffImagePlugin
 
-from glyphline.errors import InputError
+from glyphline.errors import ChangedError, InputError
 from glyphline.inputs.guard import guarded
 from glyphline.inputs.limits import check_bytes, check_pixels
 from glyphline.inputs.pixels import orientation_of
@@ -29,16 +30,25 @@ class Origin:
     redo: bool = False  # Take a PDF's invisible text for an old OCR layer, and read the page again.
     problem: str | None = None  # Why there is no content. It is raised in this input's turn among the others.
     force_ocr: bool = False  # Read a PDF's pixels, and ignore all of its own text.
+    stamp: tuple[int, ...] | None = field(default=None, repr=False)  # Of a file, when it was handed over.
 
     @classmethod
     def of(
-        cls, source: Source, password: str | None = None, redo: bool = False, force_ocr: bool = False
+        cls,
+        source: "Source | Origin",
+        password: str | None = None,
+        redo: bool = False,
+        force_ocr: bool = False,
     ) -> "Origin":
         """Files stay on disk. The rest is copied: a pipe is read once, and a caller may refill a buffer."""
+        if isinstance(source, Origin):
+            return replace(source, password=password, redo=redo, force_ocr=force_ocr)
         name = _name_of(source)
         try:
             with guarded(name):
-                return cls(name, _content_of(name, source), password, redo, force_ocr=force_ocr)
+                content = _content_of(name, source)
+                stamp = _stamp(content) if isinstance(content, Path) else None
+                return cls(name, content, password, redo, force_ocr=force_ocr, stamp=stamp)
         except InputError as error:
             return cls(name, b"", problem=str(error))
 
@@ -48,6 +58,27 @@ class Origin:
             return self.content.open("rb")
         assert isinstance(self.content, bytes)
         return io.BytesIO(self.content)
+
+    def check_unchanged(self) -> None:
+        """Raises ChangedError. A file is opened many times, so check after taking anything from it."""
+        if self.stamp is None or not isinstance(self.content, Path):
+            return
+        try:
+            stamp = _stamp(self.content)
+        except OSError as error:
+            raise ChangedError(f"{self.name}: the file was removed while it was being read") from error
+        if stamp != self.stamp:
+            raise ChangedError(f"{self.name}: the file changed while it was being read")
+
+
+def _stamp(path: Path) -> tuple[int, ...]:
+    """`cp -p` can keep the size and the date, but not ctime. On macOS, a viewer's bookkeeping moves that."""
+    status = path.stat()
+    return (
+        status.st_size,
+        status.st_mtime_ns,
+        status.st_ino if sys.platform == "darwin" else status.st_ctime_ns,
+    )
 
 
 def _name_of(source: Source) -> str:

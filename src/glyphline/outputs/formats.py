@@ -28,6 +28,10 @@ class Format(StrEnum):
         return self in (Format.overlay, Format.pdf)
 
     @property
+    def reopens_inputs(self) -> bool:
+        return self in (Format.overlay, Format.labels, Format.pdf)
+
+    @property
     def holds_one_page(self) -> bool:
         return self in (Format.page, Format.overlay)
 

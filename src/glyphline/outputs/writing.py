@@ -12,6 +12,7 @@ from typing import BinaryIO
 from glyphline.document import Page
 from glyphline.errors import GlyphlineError
 from glyphline.files import atomic_path
+from glyphline.inputs.origin import Origin
 from glyphline.outputs import folders, text
 from glyphline.outputs.formats import Format
 
@@ -130,4 +131,15 @@ def _only_page(format: Format, pages: Iterable[Page]) -> Page:
 def _write_pdf(pages: Iterable[Page], stream: BinaryIO) -> None:
     from glyphline.outputs.pdf import write_pdf
 
-    write_pdf(pages, stream)
+    origins: dict[Origin, None] = {}
+
+    def noted(page: Page) -> Page:
+        if page.origin and page.origin.stamp:
+            origins[page.origin] = None
+        return page
+
+    try:
+        write_pdf(map(noted, pages), stream)
+    finally:  # The inputs are copied last, and no file may get the text of the one that it replaced.
+        for origin in origins:
+            origin.check_unchanged()

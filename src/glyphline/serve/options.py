@@ -65,6 +65,8 @@ class ReadOptions(Options):
     """The image is one line of text."""
     redo: bool = False
     """Set a PDF's old OCR layer aside and read it again."""
+    force_ocr: bool = False
+    """Read a PDF's pixels, and ignore all of its own text."""
     ids: bool = False
     """Give each line the `id` under which a correction of it is saved."""
     corrected: bool = False

@@ -159,7 +159,9 @@ class Steps:
 
     def _origin(self) -> Origin:
         content, options = self._content.getvalue(), self._options
-        origin = Origin(options.name, content, options.password, getattr(options, "redo", False))
+        origin = Origin(
+            options.name, content, **options.model_dump(include={"password", "redo", "force_ocr"})
+        )
         try:
             format_of(origin)
         except InputError as error:
@@ -177,6 +179,7 @@ class Steps:
             pages=set(run),
             password=options.password,
             redo=options.redo,
+            force_ocr=options.force_ocr,
             decoding=_decoding(options),
         ):
             found = page_object(self._corrected(page, digest) if options.corrected else page)
