@@ -123,6 +123,9 @@ KINDS = [
     ("GIF", "P", {}),
     ("PPM", "RGB", {}),
     *[("HEIC", mode, {}) for mode in ("L", "RGB", "RGBA", "I;16")],
+    *[("AVIF", mode, {"quality": 90, "speed": 10}) for mode in ("L", "RGB", "RGBA")],
+    *[("JPEG2000", mode, {}) for mode in ("L", "LA", "RGB", "RGBA", "I;16")],
+    ("JPEG2000", "RGB", {"no_jp2": True, "tile_size": (64, 64)}),
 ]
 every_kind = pytest.mark.parametrize(("format", "mode", "options"), KINDS, ids=str)
 
@@ -166,7 +169,7 @@ def test_conversion_in_strips_changes_nothing(colour, monkeypatch):
         assert_alike(load(source, colour).pixels, expected, 0)
 
 
-@pytest.mark.parametrize("format", ["PNG", "WEBP", "TIFF", "HEIC"])
+@pytest.mark.parametrize("format", ["PNG", "WEBP", "TIFF", "HEIC", "AVIF", "JPEG2000"])
 def test_transparent_text_gets_a_backdrop_unlike_it(format):
     assert_alike(load(encoded(inked(0), format)).pixels, GREY)
     assert_alike(load(encoded(inked(255), format)).pixels, ~GREY)
@@ -225,6 +228,7 @@ STORED_AS = {
         ("TIFF", {}),
         ("TIFF", {"compression": "tiff_lzw"}),
         ("HEIC", {}),
+        ("AVIF", {"quality": 90, "speed": 10}),
     ],
     ids=str,
 )
@@ -363,7 +367,7 @@ def test_a_truncated_heic_of_many_tiles_is_an_error():
 def test_heic_without_its_extra_says_what_to_install(monkeypatch):
     content = encoded(PAGE, "HEIC")
     monkeypatch.setitem(sys.modules, "pillow_heif", None)
-    with pytest.raises(InputError, match=r'<bytes>: .*`heic` extra.*pip install "pillow-heif>=1\.9"'):
+    with pytest.raises(InputError, match=r"<bytes>: reading HEIC needs the `heic` extra.*pip install"):
         load(content)
 
 

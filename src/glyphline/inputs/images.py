@@ -1,6 +1,5 @@
 """Decoding images into upright 8-bit pages."""
 
-import io
 import re
 from collections.abc import Callable, Container, Iterator
 from contextlib import closing
@@ -9,16 +8,20 @@ from typing import BinaryIO
 
 import cv2
 import numpy as np
-from PIL import Image, JpegImagePlugin
+from PIL import Image, ImageFile, JpegImagePlugin
 
-from glyphline.errors import InputError
+from glyphline.errors import InputError, missing_extra
+from glyphline.inputs.decoding_cost import heic_bytes, pillow_bytes, webp_bytes
+from glyphline.inputs.deep_colour import is_deep_colour, load_deep_colour
 from glyphline.inputs.guard import guarded
+from glyphline.inputs.integrity import check_boxes, check_png
 from glyphline.inputs.limits import check_decoding_bytes, check_pixels
 from glyphline.inputs.memory import room_for
 from glyphline.inputs.origin import Origin
 from glyphline.inputs.page import LoadedPage, PendingPage
 from glyphline.inputs.pixels import orientation_of, size_of, to_pixels, upright
-from glyphline.inputs.tiff import TiffPage, page_offsets
+from glyphline.inputs.tiff import TiffPage
+from glyphline.inputs.tiff_file import page_offsets
 
 # Pillow opens more, but some of those formats start other programs.
 _SIGNATURES = {
@@ -29,10 +32,13 @@ _SIGNATURES = {
     "BMP": rb"BM.{12}.\0\0\0",
     "GIF": rb"GIF8[79]a",
     "PPM": rb"P[1-6]\s",
+    "JPEG2000": rb"\0\0\0\x0cjP  \r\n\x87\n|\xff\x4f\xff\x51",
+    "AVIF": rb"....ftyp(avi[fs]|(mif1|msf1)(....){1,8}avi[fs])",  # As its main brand, or a compatible one.
     "HEIC": rb"....ftyp(hei[cxms]|hev[cxms]|mif1|msf1)",
 }
 SUFFIXES = frozenset(
-    ".jpg .jpeg .jpe .jfif .png .tif .tiff .webp .bmp .gif .heic .heif .hif .pbm .pgm .ppm .pnm".split()  # noqa: SIM905
+    ".jpg .jpeg .jpe .jfif .png .tif .tiff .webp .bmp .gif .heic .heif .hif .avif "  # noqa: SIM905
+    ".jp2 .jpx .jpf .j2k .j2c .pbm .pgm .ppm .pnm".split()
 )
 
 _ANIMATION_FLAG = 0b10
@@ -73,11 +79,25 @@ def _loaders(origin: Origin, format: str | None, colour: bool) -> Iterator[Calla
             name = f"{origin.name}: page {number}" if len(offsets) > 1 else origin.name
             yield partial(_load_file, origin, name, partial(TiffPage, offset=offset), colour)
     else:  # The further frames of these formats are animations or previews, not pages.
-        yield partial(_load_file, origin, origin.name, partial(Image.open, formats=[format]), colour)
+        open_image = _Jpeg if format == "JPEG" else partial(Image.open, formats=[format])
+        yield partial(_load_file, origin, origin.name, open_image, colour)
+
+
+class _Jpeg(JpegImagePlugin.JpegImageFile):
+    """Some cameras and scanners leave out the end marker, and libjpeg reads a little past the last block."""
+
+    # Eight bytes of ones, which is no code: enough to look ahead, and too little to stand in for lost rows.
+    _padding = b"\xff\x00" * 8
+
+    def load_read(self, read_bytes: int) -> bytes:
+        if content := super().load_read(read_bytes):
+            return content
+        padding, self._padding = self._padding, b""
+        return padding
 
 
 def _load_file(
-    origin: Origin, name: str, open_image: Callable[[BinaryIO], Image.Image], colour: bool
+    origin: Origin, name: str, open_image: Callable[[BinaryIO], ImageFile.ImageFile], colour: bool
 ) -> LoadedPage:
     with guarded(name), origin.open() as file:
         image = open_image(file)
@@ -85,18 +105,27 @@ def _load_file(
             image.draft("L", None)  # A JPEG then skips its colour planes.
         size, dpi = _shown_size(image)
         check_pixels(name, *size)
-        decoding_bytes = _decoding_bytes(image)
+        decoding_bytes = pillow_bytes(image, file)
         check_decoding_bytes(name, decoding_bytes)
+        if image.format == "PNG":
+            check_png(file)
         with room_for(size[0] * size[1], decoding_bytes):
             with closing(image):
-                image.load()
+                loaded = _loaded(image, partial(open_image, file))
                 orientation = orientation_of(image)
-                pixels = to_pixels(image, colour)
+                pixels = to_pixels(loaded, colour)
             if isinstance(image, TiffPage) and image.is_negative:
                 pixels = ~pixels
-            del image  # A closed WebP image still holds its decoder's buffers.
+            del image, loaded  # A closed WebP or AVIF image still holds its decoder's buffers.
             pixels = _stretched(pixels, size)
             return LoadedPage(upright(pixels, orientation), dpi)
+
+
+def _loaded(image: ImageFile.ImageFile, reopen: Callable[[], ImageFile.ImageFile]) -> Image.Image:
+    if is_deep_colour(image):
+        return load_deep_colour(image, reopen)
+    image.load()
+    return image
 
 
 def _is_animation(webp: Origin) -> bool:
@@ -110,7 +139,7 @@ def _load_webp(origin: Origin, colour: bool) -> LoadedPage:
     with guarded(origin.name), origin.open() as file:
         image = Image.open(file, formats=["WEBP"])
         (width, height), orientation = image.size, orientation_of(image)
-        decoding_bytes = _webp_bytes(image, file)
+        decoding_bytes = webp_bytes(image, file)
         del image  # It holds a copy of the file.
         check_decoding_bytes(origin.name, decoding_bytes)
         with room_for(width * height, decoding_bytes):
@@ -129,35 +158,18 @@ def _load_heic(origin: Origin, colour: bool) -> LoadedPage:
     try:
         import pillow_heif
     except ModuleNotFoundError as error:
-        raise InputError(
-            f'{origin.name}: reading HEIC needs the `heic` extra: pip install "pillow-heif>=1.9"'
-        ) from error
+        raise InputError(f"{origin.name}: reading HEIC {missing_extra('heic')}") from error
 
     with guarded(origin.name), origin.open() as file:
-        _check_boxes(file)
+        check_boxes(file)
         container = pillow_heif.open_heif(file)
         image = container[container.primary_index]
         width, height = image.size
         check_pixels(origin.name, width, height)
-        # As measured: libheif's planes, and the RGB made of them.
-        plain = 5 if image.info.get("chroma") == 420 else 9
-        decoding_bytes = width * height * (plain + 2 * image.has_alpha + 10 * (image.info["bit_depth"] > 8))
+        decoding_bytes = heic_bytes(image)
         check_decoding_bytes(origin.name, decoding_bytes)
         with room_for(width * height, decoding_bytes):
             return LoadedPage(to_pixels(np.asarray(image), colour))
-
-
-def _check_boxes(file: BinaryIO) -> None:
-    """A phone's HEIC is a grid of tiles, and libheif leaves those of a truncated file blank in silence."""
-    start, end = 0, file.seek(0, io.SEEK_END)
-    while start + 8 <= end:
-        file.seek(start)
-        header = file.read(16)
-        size = int.from_bytes(header[:4])
-        size = int.from_bytes(header[8:]) if size == 1 else size
-        if header[4:8] in (b"meta", b"mdat") and start + size > end:
-            raise EOFError("the file ends inside the image")
-        start = start + size if size >= 8 else end
 
 
 def _load_decoded(origin: Origin, colour: bool) -> LoadedPage:
@@ -186,25 +198,3 @@ def _shown_size(image: Image.Image) -> tuple[tuple[int, int], float | None]:
 
 def _stretched(pixels: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     return pixels if size == size_of(pixels) else cv2.resize(pixels, size, interpolation=cv2.INTER_LINEAR)
-
-
-def _decoding_bytes(image: Image.Image) -> int:
-    """Pillow's image, and what the decoder holds beside it."""
-    pixels = image.width * image.height
-    own = pixels * (1 if image.mode in ("1", "L", "P") else 2 if image.mode.startswith("I;16") else 4)
-    if isinstance(image, TiffPage):
-        return own + image.buffer_bytes
-    if isinstance(image, JpegImagePlugin.JpegImageFile) and image.info.get("progressive"):
-        samples = [across * down for _, across, down, _ in image.layer]
-        return own + 2 * pixels * sum(samples) // max(samples)  # Every coefficient, until the last scan.
-    return 4 * own if image.format == "WEBP" else own  # An animation's two canvases, and a copy.
-
-
-def _webp_bytes(image: Image.Image, file: BinaryIO) -> int:
-    """The file, and what OpenCV was measured to hold."""
-    file.seek(0)
-    content = file.read()
-    is_lossless = b"VP8L" in content
-    return len(content) + image.width * image.height * (
-        8 if is_lossless or image.has_transparency_data else 6
-    )

@@ -79,7 +79,9 @@ def format_of(origin: Origin) -> str | None:
         raise InputError(f"{origin.name}: the file is empty")
     format = image_format(start) or ("PDF" if b"%PDF-" in start else None)
     if format is None:
-        raise InputError(f"{origin.name}: not a PDF, nor a PNG, JPEG, TIFF, WebP, BMP, GIF or HEIC image")
+        raise InputError(
+            f"{origin.name}: not a PDF, nor a PNG, JPEG, TIFF, WebP, BMP, GIF, HEIC, AVIF or JPEG 2000 image"
+        )
     return format
 
 

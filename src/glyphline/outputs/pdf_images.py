@@ -9,14 +9,16 @@ from typing import Any
 
 import numpy as np
 from pikepdf import Dictionary, Name, String
-from PIL import Image, ImageChops, JpegImagePlugin, PngImagePlugin, TiffImagePlugin
+from PIL import Image, ImageChops, Jpeg2KImagePlugin, JpegImagePlugin, PngImagePlugin, TiffImagePlugin
 
 from glyphline.errors import InputError
+from glyphline.inputs.containers import boxes, png_chunks
 from glyphline.inputs.guard import guarded
 from glyphline.inputs.opening import format_of, open_pages
 from glyphline.inputs.origin import Origin
 from glyphline.inputs.pixels import orientation_of
-from glyphline.inputs.tiff import TiffPage, page_offsets
+from glyphline.inputs.tiff import TiffPage
+from glyphline.inputs.tiff_file import page_offsets
 
 _COLOUR_SPACES = {1: Name.DeviceGray, 3: Name.DeviceRGB, 4: Name.DeviceCMYK}
 _JPEG_MARKER = re.compile(rb"\xff[^\x00\x01\xd0-\xd8\xff]")  # Those with a length, and the end.
@@ -40,9 +42,9 @@ class StoredImage:
 def stored_images(origin: Origin, sizes: Mapping[int, tuple[int, int]]) -> Iterator[tuple[int, StoredImage]]:
     """The pages with these numbers and sizes, in any order."""
     format, grey = format_of(origin), set()
-    if format in ("JPEG", "PNG"):
+    if copy := {"JPEG": _jpeg, "PNG": _png, "JPEG2000": _jpeg_2000}.get(format or ""):
         with guarded(origin.name), origin.open() as file:
-            copied = _jpeg(file.read()) if format == "JPEG" else _png(file.read())
+            copied = copy(file.read())
         if copied and sizes == {1: copied.shown_size}:
             yield 1, copied
             return
@@ -89,14 +91,24 @@ def _jpeg(content: bytes) -> StoredImage | None:
     return StoredImage(b"".join(parts), image.size, entries, orientation_of(image), profile)
 
 
+def _jpeg_2000(content: bytes) -> StoredImage | None:
+    """Without its boxes of metadata. Viewers agree only on plain JP2 in grey or RGB."""
+    image = Jpeg2KImagePlugin.Jpeg2KImageFile(io.BytesIO(content))
+    if content[16:24] != b"ftypjp2 " or image.mode not in ("L", "RGB"):
+        return None
+    kept = (
+        struct.pack(">L4s", 8 + end - start, kind) + content[start:end]
+        for kind, start, end in boxes(io.BytesIO(content))
+        if kind in (b"jP  ", b"ftyp", b"jp2h", b"jp2c")
+    )
+    return StoredImage(b"".join(kept), image.size, {"Filter": Name.JPXDecode})
+
+
 def _png(content: bytes) -> StoredImage | None:
     """PDF knows PNG's compression and row filters, but not its interlacing or transparency."""
     chunks: dict[bytes, list[bytes]] = {}
-    position = 8
-    while position + 8 <= len(content) and b"IEND" not in chunks:
-        length, kind = struct.unpack_from(">I4s", content, position)
-        chunks.setdefault(kind, []).append(content[position + 8 : position + 8 + length])
-        position += length + 12
+    for kind, start, end in png_chunks(io.BytesIO(content)):
+        chunks.setdefault(kind, []).append(content[start:end])
     if not chunks.keys() >= {b"IHDR", b"IDAT"} or chunks.keys() & {b"tRNS", b"eXIf"}:
         return None
     texts = [text for kind in (b"tEXt", b"zTXt", b"iTXt") for text in chunks.get(kind, ())]

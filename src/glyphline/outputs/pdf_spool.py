@@ -59,7 +59,7 @@ class Spool:
     def _add_image(self, image: StoredImage) -> bytes:
         entries = Dictionary(Subtype=Name.Image, Width=image.size[0], Height=image.size[1], **image.entries)
         space = b""
-        if channels := _PROFILE_CHANNELS.get((image.profile[16:20], str(image.entries["ColorSpace"]))):
+        if channels := _PROFILE_CHANNELS.get((image.profile[16:20], str(image.entries.get("ColorSpace")))):
             del entries.ColorSpace
             space = b"/ColorSpace [/ICCBased %b]" % self._add_profile(image.profile, channels)
         return self._add_stream(entries.unparse()[2:-2] + space, image.data)
