@@ -1,10 +1,12 @@
 """Rendering a PDF's pages, with the text that they already have."""
 
 import ctypes
+import logging
 import threading
 import weakref
 from collections.abc import Container, Iterator
 from contextlib import ExitStack
+from decimal import Decimal
 from functools import partial
 from pathlib import Path
 from typing import cast
@@ -21,7 +23,8 @@ from glyphline.inputs.origin import Origin
 from glyphline.inputs.page import LoadedPage, PendingPage
 from glyphline.inputs.pdf_characters import characters
 from glyphline.inputs.pdf_content import Content, pixel_size, survey
-from glyphline.inputs.pdf_file import named_damage, opened_pdf
+from glyphline.inputs.pdf_damage import Inspector
+from glyphline.inputs.pdf_file import DamageError, entries, named_damage, opened_pages
 from glyphline.inputs.pdf_lines import embedded_lines
 
 # PDFium allows one thread at a time, across all documents. Re-entrant, as the garbage collector may close
@@ -42,8 +45,8 @@ def pdf_pages(origin: Origin, colour: bool, numbers: Container[int] | None) -> I
 
 
 def pdf_page_count(origin: Origin) -> int:
-    with opened_pdf(origin) as (pdf, _):
-        return len(pdf.pages)
+    with opened_pages(origin) as (_, _, pages):
+        return len(pages)
 
 
 class _Document:
@@ -54,8 +57,11 @@ class _Document:
         self._turn = threading.Lock()
         self._structure_stack, self._renderer_stack = ExitStack(), ExitStack()
         weakref.finalize(self, _close, self._renderer_stack, self._structure_stack)
-        self._structure, self._password = self._structure_stack.enter_context(opened_pdf(origin))
-        self.count = len(self._structure.pages)
+        pdf, self._password, self._entries = self._structure_stack.enter_context(opened_pages(origin))
+        with named_damage(origin.name):
+            _refuse_placeholder(origin.name, pdf.Root)
+        self._inspector = Inspector()
+        self.count = len(self._entries)
         content = cast(Path | bytes, origin.content)
         size = content.stat().st_size if isinstance(content, Path) else len(content)
         self._bytes_a_page = size // max(1, self.count)
@@ -66,14 +72,18 @@ class _Document:
     def load(self, number: int, colour: bool) -> LoadedPage:
         name = f"{self._origin.name}: page {number}"
         with self._turn, named_damage(name), ExitStack() as pages:
+            structure, resources = self._entries[number - 1]
+            if structure is None:
+                raise DamageError("the page is lost")
             with _PDFIUM:
                 if not self._pages_left:
                     self._reopen()
                 self._pages_left -= 1
-                structure, page = self._structure.pages[number - 1], self._page(number, name, pages)
-                content, (width, height) = survey(page, structure), page.get_size()
+                page = self._page(number, name, pages)
+                content, (width, height) = survey(page, resources), page.get_size()
             for picture in content.pictures:
                 check_pixels(name, *picture.size)
+            lacks_objects = self._inspector.check(structure, resources)
             units_an_inch = 72 / _user_unit(structure)
             size = pixel_size(content, width, height, units_an_inch)
             check_pixels(name, *size)
@@ -82,7 +92,7 @@ class _Document:
             with room_for(size[0] * size[1], rendering_bytes), _PDFIUM:
                 pixels = _rendered(page, size, colour)
                 if pixels.min() == pixels.max():
-                    _check_truly_blank(name, structure, content)
+                    _check_truly_blank(content, lacks_objects)
                 to_pixels = _to_pixels(page, size)
                 if _flatten_annotations(page):
                     pages.close()
@@ -103,7 +113,7 @@ class _Document:
         try:
             self._renderer = pdfium.PdfDocument(self._origin.content, self._password)
             self._renderer_stack.callback(self._renderer.close)
-            self._renderer.init_forms()
+            _init_forms(self._renderer)
         except FileNotFoundError as error:
             raise InputError(f"{self._origin.name}: the file was removed while it was read") from error
         except pdfium.PdfiumError as error:
@@ -130,10 +140,35 @@ def _close(*things: ExitStack | pdfium.PdfPage) -> None:
             thing.close()
 
 
-def _user_unit(structure: pikepdf.Page) -> float:
+def _refuse_placeholder(name: str, catalog: pikepdf.Object) -> None:
+    """The pages of such files only ask for another viewer."""
+    form, names = catalog.get("/AcroForm"), catalog.get("/Names")
+    if "/XFA" in entries(form) and catalog.get("/NeedsRendering") is True:
+        raise InputError(
+            f"{name}: a dynamic XFA form, whose pages are only a placeholder; print it to a new PDF"
+            " from Adobe Reader or Firefox, and read that"
+        )
+    if "/Collection" in catalog and "/EmbeddedFiles" in entries(names):
+        raise InputError(
+            f"{name}: a PDF portfolio, whose pages are only a cover; save the files in it from a viewer"
+            " or with `pdfdetach -saveall`, and read those"
+        )
+
+
+def _init_forms(renderer: pdfium.PdfDocument) -> None:
+    """A static XFA form has ordinary fields too, so pypdfium2's advice to rebuild it would mislead."""
+    logger = logging.getLogger(pdfium.PdfDocument.__module__)
+    was_disabled, logger.disabled = logger.disabled, True
+    try:
+        renderer.init_forms()
+    finally:
+        logger.disabled = was_disabled
+
+
+def _user_unit(structure: pikepdf.Dictionary) -> float:
     """The size of the page's unit in points, which PDFium ignores."""
-    unit = pikepdf.as_float(structure.obj.get("/UserUnit"), 1.0)
-    return unit if unit > 0 else 1.0
+    unit = structure.get("/UserUnit")
+    return float(unit) if isinstance(unit, int | Decimal) and unit > 0 else 1.0
 
 
 def _rendered(page: pdfium.PdfPage, size: tuple[int, int], colour: bool) -> np.ndarray:
@@ -155,15 +190,13 @@ def _rendered(page: pdfium.PdfPage, size: tuple[int, int], colour: bool) -> np.n
     return pixels
 
 
-def _check_truly_blank(name: str, structure: pikepdf.Page, content: Content) -> None:
-    """PDFium draws nothing for what it cannot decode, and does not say so."""
-    streams = structure.obj.get("/Contents", pikepdf.Array())
-    for stream in streams.as_list() if isinstance(streams, pikepdf.Array) else [streams]:
-        if isinstance(stream, pikepdf.Stream):
-            stream.read_bytes()
+def _check_truly_blank(content: Content, lacks_objects: bool) -> None:
+    """Faults that are harmless on a page that shows something. Raises DamageError."""
+    if lacks_objects:
+        raise DamageError("an image or form is lost")
     for picture in content.pictures:
         if not (bitmap := raw.FPDFImageObj_GetBitmap(picture.handle)):
-            raise InputError(f"{name}: the PDF is damaged: an image cannot be decoded")
+            raise DamageError("an image cannot be decoded")
         raw.FPDFBitmap_Destroy(bitmap)
 
 

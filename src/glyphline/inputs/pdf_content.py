@@ -11,6 +11,7 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from glyphline.inputs.limits import MAX_PAGE_PIXELS, MAX_PAGE_SIDE
+from glyphline.inputs.pdf_file import entries
 
 _DRAWING_DPI = 200
 _FINEST_FIGURE_DPI = 400
@@ -44,10 +45,10 @@ class Content:
         return 0.0
 
 
-def survey(page: pdfium.PdfPage, structure: pikepdf.Page) -> Content:
+def survey(page: pdfium.PdfPage, resources: Any) -> Content:
     """This decodes no image."""
     area = math.prod(page.get_size())
-    masks = _finer_masks(structure)
+    masks = _finer_masks(resources)
     pictures, has_drawing = [], raw.FPDFPage_GetAnnotCount(page) > 0
     objects = (raw.FPDFPage_GetObject(page, index) for index in range(raw.FPDFPage_CountObjects(page)))
     for handle, kind, outer in _leaves(objects, pdfium.PdfMatrix()):
@@ -102,14 +103,25 @@ def _matrix(handle: Any) -> pdfium.PdfMatrix:
     return pdfium.PdfMatrix.from_raw(matrix)
 
 
-def _finer_masks(structure: pikepdf.Page) -> dict[tuple[int, int], tuple[int, int]]:
+def _finer_masks(resources: Any) -> dict[tuple[int, int], tuple[int, int]]:
     """Copiers keep the letters in a fine mask over a coarse image, and PDFium reports only the image."""
     sizes = {}
-    for image in structure.get_images().values():
+    for image in _images(resources, set()):
         mask = image.get("/SMask", image.get("/Mask"))
         if isinstance(mask, pikepdf.Stream) and _size(mask) > _size(image):
             sizes[_size(image)] = _size(mask)
     return sizes
+
+
+def _images(resources: Any, forms: set[tuple[int, int]]) -> Iterator[pikepdf.Stream]:
+    for each in entries(entries(resources).get("/XObject")).values():
+        if not isinstance(each, pikepdf.Stream) or each.objgen in forms:
+            continue
+        if each.get("/Subtype") == pikepdf.Name.Form:
+            forms.add(each.objgen)
+            yield from _images(each.get("/Resources"), forms)
+        else:
+            yield each
 
 
 def _size(image: pikepdf.Object) -> tuple[int, int]:
