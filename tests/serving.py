@@ -15,7 +15,7 @@ TOKEN = "a-token-for-the-tests"
 CRASHING, GATED = 13, 14  # Widths of images.
 
 # Every process of the server runs this as it starts. No real file is known that crashes a decoder.
-_FAULTS = f"""
+FAULTS = f"""
 import os, pathlib, signal, time
 from PIL import ImageFile
 
@@ -64,15 +64,16 @@ def refusal(response):
 class Server:
     """It runs in `folder`, which is also its home and its place for temporary files."""
 
-    def __init__(self, folder, *arguments, token=None, verify=True):
+    def __init__(self, folder, *arguments, token=None, verify=True, before=()):
         self.folder, self.data = folder, folder / ".local/share/glyphline/corrections"
         self.gate = folder / "faults/gate"  # It appears when a gated image is reached. Remove it to go on.
         self._log = folder / "faults/log"
         self._log.parent.mkdir(parents=True, exist_ok=True)
-        (folder / "faults/sitecustomize.py").write_text(_FAULTS)
+        (folder / "faults/sitecustomize.py").write_text(FAULTS)
         environment = {**os.environ, "HOME": folder, "TMPDIR": folder, "PYTHONPATH": self._log.parent}
         environment.update(XDG_DATA_HOME="", GLYPHLINE_TOKEN=token or "")
         command = [
+            *before,
             sys.executable,
             "-m",
             "glyphline",

@@ -4,10 +4,14 @@ import sys
 import tempfile
 from contextlib import suppress
 from pathlib import Path
+from types import SimpleNamespace
 
 import psutil
 import pytest
 from test_batch import draw, leftovers, listing, numbered, wait_until
+from typer.testing import CliRunner
+
+from glyphline.cli.main import app
 
 LOOPBACK_ONLY = {
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # On any system: use 127.0.0.1, and look for no other address.
@@ -47,6 +51,26 @@ def actors(root):
             if " ".join(process.cmdline()).startswith("ray::Steps"):
                 found.append(process)
     return found
+
+
+@pytest.mark.parametrize(
+    ("address", "in_environment", "is_passed_on"),
+    [
+        *((address, "", True) for address in ("auto", "head:6379", "127.0.0.1:6379", "[::1]:6379")),
+        *((address, "", False) for address in ("local", "", "head", ":6379", "ray://head:10001")),
+        ("auto", "local", False),
+        ("auto", "head:6379", True),
+    ],
+)
+def test_no_address_that_would_start_a_cluster_reaches_ray(
+    tmp_path, monkeypatch, address, in_environment, is_passed_on
+):
+    fake = SimpleNamespace(RayWorker=None, connected=lambda _: sys.exit(42))
+    monkeypatch.setitem(sys.modules, "glyphline.batch.cluster", fake)
+    monkeypatch.setenv("RAY_ADDRESS", in_environment)
+    result = CliRunner().invoke(app, ["batch", "a.png", "-o", str(tmp_path / "out"), "--ray", address])
+    assert result.exit_code == (42 if is_passed_on else 2)
+    assert ("HOST:PORT" in result.stderr) != is_passed_on
 
 
 def test_two_nodes_give_the_local_outputs_though_a_worker_is_killed(cluster, glyphline):

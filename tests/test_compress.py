@@ -15,7 +15,7 @@ from rapidfuzz.distance import Levenshtein
 from tiny_sets import write_lines
 
 from glyphline import DataError, ModelError, Reader
-from glyphline.cli import compress as command
+from glyphline.cli.main import app
 from glyphline.models.store import EMBEDDED
 from glyphline.stages.prepare import line_input
 from glyphline.training import pact
@@ -247,7 +247,7 @@ def test_sigterm_leaves_no_samples_behind(tmp_path, monkeypatch):
     before = signal.signal(signal.SIGTERM, lambda *_: sys.exit("the command set no handler"))
     try:
         with pytest.raises(SystemExit, match="143"):
-            command.compress("default", tmp_path / "out")
+            app(["compress", "default", "-o", str(tmp_path / "out")])
     finally:
         signal.signal(signal.SIGTERM, before)
     assert not list(tmp_path.iterdir())

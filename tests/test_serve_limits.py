@@ -116,6 +116,15 @@ def test_silent_connections_make_room_and_a_busy_one_stays(server):
         assert busy.recv(99).startswith(b"HTTP/1.1 200") and still_reads(server)
 
 
+@pytest.mark.parametrize("limits", ["256:", "256:256"])
+def test_silent_connections_lock_nobody_out_where_few_files_may_be_open(tmp_path, limits):
+    with Server(tmp_path, before=["prlimit", f"--nofile={limits}"]) as server, ExitStack() as connections:
+        log = server.log
+        for _ in range(300):
+            connections.enter_context(socket.create_connection(("127.0.0.1", server.port), timeout=60))
+        assert server.http.get("/healthz").status_code == 200 and server.log == log
+
+
 def test_a_large_upload_is_refused_before_it_is_taken_in(server, channel):
     with begin(server, b"", length=10**9) as connection:
         assert connection.recv(99).startswith(b"HTTP/1.1 413")

@@ -27,6 +27,14 @@ class DataError(GlyphlineError):
     """A label file, recipe or synthesis asset that cannot be used."""
 
 
+def describe(error: Exception) -> str:
+    """One line for an error that is not ours. Of a move's two paths, the user knows the second."""
+    if isinstance(error, OSError) and error.strerror:
+        path = error.filename2 or error.filename
+        return f"{path}: {error.strerror}" if path else error.strerror
+    return f"{type(error).__name__}: {error}"
+
+
 def missing_extra(extra: str) -> str:
     """The end of a message, such as "needs the `ray` extra; add it with: pip install ...".
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import sys
 from pathlib import Path
 
 from glyphline import __version__
@@ -9,9 +10,28 @@ from glyphline.models.manifest import Model
 
 
 def stamp_of(path: Path) -> str:
-    """While this stays the same, so does the content. `cp -p` and `touch` cannot set the last part."""
+    """While this stays the same, so does the content. `cp -p` and `touch` cannot set ctime."""
     status = path.stat()
     return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+
+
+def lasting_stamp_of(path: Path) -> str:
+    """The stamp for a later run. On Windows, ctime is the time of creation, so the change time is added.
+
+    That may move when a cloud folder fetches the file, so it is no sign of a change during the reading.
+    """
+    if sys.platform != "win32":
+        return stamp_of(path)
+
+    import ctypes
+    import msvcrt
+
+    times = (ctypes.c_int64 * 5)()  # FILE_BASIC_INFO: creation, access, write, change, and the attributes.
+    with path.open("rb") as file:
+        handle = ctypes.c_void_p(msvcrt.get_osfhandle(file.fileno()))
+        if not ctypes.windll.kernel32.GetFileInformationByHandleEx(handle, 0, times, ctypes.sizeof(times)):
+            raise ctypes.WinError()
+    return f"{stamp_of(path)} {times[3]}"
 
 
 def digest_of(path: Path) -> str:

@@ -1,10 +1,12 @@
 """What a batch is asked to do, and where it keeps its own files."""
 
 import errno
+import sys
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from glyphline.batch.digests import digest_of_name, digest_of_values
+from glyphline.errors import GlyphlineError
 from glyphline.outputs import Format
 
 
@@ -29,12 +31,12 @@ class Job:
     @property
     def staging(self) -> Path:
         """Outputs are written here and moved into place once whole."""
-        return self.home / "staging"
+        return _of_any_length(self.home / "staging")
 
     @property
     def kept_pages(self) -> Path:
         """The pages of unfinished files, a folder for each."""
-        return self.home / "pages"
+        return _of_any_length(self.home / "pages")
 
     @property
     def failures(self) -> Path:
@@ -61,6 +63,18 @@ class Source:
     size: int
 
 
+def _of_any_length(path: Path) -> Path:
+    """The same absolute path, in the form that lifts Windows' limit of 259 characters on all below it."""
+    name = str(path)
+    if sys.platform != "win32" or name.startswith("\\\\?\\"):
+        return path
+    return Path(rf"\\?\UNC{name[1:]}" if name.startswith("\\\\") else rf"\\?\{name}")
+
+
+def full_disk(job: Job) -> GlyphlineError:
+    return GlyphlineError(f"{job.folder}: the disk is full; make room, then run the same command again")
+
+
 def is_full_disk(error: BaseException | None) -> bool:
     """The one failure that is no fault of the file at hand, and that the next file would meet too."""
     while error:
@@ -68,9 +82,3 @@ def is_full_disk(error: BaseException | None) -> bool:
             return True
         error = error.__cause__
     return False
-
-
-def describe(error: Exception) -> str:
-    if isinstance(error, OSError) and error.strerror:
-        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
-    return f"{type(error).__name__}: {error}"

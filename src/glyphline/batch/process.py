@@ -13,6 +13,7 @@ from multiprocessing.connection import Connection
 from typing import Any
 
 from glyphline.batch.pool import WorkerDied
+from glyphline.cli.signals import ending_signals
 
 PR_SET_PDEATHSIG = 1
 
@@ -48,7 +49,9 @@ class ProcessWorker:
 
 
 def _serve(new_steps: Callable[[], Any], pipe: Connection) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which then ends its workers.
+    # A terminal or a service manager signals the whole group. That is for the parent, which ends its workers.
+    for number in (signal.SIGINT, *ending_signals()):
+        signal.signal(number, signal.SIG_IGN)
     if sys.platform == "linux":  # Unlike the thread, this works while native code hangs with the GIL.
         ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, int(signal.SIGKILL))
     threading.Thread(target=_end_with_parent, daemon=True).start()

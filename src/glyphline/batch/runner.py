@@ -9,15 +9,15 @@ from itertools import groupby
 from pathlib import Path
 from uuid import uuid4
 
-from glyphline.batch.digests import stamp_of
-from glyphline.batch.job import Job, Source, describe, is_full_disk
+from glyphline.batch.digests import lasting_stamp_of
+from glyphline.batch.job import Job, Source, full_disk, is_full_disk
 from glyphline.batch.pool import Lease, Pool
 from glyphline.batch.publishing import publish
 from glyphline.batch.report import Report, live_line
 from glyphline.batch.sources import find_sources
 from glyphline.batch.state import State, open_state
-from glyphline.batch.steps import Steps, Survey, full_disk, kept_page
-from glyphline.errors import InputError
+from glyphline.batch.steps import Steps, Survey, kept_page
+from glyphline.errors import InputError, describe
 from glyphline.outputs import Format
 
 
@@ -88,7 +88,7 @@ class _Runner:
         for source in find_sources(inputs, self._job.folder, state.wrote, report.fail):
             due = True
             with suppress(OSError):  # The file's own steps will meet the error, and report it.
-                if content := state.known_content(source, stamp_of(source.path)):
+                if content := state.known_content(source, lasting_stamp_of(source.path)):
                     due = bool(self._outdated(source, content))
             if not due:  # A run may have been killed just before it removed them.
                 shutil.rmtree(self._job.kept_pages_of(source), ignore_errors=True)
@@ -141,7 +141,7 @@ class _Runner:
             self._state.output(source, format)
         with Lease(self._pool) as lease:
             survey: Survey = await lease.run(Steps.survey, source, doing="opening it", seconds=job.timeout)
-        self._state.remember_content(source, survey.stamp, survey.digest)
+        self._state.remember_content(source, survey.lasting_stamp, survey.digest)
         for refusal in survey.refusals.values():
             task.fail(refusal)
         formats = [it for it in self._outdated(source, survey.digest) if it not in survey.refusals]

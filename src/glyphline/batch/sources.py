@@ -1,9 +1,10 @@
 """Finding a batch's files, and the place of each in the input tree."""
 
 import os
+import re
 import stat
 from collections.abc import Callable, Iterator, Sequence
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from glyphline.batch.job import Source
 from glyphline.inputs.folders import DOCUMENT_SUFFIXES
@@ -14,7 +15,7 @@ def find_sources(
 ) -> Iterator[Source]:
     """The tree's root is the deepest folder that holds every input. Folders are listed one at a time."""
     located = [(name, _located(Path(name))) for name in inputs]
-    root = os.path.commonpath([path if _is_folder(path) else path.parent for _, path in located])
+    root = common_root([path if _is_folder(path) else path.parent for _, path in located])
     for given, top in located:
         is_folder = _is_folder(top)
         empty = True
@@ -31,9 +32,22 @@ def find_sources(
             elif is_output(path.resolve() if path.is_symlink() else path):
                 fail(f"{name}: an output of this folder's batch; read it into another folder")
             else:
-                yield Source(path, name, path.relative_to(root).as_posix(), status.st_size)
+                yield Source(path, name, mirror_of(path, root), status.st_size)
         if empty:
             fail(f"{given}: the folder holds no images or PDFs")
+
+
+def common_root(folders: Sequence[PurePath]) -> PurePath | None:
+    """The deepest folder that holds them all, or None if they are on several drives."""
+    candidates = (folders[0], *folders[0].parents)
+    return next((root for root in candidates if all(folder.is_relative_to(root) for folder in folders)), None)
+
+
+def mirror_of(path: PurePath, root: PurePath | None) -> str:
+    """Its place in the input tree. With no root, a drive's letter, or a server and its share, come first."""
+    if root:
+        return path.relative_to(root).as_posix()
+    return "/".join([*re.findall(r"[^\\:?]+", path.drive), *path.parts[1:]])
 
 
 def _is_folder(path: Path) -> bool:

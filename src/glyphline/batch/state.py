@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from glyphline.batch.digests import digest_of_name
-from glyphline.batch.job import Job, Source
+from glyphline.batch.job import Job, Source, full_disk
 from glyphline.errors import GlyphlineError
 from glyphline.outputs import Format
 
@@ -116,6 +116,8 @@ def open_state(job: Job) -> Iterator[State]:
     except sqlite3.Error as error:
         if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
             raise GlyphlineError(f"{job.folder}: another batch is writing to this folder") from error
+        if error.sqlite_errorcode == sqlite3.SQLITE_FULL:
+            raise full_disk(job) from error
         if error.sqlite_errorcode in (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT):
             raise GlyphlineError(f"{path}: damaged; delete it, and every file is read again") from error
         raise GlyphlineError(f"{path}: {error}") from error

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 import cv2
 
 from glyphline import outputs
-from glyphline.batch.digests import digest_of, digest_of_engine, stamp_of
-from glyphline.batch.job import Job, Source, describe, is_full_disk
+from glyphline.batch.digests import digest_of, digest_of_engine, lasting_stamp_of, stamp_of
+from glyphline.batch.job import Job, Source, full_disk, is_full_disk
 from glyphline.document import Page
-from glyphline.errors import DataError, GlyphlineError, InputError
+from glyphline.errors import DataError, GlyphlineError, InputError, describe
 from glyphline.files import read_text, write_text
 from glyphline.inputs.opening import page_count
 from glyphline.inputs.origin import Origin
@@ -23,6 +23,7 @@ from glyphline.reader import Reader
 
 class Survey(NamedTuple):
     stamp: str
+    lasting_stamp: str
     digest: str
     pages: int
     refusals: dict[Format, str]  # The outputs that this file cannot have, and why.
@@ -61,7 +62,7 @@ class Steps:
         """Shows that the worker is alive."""
 
     def survey(self, source: Source) -> Survey:
-        stamp = stamp_of(source.path)
+        stamp, lasting_stamp = stamp_of(source.path), lasting_stamp_of(source.path)
         pages = page_count(self._origin(source))
         refusals = {}
         if Format.pdf in self._job.formats:
@@ -71,7 +72,7 @@ class Steps:
                 check_can_write(self._origin(source))
             except GlyphlineError as error:
                 refusals[Format.pdf] = str(error)
-        return Survey(stamp, digest_of(source.path), pages, refusals)
+        return Survey(stamp, lasting_stamp, digest_of(source.path), pages, refusals)
 
     def keep_page(self, source: Source, stamp: str, run: range, kept: Path) -> None:
         """Read the first page of `run` into the folder `kept`. The file stays open for the rest of them."""
@@ -119,10 +120,6 @@ class Steps:
             redo=job.redo,
             force_ocr=job.force_ocr,
         )
-
-
-def full_disk(job: Job) -> GlyphlineError:
-    return GlyphlineError(f"{job.folder}: the disk is full; make room, then run the same command again")
 
 
 def kept_page(kept: Path, number: int) -> Path:

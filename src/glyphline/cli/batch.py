@@ -1,5 +1,7 @@
 """`glyphline batch`."""
 
+import os
+import re
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
@@ -10,6 +12,7 @@ import typer
 from glyphline.cli import options
 from glyphline.cli.messages import complain, needs_extra
 from glyphline.errors import GlyphlineError
+from glyphline.files import check_writable
 from glyphline.inputs.limits import MAX_PAGES
 from glyphline.models import hub
 from glyphline.models.devices import Device
@@ -49,8 +52,11 @@ def batch(
     from glyphline.batch.runner import run_batch, runs_of
 
     numbers = options.page_numbers(pages)
+    if ray is not None:
+        _check_ray_address(ray)
     if output.exists() and not output.is_dir():
         raise GlyphlineError(f"{output}: -o takes a folder, not a file")
+    check_writable(output, into=True)
     found = find_model(model)
     job = Job(
         folder=output.resolve(),
@@ -78,3 +84,12 @@ def batch(
         report = run_batch(inputs, job, pool)
     complain(report.summary())
     raise typer.Exit(1 if report.failed else 0)
+
+
+def _check_ray_address(address: str) -> None:
+    """Given `local` or nothing, Ray starts a cluster, which opens ports and contacts outside addresses."""
+    hint = "--ray"
+    if address == "auto" and os.environ.get("RAY_ADDRESS"):  # Ray then takes this instead.
+        address, hint = os.environ["RAY_ADDRESS"], "RAY_ADDRESS"
+    if not re.fullmatch(r"auto|([\w.-]+|\[[0-9a-fA-F:.]+\]):[0-9]{1,5}", address):
+        raise typer.BadParameter("give a running cluster's HOST:PORT, or `auto`", param_hint=hint)

@@ -6,9 +6,8 @@ from typing import Annotated
 
 import typer
 
-from glyphline.cli.messages import needs_extra
+from glyphline.cli.messages import needs_extra, say
 from glyphline.cli.options import check_fonts_and_text
-from glyphline.cli.signals import clean_up_on_sigterm
 from glyphline.progress import moving_bar
 
 
@@ -75,7 +74,6 @@ def compress(
         text=text,
         assets=assets,
     )
-    clean_up_on_sigterm()
     with moving_bar() as move:
         changes = compress(job, move)
-    print(table(changes))
+    say(table(changes))

@@ -1,12 +1,16 @@
 """Where `read` writes: choosing the format, refusing a harmful `-o`, and sending the pages there."""
 
+import io
 import os
 import sys
 from collections.abc import Iterable
 from pathlib import Path
+from typing import BinaryIO
 
+from glyphline.cli.messages import say, writing_to_stdout
 from glyphline.document import Page
 from glyphline.errors import GlyphlineError, InputError
+from glyphline.files import check_writable, naming_errors
 from glyphline.inputs.folders import DOCUMENT_SUFFIXES
 from glyphline.inputs.opening import format_of
 from glyphline.inputs.origin import Origin
@@ -24,7 +28,8 @@ def checked_format(format: Format | None, output: Path | None, files: list[str],
     format = format or (Format.for_path(output) if output else Format.text)
     if output is None or is_stream(output):
         _check_stream(format, output)
-    elif format is Format.labels:
+        return format
+    if format is Format.labels:
         check_folder(output)
     elif output.is_dir():
         if not format.holds_one_page:
@@ -34,20 +39,22 @@ def checked_format(format: Format | None, output: Path | None, files: list[str],
         raise GlyphlineError(
             f"{output}: -o names an image or PDF, but `{format}` makes {format.suffix} files"
         )
+    check_writable(output)
     return format
 
 
 def send(format: Format, pages: Iterable[Page], output: Path | None, many_sources: bool) -> None:
     if output and is_stream(output):
-        with output.open("wb") as stream:
+        with naming_errors(output), output.open("wb") as stream:
             write_stream(format, pages, stream, many_sources=many_sources)
     elif output:
         write(format, pages, output, many_sources=many_sources)
     elif format.is_binary:
-        write_stream(format, pages, sys.stdout.buffer)
+        with writing_to_stdout():
+            write_stream(format, pages, sys.stdout.buffer)
     else:
         for piece in render(format, pages, many_sources=many_sources):
-            print(piece, end="", flush=True)  # A progress bar makes room for what is printed.
+            say(piece, end="")
 
 
 def _protect_files(output: Path, files: list[str], overwrite: bool) -> None:
@@ -82,8 +89,14 @@ def _check_stream(format: Format, device: Path | None) -> None:
 
 def _is_terminal(device: Path | None) -> bool:
     if device is None:
-        return sys.stdout.isatty()
+        return _shows_text(sys.stdout.buffer)
     if not device.is_char_device():
         return False
     with device.open("wb") as stream:
-        return stream.isatty()
+        return _shows_text(stream)
+
+
+def _shows_text(stream: BinaryIO) -> bool:
+    """Windows takes NUL for a terminal. For a real one, Python has another class than FileIO there."""
+    is_plain_file = isinstance(getattr(stream, "raw", stream), io.FileIO)
+    return stream.isatty() and not (sys.platform == "win32" and is_plain_file)

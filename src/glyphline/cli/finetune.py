@@ -6,9 +6,8 @@ from typing import Annotated
 
 import typer
 
-from glyphline.cli.messages import needs_extra
+from glyphline.cli.messages import needs_extra, say
 from glyphline.cli.options import check_fonts_and_text
-from glyphline.cli.signals import clean_up_on_sigterm
 from glyphline.progress import moving_bar
 from glyphline.synth import OWN_FONT_SUFFIXES
 
@@ -46,14 +45,13 @@ def finetune(
         from glyphline.training.finetuning import tuning
         from glyphline.training.finetuning.job import Job
 
-    clean_up_on_sigterm()
     with moving_bar() as move:
         job = Job(output, labels, fonts, text, model, minutes, detector, trim, max_loss)
         scores = tuning.finetune(job, move, started)
     width = max(len(score.name) for score in scores)
-    print(f"{'Percent right':{width}}  Before   After")
+    say(f"{'Percent right':{width}}  Before   After")
     for score in scores:
-        print(f"{score.name:{width}}  {score.before:6.1f}  {score.after:6.1f}")
+        say(f"{score.name:{width}}  {score.before:6.1f}  {score.after:6.1f}")
 
 
 def _is_fonts(path: Path) -> bool:

@@ -11,28 +11,30 @@ import typer
 
 from glyphline import __version__
 from glyphline.cli import batch, compress, finetune, models, read, serve, synth, train
-from glyphline.cli.messages import complain
-from glyphline.errors import GlyphlineError
+from glyphline.cli.command import Command
+from glyphline.cli.messages import complain, say
+from glyphline.cli.signals import Terminated, exit_soon
+from glyphline.errors import GlyphlineError, describe
 
 app = typer.Typer(
     add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
 )
-app.command()(read.read)
-app.command()(batch.batch)
-app.command()(serve.serve)
-app.command()(finetune.finetune)
-app.command()(models.info)
-app.command("eval")(models.evaluate)
-app.command("lm")(models.language_model)
-app.command()(synth.synth)
-app.command()(train.train)
-app.command()(train.export)
-app.command()(compress.compress)
+app.command(cls=Command)(read.read)
+app.command(cls=Command)(batch.batch)
+app.command(cls=Command)(serve.serve)
+app.command(cls=Command)(finetune.finetune)
+app.command(cls=Command)(models.info)
+app.command("eval", cls=Command)(models.evaluate)
+app.command("lm", cls=Command)(models.language_model)
+app.command(cls=Command)(synth.synth)
+app.command(cls=Command)(train.train)
+app.command(cls=Command)(train.export)
+app.command(cls=Command)(compress.compress)
 
 
 def _print_version(asked: bool) -> None:
     if asked:
-        print(__version__)
+        say(__version__)
         raise typer.Exit
 
 
@@ -45,16 +47,19 @@ def _root(
 
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
     logging.basicConfig(format="glyphline: %(message)s")
     gc.freeze()  # Else the collector walks all that was imported, and again at exit.
     cv2.setNumThreads(1)  # The reader's own threads already fill the cores.
     try:
-        app(prog_name="glyphline")
+        app(prog_name="glyphline", windows_expand_args=False)
+    except Terminated as ending:
+        exit_soon(ending)
+        raise
     except GlyphlineError as error:
         for problem in str(error).split("\n"):
             complain(problem)
         sys.exit(1)
     except OSError as error:
-        complain(f"{error.filename}: {error.strerror}" if error.filename else error)
+        complain(describe(error))
         sys.exit(1)

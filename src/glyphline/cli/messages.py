@@ -1,16 +1,34 @@
-"""What the commands say on standard error."""
+"""What the commands say."""
 
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from glyphline.document import Page
 from glyphline.errors import GlyphlineError, missing_extra
+from glyphline.files import naming_errors
 
 
 def printable(text: str) -> str:
     """A file name can hold line breaks and terminal escapes; they are shown, not obeyed."""
     return "".join(char if char.isprintable() or char == "\u3000" else ascii(char)[1:-1] for char in text)
+
+
+@contextmanager
+def writing_to_stdout() -> Iterator[None]:
+    try:
+        with naming_errors("standard output"):
+            yield
+    except OSError as error:
+        if error.filename == "standard output":  # Else Python tries again as it exits, and says so again.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise
+
+
+def say(text: str, end: str = "\n") -> None:
+    with writing_to_stdout():
+        print(text, end=end, flush=True)  # A progress bar makes room for what is printed.
 
 
 def complain(problem: object) -> None:

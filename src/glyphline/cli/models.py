@@ -8,8 +8,9 @@ from typing import Annotated
 import typer
 
 from glyphline.cli import options
+from glyphline.cli.messages import say
 from glyphline.errors import DataError
-from glyphline.files import is_taken, read_text
+from glyphline.files import check_writable, is_taken, read_text
 from glyphline.models.store import find_model
 from glyphline.outputs.writing import check_not_over
 from glyphline.reader import Reader
@@ -25,7 +26,7 @@ def info(model: options.Model = "default") -> None:
         "provenance": found.manifest.provenance,
         "alphabet": list(found.manifest.recognizer.alphabet),
     }
-    print(json.dumps(description, ensure_ascii=False))
+    say(json.dumps(description, ensure_ascii=False))
 
 
 def language_model(
@@ -81,6 +82,8 @@ def evaluate(
             raise typer.BadParameter(f"{report} is not an .html file", param_hint="--report")
     if hard and is_taken(hard):
         raise typer.BadParameter(f"{hard} exists; name a new folder", param_hint="--hard")
+    for output in filter(None, [report, hard]):
+        check_writable(output)
     rows = read_labels(labels)
     names = [model, compare] if compare else [model]
     readers = [Reader(name, threads) for name in names]
@@ -91,7 +94,7 @@ def evaluate(
     first, *others = (
         {name: value and round(value, 2) for name, value in one.scores.items()} for one in results
     )
-    print(json.dumps(first | {"compared": others[0]} if others else first))
+    say(json.dumps(first | {"compared": others[0]} if others else first))
     if hard:
         write_hard(results[0].samples, hard)
     if report:

@@ -14,6 +14,7 @@ from glyphline.cli.destination import STANDARD_STREAM, checked_format, is_stream
 from glyphline.cli.messages import complain, tell_notes
 from glyphline.document import Page
 from glyphline.errors import ChangedError, GlyphlineError, InputError
+from glyphline.files import check_writable
 from glyphline.inputs.folders import expand
 from glyphline.inputs.opening import page_count
 from glyphline.inputs.origin import Origin
@@ -102,6 +103,9 @@ def read(
     for file in (lexicon, lm):
         if file and output:
             check_not_over(file, output)
+    if debug:
+        check_writable(debug, into=True)
+        debug.mkdir(parents=True, exist_ok=True)
     if n_best and n_best > 1 and format is not Format.jsonl:
         raise typer.BadParameter("only --format jsonl holds several readings", param_hint="--n-best")
     if lm_weight is not None and lm is None:

@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
-from glyphline.cli.messages import needs_extra
-from glyphline.cli.signals import clean_up_on_sigterm
+from glyphline.cli.messages import needs_extra, say
+from glyphline.files import check_writable
 from glyphline.progress import moving_bar
 
 
@@ -25,13 +25,14 @@ def train(
     settings = load_recipe(recipe)
     if steps or minutes:
         settings = settings.model_copy(update={"budget": Budget(steps=steps, minutes=minutes)})
+    check_writable(output, into=True)
     with moving_bar() as move:
 
         def show(report: loop.Report) -> None:
             move(f"Step {report.step}, loss {report.loss:.3f}", report.spent)
             if report.scores:
                 scores = {name: round(value, 2) for name, value in report.scores.items()}
-                print(json.dumps({"step": report.step, **scores}, ensure_ascii=False), flush=True)
+                say(json.dumps({"step": report.step, **scores}, ensure_ascii=False))
 
         loop.train(settings, output, show)
 
@@ -50,5 +51,4 @@ def export(
     with needs_extra("train"):
         from glyphline.training.export import export
 
-    clean_up_on_sigterm()
-    print(json.dumps(export(runs, output, base, int8=not float32).provenance))
+    say(json.dumps(export(runs, output, base, int8=not float32).provenance))

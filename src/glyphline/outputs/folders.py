@@ -1,15 +1,13 @@
 """Outputs that are a folder of files."""
 
 import re
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from uuid import uuid4
 
 from glyphline.document import Page
 from glyphline.errors import GlyphlineError
-from glyphline.files import atomic_path
+from glyphline.files import atomic_path, hidden_beside, real_path, remove
 from glyphline.outputs.formats import Format
 
 
@@ -23,19 +21,21 @@ def page_name(count: int, page: Page) -> str:
 def new_folder(path: Path, replacing: Format | None = None) -> Iterator[Path]:
     """Yield an empty folder that becomes `path` on success."""
     check_folder(path, replacing)
-    path = path.resolve()
-    if path == Path.cwd():
-        raise GlyphlineError(f"{path}: this is the current folder; name a new one")
-    earlier = path.with_name(f".{uuid4().hex}.earlier")
-    with atomic_path(path) as temporary:
-        temporary.mkdir()
-        yield temporary
-        check_folder(path, replacing)  # Reading can take hours.
-        if path.exists():
-            path.rename(earlier)
-    if earlier.is_dir():
-        shutil.rmtree(earlier)
-    earlier.unlink(missing_ok=True)
+    place = real_path(path)
+    if place == Path.cwd():
+        raise GlyphlineError(f"{place}: this is the current folder; name a new one")
+    earlier = hidden_beside(place, "earlier")
+    try:
+        with atomic_path(path) as temporary:
+            temporary.mkdir()
+            yield temporary
+            check_folder(path, replacing)  # Reading can take hours.
+            if place.exists():
+                place.rename(earlier)
+    finally:
+        if earlier.exists() and not place.exists():  # Stopped between the two moves.
+            earlier.rename(place)
+        remove(earlier)
 
 
 def check_folder(path: Path, replacing: Format | None = None) -> None:

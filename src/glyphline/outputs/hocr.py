@@ -1,5 +1,6 @@
 """hOCR 1.2, as XHTML that an HTML parser reads the same."""
 
+import os
 from collections.abc import Iterable, Iterator
 from urllib.parse import quote
 from xml.etree.ElementTree import Element
@@ -29,8 +30,9 @@ def render(pages: Iterable[Page]) -> Iterator[str]:
 
 
 def _page(number: int, page: Page) -> Element:
+    name = page.source.replace(os.sep, "/")  # hOCR allows no Windows paths.
     # Properties have no escapes, so a name's own quotes and semicolons are written as in a URL.
-    image = "".join(quote(char) if char in '";' else char for char in page.source)
+    image = "".join(quote(char) if char in '";' else char for char in name)
     title = f'image "{image}"; bbox 0 0 {page.width} {page.height}; ppageno {number - 1}'
     if page.dpi:
         title += f"; scan_res {round(page.dpi)} {round(page.dpi)}"

@@ -1,6 +1,7 @@
 """The REST API, and the pages that a browser gets."""
 
 import json
+import mimetypes
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from pathlib import Path, PurePath
@@ -37,6 +38,7 @@ from glyphline.serve.uploads import described, upload_of
 
 _WEB = Path(__file__).with_name("web")
 _JSON = "application/json"
+_WEB_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 CorrectionId = Annotated[str, fastapi.Path(pattern=ID_PATTERN, description="From `/v1/read?ids=true`.")]
 
 
@@ -71,6 +73,8 @@ def rest_app(
     async def prometheus_metrics() -> Response:
         return Response(generate_latest(metrics.registry), media_type=CONTENT_TYPE_LATEST)
 
+    for suffix, media_type in _WEB_TYPES.items():  # Windows' registry may call a script plain text.
+        mimetypes.add_type(media_type, suffix)
     app.get("/", include_in_schema=False)(lambda: FileResponse(_WEB / "index.html"))
     app.get("/docs", include_in_schema=False)(lambda: FileResponse(_WEB / "docs.html"))
     app.mount("/web", StaticFiles(directory=_WEB))

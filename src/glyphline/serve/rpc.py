@@ -16,7 +16,6 @@ from grpc_reflection.v1alpha import reflection
 from glyphline.serve import messages
 from glyphline.serve.access import check_token
 from glyphline.serve.admission import Admission
-from glyphline.serve.connections import MOST_IDLE_CONNECTIONS
 from glyphline.serve.engine import Engine
 from glyphline.serve.metrics import Metrics
 from glyphline.serve.options import ReadOptions, Upload
@@ -28,7 +27,9 @@ _Method = Callable[[Upload, ServicerContext], Awaitable[bytes | None]]
 
 
 class RpcServer:
-    def __init__(self, engine: Engine, admission: Admission, metrics: Metrics, token: str | None) -> None:
+    def __init__(
+        self, engine: Engine, admission: Admission, metrics: Metrics, token: str | None, most_idle: int
+    ) -> None:
         self._engine, self._admission, self._metrics = engine, admission, metrics
         self._arriving = asyncio.Semaphore(_MOST_ARRIVING)
         self._health = health.aio.HealthServicer()
@@ -37,7 +38,7 @@ class RpcServer:
             options=[
                 ("grpc.max_receive_message_length", min(admission.limits.upload_bytes, 2**31 - 1)),
                 ("grpc.compression_enabled_algorithms_bitset", 1),  # None, so no message inflates.
-                ("grpc.max_allowed_incoming_connections", MOST_IDLE_CONNECTIONS + admission.limits.queue),
+                ("grpc.max_allowed_incoming_connections", most_idle + admission.limits.queue),
                 ("grpc.max_connection_idle_ms", 1000 * admission.limits.page_seconds),
                 ("grpc.keepalive_time_ms", 1000 * admission.limits.page_seconds),  # To notice a lost client.
                 ("grpc.so_reuseport", 0),  # Else a second server would take half of the calls.

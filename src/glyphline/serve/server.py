@@ -8,14 +8,16 @@ import signal
 import socket
 import ssl
 from collections.abc import Callable
+from functools import partial
 
 import grpc
 import uvicorn
 
+from glyphline.cli.signals import ending_signals
 from glyphline.errors import GlyphlineError
 from glyphline.serve.access import is_loopback
 from glyphline.serve.admission import Admission
-from glyphline.serve.connections import HttpConnection
+from glyphline.serve.connections import HttpConnection, allow_idle_connections
 from glyphline.serve.corrections import Corrections
 from glyphline.serve.engine import Engine
 from glyphline.serve.metrics import Metrics
@@ -29,25 +31,31 @@ class _HttpServer(uvicorn.Server):
         """The signals stop gRPC too, so they are not left to uvicorn."""
         return contextlib.nullcontext()
 
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        """asyncio takes `backlog` both for how many to accept at once and for how many may wait."""
+        await super().startup(sockets)
+        for listener in sockets or ():
+            listener.listen(socket.SOMAXCONN)
+
 
 async def serve(settings: Settings, tell: Callable[[str], None]) -> None:
-    """Until SIGTERM or SIGINT."""
+    """Until a signal ends it."""
     logging.getLogger("python_multipart").setLevel(logging.CRITICAL)  # It may quote a malformed upload.
     corrections = Corrections(settings.data)
     corrections.check()
     _check_tls(settings)
     metrics, admission = Metrics(), Admission(settings.limits)
     metrics.queued.set_function(lambda: admission.requests)
+    most_idle = allow_idle_connections(settings)
     engine = Engine(settings, metrics)
     with _listener(settings) as listener, contextlib.closing(engine):
         host, port = listener.getsockname()[:2]
         address = f"[{host}]" if ":" in host else host
-        rpc = RpcServer(engine, admission, metrics, settings.token)
+        rpc = RpcServer(engine, admission, metrics, settings.token, most_idle)
         grpc_port = _bind(rpc.server, f"{address}:{settings.grpc_port}", settings)
         await engine.start()
-        http = _HttpServer(
-            _config(rest_app(engine, admission, corrections, metrics, settings.token), settings)
-        )
+        app = rest_app(engine, admission, corrections, metrics, settings.token)
+        http = _HttpServer(_config(app, settings, most_idle))
         stop = _stop_event()
         await rpc.start()
         gc.freeze()  # Else a full collection walks all that was imported, while every client waits.
@@ -103,11 +111,13 @@ def _bind(server: grpc.aio.Server, address: str, settings: Settings) -> int:
         raise GlyphlineError(f"cannot listen on {address} for gRPC; choose another --grpc-port") from error
 
 
-def _config(app: Callable[..., object], settings: Settings) -> uvicorn.Config:
+def _config(app: Callable[..., object], settings: Settings, most_idle: int) -> uvicorn.Config:
     chain, key = settings.tls or (None, None)
     return uvicorn.Config(
         app,
-        http=HttpConnection,  # Unlike httptools, its h11 limits the size of the headers.
+        # Unlike httptools, its h11 limits the size of the headers.
+        http=partial(HttpConnection, most_idle=most_idle),  # type: ignore[arg-type]
+        backlog=most_idle // 2,
         ws="none",
         lifespan="off",
         log_config=None,
@@ -124,13 +134,13 @@ def _config(app: Callable[..., object], settings: Settings) -> uvicorn.Config:
 def _stop_event() -> asyncio.Event:
     """Set by the first signal. The second ends the process, and the workers with it."""
     stop, loop = asyncio.Event(), asyncio.get_running_loop()
-    signals = signal.SIGINT, signal.SIGTERM
+    signals = signal.SIGINT, *ending_signals()
 
-    def on_signal() -> None:
+    def on_signal(*_: object) -> None:
         for number in signals:
             signal.signal(number, signal.SIG_DFL)
-        stop.set()
+        loop.call_soon_threadsafe(stop.set)
 
     for number in signals:
-        loop.add_signal_handler(number, on_signal)
+        signal.signal(number, on_signal)  # On Windows, a loop takes no handlers of its own.
     return stop

@@ -7,7 +7,6 @@ import io
 import json
 import logging
 import os
-import signal
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -62,7 +61,6 @@ class Steps:
             return GlyphlineError(str(error)) if step == "start" else _refusal(error)
 
     def start(self) -> None:
-        signal.signal(signal.SIGTERM, signal.SIG_IGN)  # A service manager signals the whole group.
         if sys.platform != "win32":
             os.nice(_NICENESS)  # Before the reader's threads start, as each has a priority of its own.
         cv2.setNumThreads(1)

@@ -62,9 +62,12 @@ class RunState:
         self.average.load_state_dict(below("average/"))
         for number, optimizer in enumerate(self.optimizers):
             for index, weight in enumerate(optimizer.param_groups[0]["params"]):
-                # Fused AdamW needs its state laid out in memory as the weight is.
+                # Fused AdamW needs its state laid out in memory as the weight is. A scalar is copied too:
+                # it maps the checkpoint, and Windows does not replace a file that is mapped.
                 optimizer.state[weight] = {
-                    name: torch.empty_like(weight).copy_(value) if value.ndim else value.to(weight.device)
+                    name: torch.empty_like(weight).copy_(value)
+                    if value.ndim
+                    else value.to(weight.device, copy=True)
                     for name, value in below(f"optimizer{number}/{index}/").items()
                 }
         self.step, self.seconds, self.samples = facts["step"], facts["seconds"], facts["samples"]

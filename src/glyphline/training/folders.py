@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from glyphline.errors import ModelError
-from glyphline.files import atomic_path, is_taken, write_text
+from glyphline.files import atomic_path, check_writable, is_taken, write_text
 from glyphline.models.manifest import MANIFEST_NAME, Manifest, Model
 
 
@@ -15,11 +15,11 @@ def check_place(output: Path) -> None:
     """Before the work, so that a mistake costs none."""
     if is_taken(output):
         raise ModelError(f"{output} already exists; name a new folder")
-    place = output.resolve()
+    place = Path(os.path.realpath(output))
     if place == Path.cwd() or os.path.ismount(place):
         raise ModelError(f"{output} cannot be replaced; name a new folder in it, such as {output / 'model'}")
     try:
-        tempfile.TemporaryFile(dir=next(filter(os.path.lexists, place.parents))).close()
+        check_writable(output)
     except OSError as error:
         raise ModelError(f"cannot write {output}: {error.strerror}") from error
 
