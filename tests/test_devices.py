@@ -10,7 +10,7 @@ import pytest
 from drawing import draw_page
 
 from glyphline import ModelError, Reader, geometry
-from glyphline.models import runtime
+from glyphline.models import providers
 from glyphline.models.devices import Device
 from glyphline.models.openvino_runtime import OpenVinoNetwork
 from glyphline.models.runtime import Network, load_network
@@ -84,7 +84,7 @@ print(events, Telemetry().consent)
 def test_openvino_without_its_extra_names_the_extra(monkeypatch):
     monkeypatch.delitem(sys.modules, "glyphline.models.openvino_runtime", raising=False)
     monkeypatch.setitem(sys.modules, "openvino", None)
-    with pytest.raises(ModelError, match=r"\[openvino\]"):
+    with pytest.raises(ModelError, match="`openvino` extra; add it with: pip install"):
         Reader(device="openvino")
 
 
@@ -108,17 +108,49 @@ def test_an_absent_gpu_is_an_error(device, monkeypatch):
         Reader(device=device)
 
 
-@pytest.mark.parametrize("device", GPUS)
-def test_a_provider_that_falls_back_to_the_cpu_is_an_error(device, monkeypatch):
-    session = onnxruntime.InferenceSession
+@pytest.fixture
+def gpu_build(monkeypatch, tmp_path):
+    """An ONNX Runtime whose GPU providers do not start. Gives the options that each session was asked for."""
+    session, asked = onnxruntime.InferenceSession, []
+
+    def on_the_cpu(path, _, providers):
+        asked.append(dict(providers))
+        return session(path, providers=["CPUExecutionProvider"])
+
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     monkeypatch.setattr(onnxruntime, "get_available_providers", lambda: list(GPUS.values()))
-    monkeypatch.setattr(
-        onnxruntime,
-        "InferenceSession",
-        lambda path, *_, **__: session(path, providers=["CPUExecutionProvider"]),
-    )
+    monkeypatch.setattr(onnxruntime, "preload_dlls", lambda: print("Failed to load libcudnn"))
+    monkeypatch.setattr(onnxruntime, "InferenceSession", on_the_cpu)
+    providers._load_cuda_libraries.cache_clear()
+    yield asked
+    providers._load_cuda_libraries.cache_clear()
+
+
+@pytest.mark.parametrize("device", GPUS)
+def test_a_provider_that_falls_back_to_the_cpu_is_an_error(device, gpu_build, capsys):
     with pytest.raises(ModelError, match="did not start"):
         Reader(device=device)
+    assert gpu_build[0]["CUDAExecutionProvider"] == {"cudnn_conv_algo_search": "HEURISTIC"}
+    assert capsys.readouterr() == ("", "Failed to load libcudnn\n")
+
+
+def test_tensorrt_keeps_its_engines_by_the_networks_content(gpu_build, tmp_path):
+    for name in ("detector", "detector", "classifier"):
+        with pytest.raises(ModelError, match="did not start"):
+            Network(shutil.copy(MODEL.folder / f"{name}.onnx", tmp_path / "net.onnx"), device=Device.tensorrt)
+    options = [each["TensorrtExecutionProvider"] for each in gpu_build]
+    first, again, other = (each["trt_engine_cache_path"] for each in options)
+    assert first == again != other and all(each["trt_engine_cache_enable"] for each in options)
+    assert {str(path) for path in tmp_path.glob("cache/glyphline/tensorrt/*")} == {first, other}
+
+
+def test_a_missing_visual_cpp_runtime_is_named(tmp_path):
+    (tmp_path / "onnxruntime.py").write_text("raise ImportError('DLL load failed while importing it')")
+    draw_page(LINES).save(tmp_path / "page.png")
+    command = [sys.executable, "-m", "glyphline", "read", "page.png"]  # It looks in the current folder first.
+    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    (line,) = result.stderr.splitlines()
+    assert result.returncode == 1 and "Visual C++ Redistributable" in line
 
 
 def test_a_batch_stops_at_an_absent_device(glyphline, tmp_path, monkeypatch):
@@ -136,7 +168,7 @@ def word_crop(text, width):
 @pytest.mark.parametrize(("device", "calls"), [(Device.cuda, [1, 8]), (Device.cpu, [1, 2, 6])])
 def test_the_lines_of_a_width_share_a_call(device, calls, monkeypatch):
     """With the CPU's provider in the GPU's place."""
-    monkeypatch.setitem(runtime._PROVIDERS, Device.cuda, ["CPUExecutionProvider"])
+    monkeypatch.setitem(providers.PROVIDERS, Device.cuda, ["CPUExecutionProvider"])
     run, batches = Network.run, []
 
     def watched(self, images, *outputs, **inputs):
@@ -152,7 +184,7 @@ def test_the_lines_of_a_width_share_a_call(device, calls, monkeypatch):
 
 
 def test_a_page_is_read_by_way_of_a_gpus_widths(monkeypatch):
-    monkeypatch.setitem(runtime._PROVIDERS, Device.cuda, ["CPUExecutionProvider"])
+    monkeypatch.setitem(providers.PROVIDERS, Device.cuda, ["CPUExecutionProvider"])
     assert Reader(device="cuda").read(draw_page(LINES)).text.splitlines() == LINES
 
 

@@ -127,6 +127,7 @@ class MockHub(SimpleHTTPRequestHandler):
     """Serves /OWNER/NAME/resolve/REVISION/FILE from a folder, with the headers that the client needs."""
 
     def end_headers(self):
+        self.server.requests.append(self.path)
         self.send_header("X-Repo-Commit", self.path.split("/")[-2])
         self.send_header("ETag", f'"{hashlib.sha1(self.path.encode()).hexdigest()}"')
         super().end_headers()
@@ -142,12 +143,13 @@ def mock_hub(official, tmp_path):
         (served / repository.name / "resolve").mkdir(parents=True)
         (served / repository.name / "resolve" / repository.revision).symlink_to(official / str(number))
     server = ThreadingHTTPServer(("127.0.0.1", 0), partial(MockHub, directory=served))
+    server.requests = []
     threading.Thread(target=server.serve_forever, daemon=True).start()
     draw_page(LINES, 28).save(tmp_path / "page.png")
     yield (
         server,
         {
-            "PATH": os.environ["PATH"],
+            **{name: os.environ[name] for name in ("PATH", "PYTHONPATH") if name in os.environ},
             "HF_HOME": str(tmp_path / "cache"),
             "HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}",
         },
@@ -174,11 +176,16 @@ for name, checksum in {sums}.items():
     hub._PINS[name] = (hub._PINS[name][0], checksum)
 print(Reader("ppocr-v6-small").read("page.png").text)
 """
-    for _ in ("from the hub", "from the cache"):
+
+    def requests_of(code):
+        server.requests.clear()
         run = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, env=environment, capture_output=True)
         assert run.stdout.decode().splitlines() == LINES, run.stderr
-        server.shutdown()
-        server.server_close()
+        return server.requests
+
+    assert {path.rpartition("/")[2] for path in requests_of(code)} == {"inference.onnx", "inference.yml"}
+    # Also in a program that imported the client first, with its telemetry on.
+    assert requests_of("import huggingface_hub.constants" + code) == []
 
 
 def test_a_download_that_fails_or_is_not_the_pinned_file_is_an_error(mock_hub, glyphline):

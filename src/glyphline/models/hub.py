@@ -1,6 +1,7 @@
 """The official PP-OCR repositories on the Hugging Face hub, at pinned revisions."""
 
 import hashlib
+import os
 from pathlib import Path
 from typing import NamedTuple
 
@@ -85,14 +86,12 @@ def repositories(preset: str) -> list[Repository]:
 
 
 def download(preset: str) -> list[Path]:
-    """The folders of a preset's networks, from the hub's cache if they are there: then it works offline."""
-    from huggingface_hub import hf_hub_download
-
+    """The folders of a preset's networks, from the hub's cache if they are there: then with no request."""
     folders = []
     for repository in repositories(preset):
         try:
             for file in ("inference.yml", "inference.onnx"):
-                path = Path(hf_hub_download(repository.name, file, revision=repository.revision))
+                path = _fetched(repository, file)
         except Exception as error:  # The client passes on the errors of whichever HTTP library it uses.
             names = ", ".join(other.name for other in repositories(preset)[:2])
             raise ModelError(
@@ -107,3 +106,15 @@ def download(preset: str) -> list[Path]:
                 )
         folders.append(path.parent)
     return folders
+
+
+def _fetched(repository: Repository, file: str) -> Path:
+    # Unless this is set when it is first imported, the client tells the hub what else is installed.
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+    # The download would find it too, but may make a request before it looks.
+    cached = try_to_load_from_cache(repository.name, file, revision=repository.revision)
+    if isinstance(cached, str):
+        return Path(cached)
+    return Path(hf_hub_download(repository.name, file, revision=repository.revision))

@@ -1,6 +1,5 @@
 """Running one ONNX file."""
 
-import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Protocol
@@ -8,20 +7,9 @@ from typing import Any, Protocol
 import cv2
 import numpy as np
 
-from glyphline.errors import ModelError
+from glyphline.errors import ModelError, missing_extra
 from glyphline.models.devices import Device
-
-# ONNX Runtime reports its use to its maker unless this is set when it is first imported.
-os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-import onnxruntime
-
-onnxruntime.disable_telemetry_events()  # For a program that imported it before us.
-
-_PROVIDERS = {
-    Device.cpu: ["CPUExecutionProvider"],
-    Device.cuda: ["CUDAExecutionProvider"],
-    Device.tensorrt: ["TensorrtExecutionProvider", "CUDAExecutionProvider"],
-}
+from glyphline.models.providers import onnx_runtime, providers_for
 
 
 class Runner(Protocol):
@@ -38,9 +26,7 @@ def load_network(path: Path, device: Device, threads: int = 1) -> Runner:
     try:
         from glyphline.models.openvino_runtime import OpenVinoNetwork
     except ModuleNotFoundError as error:
-        raise ModelError(
-            "device 'openvino' needs the `openvino` extra: in the checkout, run pip install '.[openvino]'"
-        ) from error
+        raise ModelError(f"device 'openvino' {missing_extra('openvino')}") from error
     network, reference = OpenVinoNetwork(path, threads), Network(path)
     if not _agree(network, reference):
         raise ModelError(f"{path}: OpenVINO computes it wrongly; export it again, or use device 'cpu'")
@@ -64,11 +50,7 @@ class Network:
     """In ONNX Runtime. Safe to call from many threads at once."""
 
     def __init__(self, path: Path, threads: int = 1, device: Device = Device.cpu) -> None:
-        providers = _PROVIDERS[device]
-        if providers[0] not in onnxruntime.get_available_providers():
-            raise ModelError(
-                f"device '{device}' needs an NVIDIA GPU, and onnxruntime-gpu in place of onnxruntime"
-            )
+        onnxruntime, providers = onnx_runtime(), providers_for(device, path)
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
         options.log_severity_level = 4  # Failures reach us as exceptions.
@@ -80,7 +62,7 @@ class Network:
         except Exception as error:  # ONNX Runtime's errors share no narrower base.
             raise ModelError(f"{path}: not a usable ONNX model ({' '.join(str(error).split())})") from error
         # ONNX Runtime takes to the CPU when a provider does not start, or fails later.
-        if providers[0] not in self._session.get_providers():
+        if providers[0][0] not in self._session.get_providers():
             raise ModelError(f"device '{device}' did not start: its GPU, driver or libraries are missing")
         self._session.disable_fallback()
         self.input_names: list[str] = [tensor.name for tensor in self._session.get_inputs()]
