@@ -5,6 +5,7 @@ import subprocess
 import sys
 import threading
 import zlib
+from pathlib import Path
 
 import numpy as np
 import pillow_heif
@@ -605,3 +606,20 @@ def test_heic_support_is_imported_only_when_needed(tmp_path):
     code = "next(open_pages(Origin.of(sys.argv[1]))).load()\n"
     code += "print({'pillow_heif', 'pypdfium2'} & set(sys.modules))"
     assert run_python(code, path) == "set()\n"
+
+
+@pytest.mark.parametrize("command", [["read"], ["batch", "-o", "out", "--threads", "1"]], ids=str)
+def test_the_files_passed_over_in_folders_are_counted_once(command, glyphline, tmp_path):
+    for name in ["a/1.docx", "a/b/2.DOCX", "a/scan", "a/.hidden.txt", "c/3.jxl"]:
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).touch()
+    PAGE.save(tmp_path / "a" / "page.avif", speed=10)
+    PAGE.save(tmp_path / "c" / "page.jp2")
+    result = glyphline(*command, "a", "c")
+    message = (
+        "passed over 4 files that are not named as an image or PDF (2 .docx, 1 .jxl, 1 with no extension)"
+    )
+    assert result.returncode == 0 and result.stderr.count(message) == 1
+    assert (
+        "".join([result.stdout, *map(Path.read_text, tmp_path.glob("out/*/*.txt"))]).count("Total 950") == 2
+    )

@@ -317,6 +317,15 @@ def test_other_images_keep_every_pixel(write, format, mode):
     assert np.array_equal(loaded(write(pages_of(source)), True)[0].pixels, loaded(source, True)[0].pixels)
 
 
+@pytest.mark.parametrize("mode", ["L", "RGB"])
+def test_a_jpeg_2000_keeps_its_compressed_data_and_not_its_metadata(write, mode):
+    plain = encoded(picture().convert(mode), "JPEG2000")
+    path = write(pages_of(plain + b"\0\0\0\x0dxml Paris"))
+    assert only_image(path) == ("/JPXDecode", plain)
+    assert loaded(path)[0].pixels.shape == (48, 64)
+    assert np.abs(loaded(path)[0].pixels.astype(int) - loaded(plain)[0].pixels).max() <= 2
+
+
 def test_a_fax_stays_small_and_in_order(write):
     fax = draw_page(["A fax of several pages, in black and white"] * 3).convert("1", dither=Image.Dither.NONE)
     source = encoded(fax, "TIFF", compression="group4")

@@ -2,6 +2,7 @@
 
 import io
 import os
+import warnings
 from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 from pathlib import Path
@@ -121,7 +122,7 @@ class Document:
         from glyphline.outputs import Format, write
 
         chosen = Format(format) if format else Format.for_path(Path(path))
-        write(chosen, self.pages, Path(path), many_sources=self._has_many_sources)
+        _warn(write(chosen, self.pages, Path(path), many_sources=self._has_many_sources))
 
     def save_labels(self, folder: str | os.PathLike[str]) -> None:
         self.save(folder, "labels")
@@ -165,8 +166,13 @@ class Document:
         from glyphline.outputs import Format, write_stream
 
         stream = io.BytesIO()
-        write_stream(Format(format), self.pages, stream, many_sources=self._has_many_sources)
+        _warn(write_stream(Format(format), self.pages, stream, many_sources=self._has_many_sources))
         return stream.getvalue()
+
+
+def _warn(notes: list[str]) -> None:
+    for note in notes:
+        warnings.warn(note, stacklevel=3)
 
 
 def _along(start: Point, end: Point, fraction: float) -> Point:

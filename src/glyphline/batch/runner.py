@@ -18,6 +18,7 @@ from glyphline.batch.sources import find_sources
 from glyphline.batch.state import State, open_state
 from glyphline.batch.steps import Steps, Survey, kept_page
 from glyphline.errors import InputError, describe
+from glyphline.inputs.folders import PassedOver
 from glyphline.outputs import Format
 
 
@@ -84,8 +85,8 @@ class _Runner:
         self._job, self._state, self._pool, self._report = job, state, pool, report
 
     def plan(self, inputs: Sequence[str]) -> None:
-        state, report = self._state, self._report
-        for source in find_sources(inputs, self._job.folder, state.wrote, report.fail):
+        state, report, passed_over = self._state, self._report, PassedOver()
+        for source in find_sources(inputs, self._job.folder, state.wrote, report.fail, passed_over):
             due = True
             with suppress(OSError):  # The file's own steps will meet the error, and report it.
                 if content := state.known_content(source, lasting_stamp_of(source.path)):
@@ -97,6 +98,7 @@ class _Runner:
                 report.up_to_date += not due
                 report.bytes_left += source.size * due
             report.log_progress()
+        passed_over.tell(report.note)
 
     def _outdated(self, source: Source, content: str) -> list[Format]:
         recipe = self._job.recipe(content)

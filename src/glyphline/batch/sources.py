@@ -7,11 +7,15 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path, PurePath
 
 from glyphline.batch.job import Source
-from glyphline.inputs.folders import DOCUMENT_SUFFIXES
+from glyphline.inputs.folders import PassedOver
 
 
 def find_sources(
-    inputs: Sequence[str], folder: Path, is_output: Callable[[Path], bool], fail: Callable[[str], None]
+    inputs: Sequence[str],
+    folder: Path,
+    is_output: Callable[[Path], bool],
+    fail: Callable[[str], None],
+    passed_over: PassedOver,
 ) -> Iterator[Source]:
     """The tree's root is the deepest folder that holds every input. Folders are listed one at a time."""
     located = [(name, _located(Path(name))) for name in inputs]
@@ -19,7 +23,7 @@ def find_sources(
     for given, top in located:
         is_folder = _is_folder(top)
         empty = True
-        for path in _files_below(top, folder, is_output, fail) if is_folder else [top]:
+        for path in _files_below(top, folder, is_output, fail, passed_over) if is_folder else [top]:
             empty = False
             name = str(Path(given, path.relative_to(top))) if is_folder else given
             try:
@@ -62,7 +66,11 @@ def _located(path: Path) -> Path:
 
 
 def _files_below(
-    top: Path, folder: Path, is_output: Callable[[Path], bool], fail: Callable[[str], None]
+    top: Path,
+    folder: Path,
+    is_output: Callable[[Path], bool],
+    fail: Callable[[str], None],
+    passed_over: PassedOver,
 ) -> Iterator[Path]:
     def is_input(path: Path) -> bool:
         return not (path.name.startswith(".") or path == folder or is_output(path))
@@ -71,4 +79,4 @@ def _files_below(
     for parent, folders, files in walk:
         folders[:] = sorted(name for name in folders if is_input(Path(parent, name)))
         paths = (Path(parent, name) for name in sorted(files))
-        yield from (path for path in paths if path.suffix.lower() in DOCUMENT_SUFFIXES and is_input(path))
+        yield from (path for path in paths if is_input(path) and passed_over.keeps(path))

@@ -18,6 +18,7 @@ from glyphline.inputs.opening import page_count
 from glyphline.inputs.origin import Origin
 from glyphline.outputs import Format
 from glyphline.outputs.jsonl import page_from_object, page_object
+from glyphline.outputs.pdf_loading import check_can_write
 from glyphline.reader import Reader
 
 
@@ -66,8 +67,6 @@ class Steps:
         pages = page_count(self._origin(source))
         refusals = {}
         if Format.pdf in self._job.formats:
-            from glyphline.outputs.pdf import check_can_write
-
             try:
                 check_can_write(self._origin(source))
             except GlyphlineError as error:
@@ -100,10 +99,11 @@ class Steps:
                 yield replace(page, source=source.name, origin=origin)
 
         origin = self._origin(source)
+        lines = []
         for format, path in paths.items():
-            outputs.write(format, as_given(_load(kept, runs) if kept else only), path)
+            lines += outputs.write(format, as_given(_load(kept, runs) if kept else only), path)
         _check_unchanged(source, stamp)
-        lines = [f"{source.name}, page {number}: {note}" for number in notes for note in notes[number]]
+        lines += [f"{source.name}, page {number}: {note}" for number in notes for note in notes[number]]
         return {format: digest_of(path) for format, path in paths.items()}, lines
 
     def _origin(self, source: Source) -> Origin:

@@ -43,18 +43,19 @@ def checked_format(format: Format | None, output: Path | None, files: list[str],
     return format
 
 
-def send(format: Format, pages: Iterable[Page], output: Path | None, many_sources: bool) -> None:
+def send(format: Format, pages: Iterable[Page], output: Path | None, many_sources: bool) -> list[str]:
+    """Returns notes on what the output could not keep."""
     if output and is_stream(output):
         with naming_errors(output), output.open("wb") as stream:
-            write_stream(format, pages, stream, many_sources=many_sources)
-    elif output:
-        write(format, pages, output, many_sources=many_sources)
-    elif format.is_binary:
+            return write_stream(format, pages, stream, many_sources=many_sources)
+    if output:
+        return write(format, pages, output, many_sources=many_sources)
+    if format.is_binary:
         with writing_to_stdout():
-            write_stream(format, pages, sys.stdout.buffer)
-    else:
-        for piece in render(format, pages, many_sources=many_sources):
-            say(piece, end="")
+            return write_stream(format, pages, sys.stdout.buffer)
+    for piece in render(format, pages, many_sources=many_sources):
+        say(piece, end="")
+    return []
 
 
 def _protect_files(output: Path, files: list[str], overwrite: bool) -> None:

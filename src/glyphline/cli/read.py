@@ -15,11 +15,12 @@ from glyphline.cli.messages import complain, tell_notes
 from glyphline.document import Page
 from glyphline.errors import ChangedError, GlyphlineError, InputError
 from glyphline.files import check_writable
-from glyphline.inputs.folders import expand
+from glyphline.inputs.folders import PassedOver, expand
 from glyphline.inputs.opening import page_count
 from glyphline.inputs.origin import Origin
 from glyphline.models.devices import Device
 from glyphline.outputs import Format
+from glyphline.outputs.pdf_loading import check_can_write
 from glyphline.outputs.writing import check_not_over
 from glyphline.progress import track
 from glyphline.reader import Reader
@@ -98,7 +99,9 @@ def read(
 
     numbers = options.page_numbers(pages)
     output = None if output == Path(STANDARD_STREAM) else output
-    files = list(expand(inputs, fail))
+    passed_over = PassedOver()
+    files = list(expand(inputs, fail, passed_over))
+    passed_over.tell(complain)
     format = checked_format(format, output, files, overwrite)
     for file in (lexicon, lm):
         if file and output:
@@ -147,7 +150,8 @@ def read(
     )
     found = _with_notes(_with_progress(found, sources, numbers))
     if first := next(found, None):  # Else an earlier output stays as it is.
-        send(format, chain([first], found), output, many_sources=len(files) > 1)
+        for note in send(format, chain([first], found), output, many_sources=len(files) > 1):
+            complain(note)
         if output and format.holds_one_page and output.suffix.lower() in (".png", ".xml") and output.is_dir():
             complain(f"{output}: `{format}` holds one page a file, so this is a folder")
     raise typer.Exit(1 if failures else 0)
@@ -183,8 +187,6 @@ def _sources(
         try:
             source = _origin(file, password)
             if format is Format.pdf:
-                from glyphline.outputs.pdf import check_can_write
-
                 check_can_write(source)
             sources.append(source)
         except GlyphlineError as error:

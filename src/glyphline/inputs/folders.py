@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
@@ -9,20 +10,47 @@ from glyphline.errors import InputError
 from glyphline.inputs.images import SUFFIXES
 
 DOCUMENT_SUFFIXES = SUFFIXES | {".pdf"}
+_KINDS_NAMED = 5
 
 
-def expand(inputs: Iterable[str], on_error: Callable[[InputError], None]) -> Iterator[str]:
+class PassedOver:
+    """Picks a folder's images and PDFs by their extension, and counts the other files."""
+
+    def __init__(self) -> None:
+        self._kinds: Counter[str] = Counter()
+
+    def keeps(self, path: Path) -> bool:
+        if (suffix := path.suffix.lower()) not in DOCUMENT_SUFFIXES:
+            self._kinds[suffix or "with no extension"] += 1
+        return suffix in DOCUMENT_SUFFIXES
+
+    def tell(self, say: Callable[[str], None]) -> None:
+        """In one message, if there were any."""
+        if total := self._kinds.total():
+            commonest = sorted(self._kinds.items(), key=lambda item: (-item[1], item[0]))[:_KINDS_NAMED]
+            kinds = [f"{count:,} {kind}" for kind, count in commonest] + ["..."] * (
+                len(self._kinds) > _KINDS_NAMED
+            )
+            files = "1 file that is" if total == 1 else f"{total:,} files that are"
+            say(f"passed over {files} not named as an image or PDF ({', '.join(kinds)})")
+
+
+def expand(
+    inputs: Iterable[str], on_error: Callable[[InputError], None], passed_over: PassedOver | None = None
+) -> Iterator[str]:
     """Files as given; for a folder, its images and PDFs at any depth in natural order, bar hidden ones."""
     for name in inputs:
         if not Path(name).is_dir():
             yield name
-        elif files := sorted(_files_below(name, on_error), key=natural):
+        elif files := sorted(_files_below(name, on_error, passed_over or PassedOver()), key=natural):
             yield from files
         else:
             on_error(InputError(f"{name}: the folder holds no images or PDFs"))
 
 
-def _files_below(folder: str, on_error: Callable[[InputError], None]) -> Iterator[str]:
+def _files_below(
+    folder: str, on_error: Callable[[InputError], None], passed_over: PassedOver
+) -> Iterator[str]:
     def report(error: OSError) -> None:
         on_error(InputError(f"{error.filename}: {error.strerror}"))
 
@@ -30,8 +58,7 @@ def _files_below(folder: str, on_error: Callable[[InputError], None]) -> Iterato
         folders[:] = [name for name in folders if not name.startswith(".")]
         for name in files:
             path = Path(parent, name)
-            wanted = not name.startswith(".") and path.suffix.lower() in DOCUMENT_SUFFIXES
-            if wanted and not _is_pipe(path):
+            if not name.startswith(".") and passed_over.keeps(path) and not _is_pipe(path):
                 yield str(path)
 
 

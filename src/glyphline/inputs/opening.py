@@ -11,6 +11,7 @@ from glyphline.inputs.guard import guarded
 from glyphline.inputs.images import image_format, image_page_count, image_pages
 from glyphline.inputs.origin import Origin
 from glyphline.inputs.page import LoadedPage, PendingPage
+from glyphline.inputs.pdf_support import check_pdf_support
 
 _PDF_HEADER_WITHIN = 1024  # Viewers accept this much before it.
 
@@ -82,6 +83,8 @@ def format_of(origin: Origin) -> str | None:
         raise InputError(
             f"{origin.name}: not a PDF, nor a PNG, JPEG, TIFF, WebP, BMP, GIF, HEIC, AVIF or JPEG 2000 image"
         )
+    if format == "PDF":
+        check_pdf_support(origin.name)
     return format
 
 

@@ -13,14 +13,11 @@ from glyphline.errors import InputError
 from glyphline.inputs.guard import guarded
 from glyphline.inputs.limits import check_bytes, check_pages
 from glyphline.inputs.origin import Origin
+from glyphline.inputs.pdf_support import PasswordError
 
 # Older versions of pikepdf have no common base for them.
 _LIBRARY_ERRORS = (getattr(pikepdf, "PikepdfError", pikepdf.PdfError), pikepdf.DataDecodingError)
 _OBJECT = re.compile(rb"\d\s+obj\b|endobj")
-
-
-class PasswordError(InputError):
-    """The password is missing or wrong."""
 
 
 class DamageError(Exception):

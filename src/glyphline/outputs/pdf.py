@@ -16,6 +16,7 @@ from glyphline.errors import GlyphlineError, InputError
 from glyphline.inputs.opening import is_pdf
 from glyphline.inputs.origin import Origin
 from glyphline.inputs.pdf_file import named_damage, opened_pdf
+from glyphline.outputs import pdf_claims
 from glyphline.outputs.pdf_font import InvisibleFont
 from glyphline.outputs.pdf_images import stored_images
 from glyphline.outputs.pdf_layer import text_layer
@@ -23,6 +24,8 @@ from glyphline.outputs.pdf_muting import Muter
 from glyphline.outputs.pdf_page import Layer, add_layer
 from glyphline.outputs.pdf_redo import remove_invisible_text
 from glyphline.outputs.pdf_spool import Spool
+
+_FIRST_PIKEPDF_TO_JOIN = (10, 18)  # Before it, hidden layers would show, and fields and bookmarks be lost.
 
 
 @dataclass
@@ -45,8 +48,8 @@ def check_can_write(origin: Origin) -> None:
         )
 
 
-def write_pdf(pages: Iterable[Page], stream: BinaryIO, *, in_memory: bool = False) -> None:
-    """A PDF input comes out whole, also the pages that were not read."""
+def write_pdf(pages: Iterable[Page], stream: BinaryIO, *, in_memory: bool = False) -> list[str]:
+    """Returns notes on the claims that no longer hold. A PDF input comes out whole, also its unread pages."""
     font = InvisibleFont()
     with io.BytesIO() if in_memory else tempfile.TemporaryFile() as file:
         spool, inputs, image_pages = Spool(file), [], []
@@ -58,13 +61,16 @@ def write_pdf(pages: Iterable[Page], stream: BinaryIO, *, in_memory: bool = Fals
             raise GlyphlineError("there are no pages to write, and a PDF needs one")
         if len(inputs) == 1 and inputs[0].is_pdf:
             with opened_pdf(inputs[0].origin) as (pdf, _), named_damage(inputs[0].origin.name):
-                _add_layers(pdf, dict(enumerate(pdf.pages, 1)), inputs[0], font.embed(pdf))
+                notes = pdf_claims.remove_usage_rights(pdf)
+                if _add_layers(pdf, dict(enumerate(pdf.pages, 1)), inputs[0], font.embed(pdf)):
+                    notes += pdf_claims.remove_accessibility_claims(pdf)
                 _save(pdf, stream)
-        else:
-            spool.finish(image_pages)
-            with pikepdf.open(file) as pdf:
-                _join(pdf, inputs, font.embed(pdf))
-                _save(pdf, stream)
+            return [f"{inputs[0].origin.name}: {note}" for note in notes]
+        spool.finish(image_pages)
+        with pikepdf.open(file) as pdf:
+            version, notes = _join(pdf, inputs, font.embed(pdf))
+            _save(pdf, stream, version)
+        return notes
 
 
 def _inputs(pages: Iterable[Page], font: InvisibleFont) -> Iterator[_Input]:
@@ -112,6 +118,11 @@ def _check_can_join(origin: Origin) -> None:
                     f"{origin.name}: the PDF is encrypted, and joined with other inputs it would lose its"
                     " protection; write it to a PDF of its own"
                 )
+        if tuple(map(int, pikepdf.__version__.split(".")[:2])) < _FIRST_PIKEPDF_TO_JOIN:
+            raise InputError(
+                f"{origin.name}: joining a PDF with other inputs needs a newer pikepdf,"
+                " which on a Mac needs Apple silicon and macOS 15; write it to a PDF of its own"
+            )
 
 
 def _spooled(image: _Input, spool: Spool) -> list[bytes]:
@@ -123,8 +134,9 @@ def _spooled(image: _Input, spool: Spool) -> list[bytes]:
     return [references[number] for number in image.layers]
 
 
-def _join(pdf: pikepdf.Pdf, inputs: list[_Input], font: pikepdf.Object) -> None:
-    """`pdf` starts with the pages of the images only."""
+def _join(pdf: pikepdf.Pdf, inputs: list[_Input], font: pikepdf.Object) -> tuple[str, list[str]]:
+    """Returns the PDF version that the pages need, and notes. `pdf` starts with the images' pages only."""
+    version, notes = pdf.pdf_version, []
     image_pages = iter(list(pdf.pages))
     if is_mixed := any(each.is_pdf for each in inputs):
         del pdf.pages[:]
@@ -132,6 +144,9 @@ def _join(pdf: pikepdf.Pdf, inputs: list[_Input], font: pikepdf.Object) -> None:
         if each.is_pdf:
             start = len(pdf.pages)
             with opened_pdf(each.origin) as (source, _), named_damage(each.origin.name):
+                version = max(version, source.pdf_version)
+                lost = pdf_claims.remove_usage_rights(source) + pdf_claims.remove_all_claims(source)
+                notes += [f"{each.origin.name}: {note}" for note in lost]
                 _copy_metadata(source, pdf)
                 pdf.add_pages_from(source)
                 _add_layers(pdf, dict(enumerate(pdf.pages[start:], 1)), each, font)
@@ -140,6 +155,7 @@ def _join(pdf: pikepdf.Pdf, inputs: list[_Input], font: pikepdf.Object) -> None:
             _add_layers(pdf, pages, each, font)
             for page in pages.values() if is_mixed else ():
                 pdf.pages.append(page)
+    return version, notes
 
 
 def _copy_metadata(source: pikepdf.Pdf, target: pikepdf.Pdf) -> None:
@@ -153,20 +169,28 @@ def _copy_metadata(source: pikepdf.Pdf, target: pikepdf.Pdf) -> None:
                 new[key] = target.copy_foreign(source.make_indirect(value))
 
 
-def _add_layers(pdf: pikepdf.Pdf, pages: dict[int, pikepdf.Page], read: _Input, font: pikepdf.Object) -> None:
-    muter = Muter(pdf)
+def _add_layers(pdf: pikepdf.Pdf, pages: dict[int, pikepdf.Page], read: _Input, font: pikepdf.Object) -> bool:
+    """Returns whether they replace text that the pages had."""
+    muter, replaces = Muter(pdf), read.origin.force_ocr
     for number, layer in read.layers.items():
         name = f"{read.origin.name}: page {number}"
         if number not in pages:
             raise InputError(f"{name} has changed since it was read")
         if read.origin.redo or read.origin.force_ocr:
-            remove_invisible_text(pdf, pages[number])
+            replaces |= remove_invisible_text(pdf, pages[number])
         if read.origin.force_ocr:
             muter.mute(pages[number])
         if layer.operators:
             add_layer(pdf, pages[number], layer, font, name)
+    return replaces
 
 
-def _save(pdf: pikepdf.Pdf, stream: BinaryIO) -> None:
+def _save(pdf: pikepdf.Pdf, stream: BinaryIO, least_version: str = "") -> None:
     encrypted = pdf.is_encrypted  # True keeps the passwords and permissions.
-    pdf.save(stream, encryption=encrypted, deterministic_id=not encrypted, fix_metadata_version=False)
+    pdf.save(
+        stream,
+        min_version=least_version,
+        encryption=encrypted,
+        deterministic_id=not encrypted,
+        fix_metadata_version=False,
+    )

@@ -1,6 +1,7 @@
 """Putting a text layer on a PDF page, whatever its boxes and rotation."""
 
 import zlib
+from decimal import Decimal
 from itertools import count
 from typing import NamedTuple
 
@@ -24,8 +25,10 @@ class Layer(NamedTuple):
 def add_layer(pdf: pikepdf.Pdf, page: pikepdf.Page, layer: Layer, font: pikepdf.Object, name: str) -> None:
     matrix = b" ".join(b"%.7f" % value for value in _from_pixels(page, layer.size, name))
     start = b"q %b cm BT %b 1 Tf 3 Tr\n" % (matrix, _font_name(page, font).unparse())
-    content = zlib.compress(start + zlib.decompress(layer.operators) + b"\nET Q\n", 9)
-    stream = pdf.make_stream(content, Filter=Name.FlateDecode)
+    content = start + zlib.decompress(layer.operators) + b"\nET Q\n"
+    if Name.StructTreeRoot in pdf.Root:  # In a tagged PDF, all content has a tag or is an artifact.
+        content = b"/Artifact BMC\n%bEMC\n" % content
+    stream = pdf.make_stream(zlib.compress(content, 9), Filter=Name.FlateDecode)
     stream[OUR_LAYER] = True
     # First, where no clip, matrix or unbalanced `q` of the page's own content can reach it.
     page.contents_add(stream, prepend=True)
@@ -49,7 +52,7 @@ def _from_pixels(page: pikepdf.Page, size: tuple[int, int], name: str) -> list[f
     crop = _box(page.obj.get("/CropBox")) or media
     left, bottom, right, top = *map(max, media[:2], crop[:2]), *map(min, media[2:], crop[2:])
     corners = [complex(left, top), complex(right, top), complex(right, bottom), complex(left, bottom)]
-    turns = int(pikepdf.as_float(page.obj.get("/Rotate"), 0.0) / 90)
+    turns = int(_number(page.obj.get("/Rotate")) / 90)
     origin, top_right, _, bottom_left = (corners[(corner - turns) % 4] for corner in range(4))
     across, down = (top_right - origin) / size[0], (bottom_left - origin) / size[1]
     if abs(abs(across) - abs(down)) > max(0.01, 2 / min(size)) * abs(across):
@@ -60,5 +63,9 @@ def _from_pixels(page: pikepdf.Page, size: tuple[int, int], name: str) -> list[f
 def _box(array: pikepdf.Object | None) -> _Box | None:
     if not isinstance(array, Array) or len(array) != 4:
         return None
-    a, b, c, d = (pikepdf.as_float(value, 0.0) for value in array.as_list())
+    a, b, c, d = map(_number, array.as_list())
     return (min(a, c), min(b, d), max(a, c), max(b, d)) if a != c and b != d else None
+
+
+def _number(value: object) -> float:
+    return float(value) if isinstance(value, int | Decimal) else 0.0

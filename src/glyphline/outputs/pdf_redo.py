@@ -10,19 +10,23 @@ OUR_LAYER = Name.GlyphlineLayer  # Marks a content stream that holds nothing but
 _INVISIBLE = 3
 _SHOWING = ("Tj", "TJ", "'", '"')
 _PLACING = ("BT", "ET", "Td", "TD", "Tm", "T*", "'", '"')
+_Forms = dict[tuple[int, int], bool]  # The forms that were met, and whether each was changed.
 
 
-def remove_invisible_text(pdf: pikepdf.Pdf, page: pikepdf.Page) -> None:
+def remove_invisible_text(pdf: pikepdf.Pdf, page: pikepdf.Page) -> bool:
+    """Returns whether the page had any, other than a layer of ours."""
     contents = page.obj.get("/Contents")
     if isinstance(contents, Array):
         page.obj.Contents = Array(
             [s for s in contents.as_list() if isinstance(s, Stream) and OUR_LAYER not in s]
         )
-    if (content := _without_invisible(page.obj, page.obj.get("/Resources"), False, set())) is not None:
+    forms: _Forms = {}
+    if (content := _without_invisible(page.obj, page.obj.get("/Resources"), False, forms)) is not None:
         page.obj.Contents = pdf.make_stream(zlib.compress(content), Filter=Name.FlateDecode)
+    return content is not None or any(forms.values())
 
 
-def _without_invisible(owner: pikepdf.Object, resources: Any, hidden: bool, seen: set[Any]) -> bytes | None:
+def _without_invisible(owner: pikepdf.Object, resources: Any, hidden: bool, seen: _Forms) -> bytes | None:
     """None if there is nothing to remove. The forms that `owner` draws are changed in place."""
     instructions: list[Any] = list(pikepdf.parse_content_stream(owner))
     saved: list[bool] = []
@@ -63,10 +67,11 @@ def _side_effects(showing: Any) -> list[Any]:
     return {"'": [([], Operator("T*"))], '"': [*spacing, ([], Operator("T*"))]}.get(operator, [])
 
 
-def _clean_form(name: Any, resources: Any, hidden: bool, seen: set[Any]) -> None:
+def _clean_form(name: Any, resources: Any, hidden: bool, seen: _Forms) -> None:
     objects = resources.get("/XObject") if isinstance(resources, Dictionary) else None
     form = objects.get(name) if isinstance(objects, Dictionary) and isinstance(name, Name) else None
     if isinstance(form, Stream) and form.get("/Subtype") == Name.Form and form.objgen not in seen:
-        seen.add(form.objgen)
+        seen[form.objgen] = False
         if (content := _without_invisible(form, form.get("/Resources", resources), hidden, seen)) is not None:
             form.write(zlib.compress(content), filter=Name.FlateDecode)
+            seen[form.objgen] = True

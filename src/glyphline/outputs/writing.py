@@ -15,10 +15,11 @@ from glyphline.files import atomic_path
 from glyphline.inputs.origin import Origin
 from glyphline.outputs import folders, text
 from glyphline.outputs.formats import Format
+from glyphline.outputs.pdf_loading import write_pdf
 
 
-def write(format: Format, pages: Iterable[Page], path: Path, *, many_sources: bool = False) -> None:
-    """Nothing at `path` changes until every page is written.
+def write(format: Format, pages: Iterable[Page], path: Path, *, many_sources: bool = False) -> list[str]:
+    """Returns notes on what the output could not keep. Nothing at `path` changes until every page is written.
 
     `labels` makes a folder. So do `page` and `overlay`, given several pages or a folder's name.
     With `many_sources`, `text` and `layout` put each source's name above its pages.
@@ -34,18 +35,19 @@ def write(format: Format, pages: Iterable[Page], path: Path, *, many_sources: bo
     else:
         with atomic_path(path) as temporary, temporary.open("w+b") as stream:
             if format is Format.pdf:
-                _write_pdf(pages, stream)
-            else:
-                write_stream(format, pages, stream, many_sources=many_sources)
+                return _write_pdf(pages, stream)
+            write_stream(format, pages, stream, many_sources=many_sources)
+    return []
 
 
 def write_stream(
     format: Format, pages: Iterable[Page], stream: BinaryIO, *, many_sources: bool = False
-) -> None:
-    """`stream` may be a pipe: it is flushed after each page and never sought."""
+) -> list[str]:
+    """Returns notes, as `write` does. `stream` may be a pipe: it is flushed after each page, never sought."""
+    notes = []
     if format is Format.pdf:
         with tempfile.TemporaryFile() as seekable:
-            _write_pdf(pages, seekable)
+            notes = _write_pdf(pages, seekable)
             seekable.seek(0)
             shutil.copyfileobj(seekable, stream)
     elif format is Format.overlay:
@@ -55,6 +57,7 @@ def write_stream(
             stream.write(piece.encode("utf-8", "backslashreplace"))  # A file's name need not be UTF-8.
             stream.flush()
     stream.flush()
+    return notes
 
 
 def render(format: Format, pages: Iterable[Page], *, many_sources: bool = False) -> Iterator[str]:
@@ -128,9 +131,7 @@ def _only_page(format: Format, pages: Iterable[Page]) -> Page:
     return first[0]
 
 
-def _write_pdf(pages: Iterable[Page], stream: BinaryIO) -> None:
-    from glyphline.outputs.pdf import write_pdf
-
+def _write_pdf(pages: Iterable[Page], stream: BinaryIO) -> list[str]:
     origins: dict[Origin, None] = {}
 
     def noted(page: Page) -> Page:
@@ -139,7 +140,7 @@ def _write_pdf(pages: Iterable[Page], stream: BinaryIO) -> None:
         return page
 
     try:
-        write_pdf(map(noted, pages), stream)
+        return write_pdf(map(noted, pages), stream)
     finally:  # The inputs are copied last, and no file may get the text of the one that it replaced.
         for origin in origins:
             origin.check_unchanged()

@@ -9,13 +9,13 @@ from glyphline.inputs.limits import LimitError
 from glyphline.outputs import Format, write_stream
 from glyphline.outputs.folders import page_name
 from glyphline.outputs.labels import label_files
-from glyphline.outputs.pdf import write_pdf
+from glyphline.outputs.pdf_loading import write_pdf
 from glyphline.outputs.writing import page_files
 from glyphline.serve.media import MEDIA_TYPES, ZIP, Output
 
 
 def render(format: Format, pages: Sequence[Page], most_bytes: int) -> Output:
-    content = io.BytesIO()
+    content, notes = io.BytesIO(), [note for page in pages for note in page.notes]
     is_folder = format is Format.labels or (format.holds_one_page and len(pages) > 1)
     if is_folder:
         with zipfile.ZipFile(content, "w") as archive:
@@ -23,7 +23,7 @@ def render(format: Format, pages: Sequence[Page], most_bytes: int) -> Output:
                 archive.writestr(name, file)
                 _check_size(format, content, most_bytes)
     elif format is Format.pdf:
-        write_pdf(pages, content, in_memory=True)
+        notes += write_pdf(pages, content, in_memory=True)
     else:
         write_stream(format, pages, content)
     _check_size(format, content, most_bytes)
@@ -31,7 +31,7 @@ def render(format: Format, pages: Sequence[Page], most_bytes: int) -> Output:
         content.getvalue(),
         ZIP if is_folder else MEDIA_TYPES[format],
         f".{format}.zip" if is_folder else format.suffix,
-        tuple(dict.fromkeys(note for page in pages for note in page.notes)),
+        tuple(dict.fromkeys(notes)),
     )
 
 

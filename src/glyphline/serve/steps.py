@@ -24,11 +24,11 @@ from glyphline.inputs.limits import LimitError, lower_pixel_limit
 from glyphline.inputs.opening import format_of, open_pages, page_count
 from glyphline.inputs.origin import Origin
 from glyphline.inputs.page_ranges import parse_pages
-from glyphline.inputs.pdf_file import PasswordError
+from glyphline.inputs.pdf_support import PasswordError
 from glyphline.outputs import Format
 from glyphline.outputs.jsonl import page_from_object, page_object
 from glyphline.outputs.labels import as_png, line_crop
-from glyphline.outputs.pdf import check_can_write
+from glyphline.outputs.pdf_loading import check_can_write
 from glyphline.reader import Reader
 from glyphline.serve import messages
 from glyphline.serve.correcting import corrected, line_id
