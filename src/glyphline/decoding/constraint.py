@@ -26,19 +26,23 @@ class Constraint:
         """Given that the key less its last character can."""
         if key[-1] == " " and (len(key) == 1 or key[-2] == " "):
             return False
-        return self._fits(key, partly=True)
+        return self._is_allowed(key[-1]) and self._matches(key, partly=True)
 
     def spellings(self, key: str) -> list[str]:
         """The texts of the right form that a key stands for. The validator has not seen them."""
         texts = self._lexicon.spellings(key) if self._lexicon else [key]
-        return [text for text in texts if text and text[-1] != " " and self._fits(text, partly=False)]
+        return [text for text in texts if text and text[-1] != " " and self._fits(text)]
 
     def is_valid(self, text: str) -> bool:
         return self._validator is None or bool(self._validator(other_order(text)))
 
-    def _fits(self, text: str, partly: bool) -> bool:
-        if self._allowed and not self._allowed.issuperset(text):
-            return False
+    def _fits(self, text: str) -> bool:
+        return self._is_allowed(text) and self._matches(text, partly=False)
+
+    def _is_allowed(self, text: str) -> bool:
+        return not self._allowed or self._allowed.issuperset(text)
+
+    def _matches(self, text: str, partly: bool) -> bool:
         return not self._matchers or any(matcher.matches(text, partly) for matcher in self._matchers)
 
 

@@ -1,20 +1,23 @@
 """A recogniser's output for a stretch of a line, and how well a given text fits it."""
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import pairwise
 
 import numpy as np
 
 from glyphline.alphabets import is_wide
+from glyphline.decoding.alignment import Trellis
 from glyphline.decoding.greedy import Decoded, decode_greedy
 from glyphline.decoding.spelling import without_case
 
 BLANK = ""
 Candidates = list[tuple[str, float]]  # A frame's likely characters with their probabilities, best first.
 _MOST_CANDIDATES = 20
+_KEPT_CLASSES, _WORTH_KEEPING = 32, math.log(1e-9)  # Of each frame of a long line.
+_UNLIKELY = math.log(1e-30)  # The score of the others, and the least that a recogniser gives.
 
 
 class Symbols:
@@ -31,33 +34,42 @@ class Symbols:
 
 @dataclass(frozen=True, eq=False)
 class Frames:
-    scores: np.ndarray  # Log-probabilities, as (frame, class).
-    best: np.ndarray  # Each frame's best class.
+    scores: np.ndarray  # Log-probabilities, as (frame, column). Column 0 is the blank.
+    classes: np.ndarray | None  # Each score's class. None: there is a column for every class, in order.
+    best: np.ndarray  # Each frame's best class,
+    best_scores: np.ndarray  # and its score.
     symbols: Symbols
     width: float  # Of one frame, as a fraction of the line.
     first: int = 0  # The line's frame that this stretch begins with.
 
     @classmethod
-    def of_line(cls, scores: np.ndarray, symbols: Symbols, width: float) -> "Frames":
+    def of_long_line(cls, stretches: Iterable[np.ndarray], symbols: Symbols, length: float) -> "Frames":
+        """From consecutive scores, of which only the likeliest are kept. `length` is all theirs, in lines."""
+        kept = map(partial(_likeliest, symbols=symbols), stretches)
+        scores, classes = map(np.concatenate, zip(*kept, strict=True))
+        return cls.of_line(scores, symbols, length / len(scores), classes)
+
+    @classmethod
+    def of_line(
+        cls, scores: np.ndarray, symbols: Symbols, width: float, classes: np.ndarray | None = None
+    ) -> "Frames":
         """A gap between two Han characters is not a space, so there it becomes a blank, in `scores` too."""
-        best = scores.argmax(1)
+        frames, columns = np.arange(len(scores)), scores.argmax(1)
+        best = columns if classes is None else classes[frames, columns]
         spaces = symbols.cased.get(" ", [])
+        space_columns = spaces if classes is None else list(range(1, len(spaces) + 1))
         inked = [(frame, index) for frame, index in enumerate(best.tolist()) if index and index not in spaces]
         wide = [(frame, is_wide(symbols.alphabet[index - 1])) for frame, index in inked]
         for (left, left_is_wide), (right, right_is_wide) in pairwise(wide):
             if left_is_wide and right_is_wide:
                 gap = scores[left + 1 : right]
-                gap[:, 0] = np.logaddexp.reduce(gap[:, [0, *spaces]], axis=1)
-                gap[:, spaces] = -np.inf
-                best[left + 1 : right] = 0
-        return cls(scores, best, symbols, width)
+                gap[:, 0] = np.logaddexp.reduce(gap[:, [0, *space_columns]], axis=1)
+                gap[:, space_columns] = -np.inf
+                best[left + 1 : right] = columns[left + 1 : right] = 0
+        return cls(scores, classes, best, scores[frames, columns], symbols, width)
 
     def __len__(self) -> int:
         return len(self.scores)
-
-    @cached_property
-    def best_scores(self) -> np.ndarray:
-        return self.scores[np.arange(len(self)), self.best]
 
     @cached_property
     def greedy(self) -> Decoded:
@@ -66,9 +78,10 @@ class Frames:
         return self._in_line(decode_greedy(self.best, np.exp(self.best_scores), self.symbols.alphabet))
 
     def part(self, start: int, end: int) -> "Frames":
-        return replace(
-            self, scores=self.scores[start:end], best=self.best[start:end], first=self.first + start
-        )
+        rows = slice(start, end)
+        classes = None if self.classes is None else self.classes[rows]
+        arrays = self.scores[rows], classes, self.best[rows], self.best_scores[rows]
+        return Frames(*arrays, self.symbols, self.width, self.first + start)
 
     def stripped(self) -> "Frames":
         """Without the frames of leading and trailing spaces."""
@@ -85,17 +98,15 @@ class Frames:
 
         Given `caseless`, only those characters, each with its cases taken together.
         """
-        scores, columns = self.scores, None
+        near = np.flatnonzero(self.scores >= (self.best_scores - reach)[:, None])
+        frames, columns = np.divmod(near, self.scores.shape[1])
+        values = self.scores[frames, columns]
+        classes = columns if self.classes is None else self.classes[frames, columns]
         if caseless:
-            columns = np.sort(
-                [0, *(index for char in caseless for index in self.symbols.caseless.get(char, []))]
+            wanted = np.isin(
+                classes, [0, *(n for char in caseless for n in self.symbols.caseless.get(char, []))]
             )
-            scores = scores[:, columns]
-        near = np.flatnonzero(scores >= (self.best_scores - reach)[:, None])
-        frames, classes = np.divmod(near, scores.shape[1])
-        values = scores[frames, classes]
-        if columns is not None:
-            classes = columns[classes]
+            frames, classes, values = frames[wanted], classes[wanted], values[wanted]
         order = np.lexsort((-values, frames))
         order = order[np.arange(len(order)) - frames.searchsorted(frames) < _MOST_CANDIDATES]
         found: list[dict[str, float]] = [{} for _ in range(len(self))]
@@ -108,59 +119,53 @@ class Frames:
 
     def log_likelihood(self, text: str, caseless: bool = False, summed: bool = True) -> float:
         """Of all the text's alignments, or of its best. Minus infinity if the frames cannot spell it."""
-        if (emissions := self._emissions(text, caseless)) is None:
-            return -math.inf
-        combine = np.logaddexp if summed else np.maximum
-        return float(combine.reduce(_trellis(emissions, _skips(text, caseless), combine)[-1, -2:]))
+        trellis = self._trellis(text, caseless, np.logaddexp if summed else np.maximum)
+        return trellis.score if trellis else -math.inf
 
     def aligned(self, text: str, caseless: bool = False) -> Decoded | None:
         """Each character's place and probability on the text's best alignment, if it has one."""
         seen = "".join(self.greedy.characters)
         if seen == text and len(text) == len(self.greedy.characters):
             return self.greedy
-        if (emissions := self._emissions(text, caseless)) is None:
+        trellis = self._trellis(text, caseless, np.maximum)
+        if not trellis or trellis.score == -math.inf:
             return None
-        skips = _skips(text, caseless)
-        trellis = _trellis(emissions, skips, np.maximum)
-        if trellis[-1, -2:].max() == -np.inf:
-            return None
-        states = [2 * len(text) - int(trellis[-1, -2] > trellis[-1, -1])]
-        for row in trellis[-2:0:-1]:
-            state = states[-1]
-            stay, step, skip = row[state + 2], row[state + 1], row[state] + skips[state]
-            states.append(state - (0 if stay >= max(step, skip) else 1 if step >= skip else 2))
-        path = np.array(states[::-1])
-        probabilities = np.exp(np.minimum(emissions[np.arange(len(path)), path], 0))
+        path, scores = trellis.best_path()
+        probabilities = np.exp(np.minimum(scores, 0))
         return self._in_line(decode_greedy(path % 2 * (path + 1) // 2, probabilities, text))
 
     def _in_line(self, decoded: Decoded) -> Decoded:
         return replace(decoded, centres=[centre + self.first for centre in decoded.centres])
 
-    def _emissions(self, text: str, caseless: bool) -> np.ndarray | None:
-        """(frame, state), where the states are the characters with a blank on either side of each."""
+    def _trellis(self, text: str, caseless: bool, combine: np.ufunc) -> Trellis | None:
+        key = without_case(text) if caseless else text
         classes = self.symbols.caseless if caseless else self.symbols.cased
-        groups = [classes.get(char, []) for char in (without_case(text) if caseless else text)]
+        groups = [classes.get(char, []) for char in key]
         if not all(groups) or not len(self):
             return None
-        emissions = np.repeat(self.scores[:, :1].astype(float), 2 * len(text) + 1, axis=1)
+        return Trellis(key, len(self), lambda rows, chars: self._emissions(rows, groups[chars]), combine)
+
+    def _emissions(self, rows: slice, groups: list[list[int]]) -> np.ndarray:
+        """(frame, state), where the states are the groups of classes with a blank on either side of each."""
+        scores = self.scores[rows]
+        emissions = np.repeat(scores[:, :1].astype(float), 2 * len(groups) + 1, axis=1)
+        if self.classes is not None:
+            scores = np.full((len(scores), len(self.symbols.alphabet) + 1), _UNLIKELY, scores.dtype)
+            np.put_along_axis(scores, self.classes[rows], self.scores[rows], 1)
         if groups:
             starts = np.cumsum([0, *map(len, groups[:-1])])
-            columns = self.scores[:, [index for group in groups for index in group]]
+            columns = scores[:, [index for group in groups for index in group]]
             emissions[:, 1::2] = np.logaddexp.reduceat(columns, starts, axis=1)
         return emissions
 
 
-def _skips(text: str, caseless: bool) -> np.ndarray:
-    """0 for a state that may follow the one two before it, else minus infinity: repeats need a blank."""
-    skips = np.full(2 * len(text) + 1, -np.inf)
-    skips[3::2] = [-np.inf if a == b else 0 for a, b in pairwise(without_case(text) if caseless else text)]
-    return skips
-
-
-def _trellis(emissions: np.ndarray, skips: np.ndarray, combine: np.ufunc) -> np.ndarray:
-    """CTC's forward recursion, with a row for the start and two columns of padding on the left."""
-    trellis = np.full((len(emissions) + 1, emissions.shape[1] + 2), -np.inf)
-    trellis[0, 2] = 0
-    for last, row, emission in zip(trellis, trellis[1:, 2:], emissions, strict=False):
-        np.add(combine(combine(last[2:], last[1:-1]), last[:-2] + skips), emission, out=row)
-    return trellis
+def _likeliest(scores: np.ndarray, symbols: Symbols) -> tuple[np.ndarray, np.ndarray]:
+    """The scores that each frame keeps, and their classes: the blank, the spaces, then the best others."""
+    fixed = [0, *symbols.cased.get(" ", [])]
+    peaks = scores.max(0, initial=_UNLIKELY)
+    peaks[fixed] = -np.inf
+    count = min(_KEPT_CLASSES, len(peaks) - len(fixed))
+    likely = (-peaks).argsort()[: max(count, np.count_nonzero(peaks > _WORTH_KEEPING))]  # Few, mostly.
+    others = likely[(-scores[:, likely]).argpartition(count - 1, axis=1)[:, :count]]
+    classes = np.hstack([np.tile(fixed, (len(scores), 1)), others], dtype=np.int32)
+    return np.take_along_axis(scores, classes, 1), classes

@@ -15,6 +15,7 @@ from glyphline.errors import DataError
 _LONGEST_MATCH = 1000  # Compiling unrolls the least count of every repeat.
 _MOST_UNROLLED = 100_000  # Parts that this may add, also those that can match nothing.
 _SECONDS_A_LINE = 2.0
+_SECONDS_A_CHARACTER = 1e-7  # Of each text that is tried: going through it once is no backtracking.
 _PLAIN = {"LITERAL", "NOT_LITERAL", "ANY", "IN", "AT", "BRANCH", "SUBPATTERN", "MAX_REPEAT", "MIN_REPEAT"}
 
 
@@ -81,6 +82,7 @@ class Matcher:
 
     def matches(self, text: str, partly: bool = False) -> bool:
         start = time.thread_time()
+        self._seconds_left += _SECONDS_A_CHARACTER * len(text)
         try:
             if self._seconds_left > 0:
                 compiled = self._pattern.compiled

@@ -1,8 +1,12 @@
 """The best readings of a line, or of the stretches of it that are legal, by one recogniser or several."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+from typing import TypeVar
 
 import numpy as np
 
@@ -23,6 +27,9 @@ _SHORT_ENTRY, _LONG_ENTRY = 3, 10
 _SMALL_LEXICON = 50
 _CHECK_TOLERANCE = math.log(10)  # One wrong number in ten passes a check digit, so it may only break ties.
 _USUAL_SURPRISE = 2.5  # In nats a character. Without it, a language model would favour dropping some.
+_MOST_HELD = 64
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -65,12 +72,15 @@ class Search:
         starts = [0, *(frame for frame in runs if frame and line.best[frame - 1])]
         ends = [*(frame for frame in runs if frame < len(line) and line.best[frame]), len(line)]
         costs = -np.concatenate([[0], line.best_scores.cumsum()])
+
+        def beams_from(first: int) -> Iterator[tuple[int, dict[str, float]]]:
+            stops = (ends[words[last].stop] for last in range(first, len(words)))
+            return self._beams(candidates, costs, starts[words[first].start], stops)
+
         first = 0
         while first < len(words):
             start = starts[words[first].start]
-            stops = (ends[word.stop] for word in words[first:])
-            reached = list(self._beams(candidates, costs, start, stops))
-            for count, (end, proposals) in reversed(list(enumerate(reached))):
+            for count, (end, proposals) in _last_first(partial(beams_from, first)):
                 if found := proposals and self._choose(self._parts(start, end), proposals):
                     yield range(words[first].start, words[first + count].stop), found
                     first += count
@@ -181,6 +191,15 @@ class Search:
         text, score = reading
         ends = range(1, len(text) + 1) if self._has_rewards else ()
         return -score - sum(self._reward(text[:end]) for end in ends)
+
+
+def _last_first(make: Callable[[], Iterator[T]]) -> Iterator[tuple[int, T]]:
+    """The numbered items in reverse. Few are held, and the rest made again: each may be as long as a line."""
+    count = None
+    while held := deque(enumerate(islice(make(), count)), _MOST_HELD):
+        yield from reversed(held)
+        if not (count := held[0][0]):
+            return
 
 
 def _outline(text: str) -> str:

@@ -18,6 +18,7 @@ from glyphline.models.manifest import Model
 from glyphline.models.runtime import load_network
 from glyphline.stages.prepare import BUCKET_RATIO, line_input, line_width, resized
 from glyphline.stages.second_look import Best, decoded_with_care
+from glyphline.stages.windows import in_windows
 
 if TYPE_CHECKING:
     from glyphline.decoding.frames import Frames, Symbols
@@ -25,6 +26,8 @@ if TYPE_CHECKING:
 _FAST, _DETAILED = np.array(0, np.int64), np.array(1, np.int64)
 # Of one call, which has a fixed cost. On a CPU, more would outgrow the cache. With 0, it reads one line.
 _BATCH_COLUMNS = {Device.cpu: 768, Device.openvino: 0, Device.cuda: 16_384, Device.tensorrt: 16_384}
+# In line heights. While it scores all classes, one of ours holds many copies of the scores.
+_OUR_WINDOW, _OTHERS_WINDOW = 48, 128
 _CROWDED = 0.32  # A character's mean width, in line heights.
 _SURE, _STRETCH = 0.8, 1.3
 
@@ -64,6 +67,7 @@ class Recognizer:
         self.device = device
         # Another maker's network may take only one line a call.
         self._batch_columns = _BATCH_COLUMNS[device] if self.spec.output == "best" or device.is_gpu else 0
+        self._window = _OUR_WINDOW if self.spec.output == "best" else _OTHERS_WINDOW
         path = model.folder / self.spec.file
         self._network = load_network(path, device)
         classes = self._network.output_shapes[-1][-1]
@@ -135,11 +139,14 @@ class Recognizer:
         """For each line, every frame's best class and its probability."""
         if self.spec.output == "best":
             classes, probabilities = self._network.run(lines, ["classes", "probabilities"], detail=_FAST)
-        else:
-            scores = self._network.run(lines)[0]
-            classes = scores.argmax(2)
-            probabilities = np.take_along_axis(scores, classes[..., None], 2)[..., 0]
-        return [(classes[index], probabilities[index]) for index in range(len(lines))]
+            return [(classes[index], probabilities[index]) for index in range(len(lines))]
+        if len(lines) > 1:
+            return list(map(_best_of, self._network.run(lines)[0]))
+        stretches = map(
+            _best_of, in_windows(lines, self._window, lambda window: self._network.run(window)[0][0])
+        )
+        classes, probabilities = map(np.concatenate, zip(*stretches, strict=True))
+        return [(classes, probabilities)]
 
     @cached_property
     def reads_chinese(self) -> bool:
@@ -155,12 +162,25 @@ class Recognizer:
     def frames(self, crop: np.ndarray) -> "Frames":
         from glyphline.decoding.frames import Frames
 
-        scores, width = self.log_probabilities(crop), line_width(crop, self.spec)
-        return Frames.of_line(scores, self.symbols, max(width, self.spec.padded_width) / width / len(scores))
+        width = line_width(crop, self.spec)
+        line = line_input(crop, self.spec, width)[None]
+        length = line.shape[-1] / width
+        if line.shape[-1] > self._window * self.spec.height:
+            return Frames.of_long_line(in_windows(line, self._window, self._log_scores), self.symbols, length)
+        scores = self._log_scores(line)
+        return Frames.of_line(scores, self.symbols, length / len(scores))
 
     def log_probabilities(self, crop: np.ndarray) -> np.ndarray:
-        """(frame, class) for a rectified crop. Class 0 is the blank."""
-        line = line_input(crop, self.spec, line_width(crop, self.spec))[None]
+        """(frame, class) for a short rectified crop. Class 0 is the blank."""
+        return self._log_scores(line_input(crop, self.spec, line_width(crop, self.spec))[None])
+
+    def _log_scores(self, line: np.ndarray) -> np.ndarray:
         if self.spec.output == "best":
             return self._network.run(line, ["log_probabilities"], detail=_DETAILED)[0]
-        return np.log(np.maximum(self._network.run(line)[0][0], 1e-30))
+        scores = np.maximum(self._network.run(line)[0][0], 1e-30)
+        return np.log(scores, out=scores)
+
+
+def _best_of(scores: np.ndarray) -> Best:
+    classes = scores.argmax(1)
+    return classes, scores[np.arange(len(scores)), classes]
