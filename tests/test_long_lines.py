@@ -15,6 +15,14 @@ from glyphline.stages.windows import in_windows
 WORDS = "the river window amount 12.50 brown invoice "
 
 
+def outcome(found):
+    """To six places, since the classes that are left out have a probability too, of 1e-9."""
+    if found is None:
+        return None
+    numbers = [*found.decoded.centres, *found.decoded.probabilities, *(score for _, score in found.ranked)]
+    return [text for text, _ in found.ranked], np.round(numbers, 6).tolist()
+
+
 @pytest.mark.parametrize("width", [8, 160, 161, 240, 272, 273, 1000])
 def test_windows_give_every_frame_once(width):
     line = np.tile(np.arange(width), (1, 1, 4, 1))
@@ -48,9 +56,9 @@ def test_the_likeliest_classes_give_the_same_results_as_all(options):
     kept = Frames.of_long_line(np.array_split(whole.scores, 5), SYMBOLS, 1)
     assert kept.scores.shape[1] < whole.scores.shape[1] / 2
     ours, theirs = (Search(Decoding(**options), [frames]) for frames in (kept, whole))
-    assert ours.whole() == theirs.whole()
-    found = list(theirs.stretches())
-    assert found and list(ours.stretches()) == found
+    assert outcome(ours.whole()) == outcome(theirs.whole())
+    found = [(place, outcome(one)) for place, one in theirs.stretches()]
+    assert found and [(place, outcome(one)) for place, one in ours.stretches()] == found
 
 
 def test_aligning_in_blocks_agrees_with_one_trellis(monkeypatch):
