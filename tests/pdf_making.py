@@ -4,9 +4,12 @@ import io
 import subprocess
 import sys
 import zlib
+from functools import cache
 
 import numpy as np
 import pikepdf
+from drawing import LATIN_FONT
+from fontTools.ttLib import TTFont
 from pikepdf import Dictionary, Name
 
 from glyphline.inputs.opening import open_pages
@@ -88,3 +91,47 @@ def memory_growth(setup, work):
     peak = "int(open('/proc/self/status').read().split('VmHWM:')[1].split()[0]) / 1024"
     code = f"{setup}\nbefore = {peak}\n{work}\nprint({peak} - before)"
     return float(subprocess.run([sys.executable, "-c", code], stdout=subprocess.PIPE, check=True).stdout)
+
+
+@cache
+def _typeface(path):
+    font = TTFont(path, fontNumber=0)
+    return font, font.getBestCmap()
+
+
+def typeset(lines, mapped=lambda char: char, font_path=LATIN_FONT):
+    """A page in an embedded font, whose ToUnicode map claims `mapped(char)` for each character."""
+    font, cmap = _typeface(font_path)
+    names = {char: cmap[ord(char)] for text in lines for char in text}
+    codes = {char: font.getGlyphID(name) for char, name in names.items()}
+    content = "".join(
+        f"BT /F2 12 Tf 12 {170 - 24 * row} Td <{''.join(f'{codes[char]:04x}' for char in text)}> Tj ET "
+        for row, text in enumerate(lines)
+    )
+    claims = {code: char if char == " " else mapped(char) for char, code in codes.items()}
+    pairs = "".join(
+        f"1 beginbfchar <{code:04x}> <{claim.encode('utf-16-be').hex()}> endbfchar\n"
+        for code, claim in claims.items()
+        if claim
+    )
+    pdf, scale = pikepdf.new(), 1000 / font["head"].unitsPerEm
+    descriptor = Dictionary(
+        Flags=4, Ascent=900, Descent=-230, FontFile2=pdf.make_stream(font_path.read_bytes())
+    )
+    widths = [each for char, name in names.items() for each in (codes[char], [font["hmtx"][name][0] * scale])]
+    glyphs = Dictionary(
+        Subtype=Name.CIDFontType2,
+        BaseFont=Name.Own,
+        CIDToGIDMap=Name.Identity,
+        FontDescriptor=descriptor,
+        W=widths,
+    )
+    add_page(pdf, content, size=(400, 200)).Resources.Font.F2 = Dictionary(
+        Type=Name.Font,
+        Subtype=Name.Type0,
+        BaseFont=Name.Own,
+        Encoding=Name("/Identity-H"),
+        DescendantFonts=[glyphs],
+        ToUnicode=pdf.make_stream(f"1 begincodespacerange <0000> <ffff> endcodespacerange\n{pairs}".encode()),
+    )
+    return saved(pdf, compress_streams=False)

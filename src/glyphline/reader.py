@@ -15,7 +15,7 @@ from glyphline.errors import ChangedError, GlyphlineError, InputError
 from glyphline.inputs.memory import keeping_room
 from glyphline.inputs.opening import open_pages
 from glyphline.inputs.origin import Origin, Source
-from glyphline.inputs.page import PendingPage
+from glyphline.inputs.page import LoadedPage, PendingPage
 from glyphline.models.devices import Device
 from glyphline.models.store import find_model
 from glyphline.parallel import Workers, allowed_cores
@@ -163,11 +163,12 @@ class Reader:
     def _read_page(self, options: _Options, origin: Origin, pending: PendingPage) -> Page:
         loaded = pending.load()
         image, detection = loaded.pixels, None
+        embedded = () if options.single_line else self._own_lines(loaded)
         if options.single_line:
             every = readings = [read_single_line(self._recognizer, image)]
             kept = [reading for reading in readings if reading.text and not scripts.is_foreign(reading)]
         else:
-            unread = erased(image, [np.array(line.quad, np.float32) for line in loaded.embedded])
+            unread = erased(image, [np.array(line.quad, np.float32) for line in embedded])
             detection = self._detector.detect(unread, options.detector_threads, self._orienter.is_text)
             by_box = self._orienter.read(image, [*detection.quads, *detection.headlines])
             count = len(detection.quads)
@@ -178,20 +179,28 @@ class Reader:
             readings = ordinary + headlines
             kept = select(ordinary, headlines, self._recognizer.spec.least_confidence)
             kept = joined_where_doubled(kept, partial(self._orienter.read_as_is, image))
-            kept = without_known(kept, loaded.embedded)
+            kept = without_known(kept, embedded)
         if options.debug:
             name = f"{Path(origin.name).name}-page{pending.number}"
             save_stages(options.debug, name, image, detection, every, kept)
         notes = (scripts.NOTE,) if scripts.lacks_script(readings, kept) else ()
         kept = in_context(kept, self._recognizer)
         lines = [build_line(reading, image.shape) for reading in kept]
-        ordered, angle = in_reading_order(lines if options.single_line else [*lines, *loaded.embedded])
+        ordered, angle = in_reading_order([*lines, *embedded])
         height, width = image.shape[:2]
         page = Page(origin.name, pending.number, width, height, ordered, angle, loaded.dpi, notes, origin)
         if options.searcher:
             sources = {(line.text, line.quad): reading for line, reading in zip(lines, kept, strict=True)}
             return self._searched(page, sources, options.searcher, options.single_line)
         return page
+
+    def _own_lines(self, loaded: LoadedPage) -> tuple[Line, ...]:
+        """A PDF's own text, as far as its pixels bear it out."""
+        if loaded.own_text:
+            from glyphline.stages.own_text import check_own_text
+
+            check_own_text(loaded.own_text, loaded.pixels, self._recognizer)
+        return loaded.embedded
 
     def _searched(
         self, page: Page, readings: dict[tuple[str, Quad], Reading], searcher: "Searcher", single_line: bool

@@ -2,20 +2,26 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from glyphline.document import Line
+
+if TYPE_CHECKING:
+    from glyphline.inputs.pdf_lines import OwnText
 
 
 @dataclass(frozen=True)
 class LoadedPage:
     pixels: np.ndarray  # uint8, grey or RGB, as a viewer shows the page.
     dpi: float | None = None
-    embedded: tuple[
-        Line, ...
-    ] = ()  # A PDF's own text, in the same pixels. The reader does not read it again.
+    own_text: "OwnText | None" = None  # A PDF's, in the same pixels.
+
+    @property
+    def embedded(self) -> tuple[Line, ...]:
+        """The lines of its own text, but for what a check has struck. They are not read again."""
+        return self.own_text.lines() if self.own_text else ()
 
 
 class PendingPage(NamedTuple):

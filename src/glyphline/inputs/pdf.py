@@ -1,17 +1,15 @@
 """Rendering a PDF's pages, with the text that they already have."""
 
-import ctypes
 import logging
 import threading
 import weakref
 from collections.abc import Container, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from decimal import Decimal
 from functools import partial
 from pathlib import Path
 from typing import cast
 
-import numpy as np
 import pikepdf
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
@@ -25,7 +23,9 @@ from glyphline.inputs.pdf_characters import characters
 from glyphline.inputs.pdf_content import Content, pixel_size, survey
 from glyphline.inputs.pdf_damage import Inspector
 from glyphline.inputs.pdf_file import DamageError, entries, named_damage, opened_pages
-from glyphline.inputs.pdf_lines import embedded_lines
+from glyphline.inputs.pdf_lines import OwnText
+from glyphline.inputs.pdf_rendering import pixel_matrix, rendered
+from glyphline.inputs.pdf_visibility import View, without_hidden
 
 # PDFium allows one thread at a time, across all documents. Re-entrant, as the garbage collector may close
 # one document in the middle of another's page.
@@ -60,6 +60,7 @@ class _Document:
         pdf, self._password, self._entries = self._structure_stack.enter_context(opened_pages(origin))
         with named_damage(origin.name):
             _refuse_placeholder(origin.name, pdf.Root)
+        self._has_layers = "/OCProperties" in pdf.Root
         self._inspector = Inspector()
         self.count = len(self._entries)
         content = cast(Path | bytes, origin.content)
@@ -90,23 +91,25 @@ class _Document:
             rendering_bytes = _RENDERING_BYTES_A_PIXEL * size[0] * size[1] + self._bytes_a_page
             # In this order, so that a page that waits for room does not hold up the page that has it.
             with room_for(size[0] * size[1], rendering_bytes), _PDFIUM:
-                pixels = _rendered(page, size, colour)
+                pixels = rendered(page, size, colour)
                 if pixels.min() == pixels.max():
                     _check_truly_blank(content, lacks_objects)
-                to_pixels = _to_pixels(page, size)
-                if _flatten_annotations(page):
-                    pages.close()
-                    page = self._page(number, name, pages)
-                found = (
-                    []
-                    if self._origin.force_ocr
-                    else characters(page, to_pixels, self._origin.redo, content.is_scan)
-                )
+                found = []
+                if not self._origin.force_ocr:
+                    to_pixels = pixel_matrix(page, size)
+                    if is_flattened := _flatten_annotations(page):
+                        pages.close()
+                        page = self._page(number, name, pages)
+                    with closing(page.get_textpage()) as text:
+                        same = None if is_flattened else pixels
+                        view = View(page, text.raw, size, to_pixels, same, content.is_scan, self._has_layers)
+                        found = characters(text.raw, to_pixels, self._origin.redo, content.is_scan)
+                        found = without_hidden(found, view)
                 pages.close()  # With its decoded images, before another page is rendered.
                 if not self._pages_left:
                     self._renderer_stack.close()
         dpi = max(size) / max(width, height) * units_an_inch
-        return LoadedPage(pixels, round(dpi, 1), embedded_lines(found, size))
+        return LoadedPage(pixels, round(dpi, 1), OwnText(found, size) if found else None)
 
     def _reopen(self) -> None:
         self._renderer_stack.close()
@@ -171,25 +174,6 @@ def _user_unit(structure: pikepdf.Dictionary) -> float:
     return float(unit) if isinstance(unit, int | Decimal) and unit > 0 else 1.0
 
 
-def _rendered(page: pdfium.PdfPage, size: tuple[int, int], colour: bool) -> np.ndarray:
-    width, height = size
-    pixels = np.full((height, width, 3) if colour else (height, width), 255, np.uint8)
-    layout = raw.FPDFBitmap_BGR if colour else raw.FPDFBitmap_Gray
-    bitmap = raw.FPDFBitmap_CreateEx(width, height, layout, pixels.ctypes.data, pixels.strides[0])
-    flags = raw.FPDF_ANNOT | (raw.FPDF_REVERSE_BYTE_ORDER if colour else 0)
-    # PDFium rounds an image's edges outwards. Without this inset, a rounding error makes a scan one pixel
-    # larger than it is, and blurs all of it.
-    inset = 0.02
-    page_width, page_height = page.get_size()
-    across, down = (width - 2 * inset) / page_width, (height - 2 * inset) / page_height
-    matrix, clip = raw.FS_MATRIX(across, 0, 0, down, inset, inset), raw.FS_RECTF(0, 0, width, height)
-    raw.FPDF_RenderPageBitmapWithMatrix(bitmap, page, matrix, clip, flags)
-    if page.formenv:
-        raw.FPDF_FFLDraw(page.formenv, bitmap, page, 0, 0, width, height, 0, flags)
-    raw.FPDFBitmap_Destroy(bitmap)
-    return pixels
-
-
 def _check_truly_blank(content: Content, lacks_objects: bool) -> None:
     """Faults that are harmless on a page that shows something. Raises DamageError."""
     if lacks_objects:
@@ -200,25 +184,17 @@ def _check_truly_blank(content: Content, lacks_objects: bool) -> None:
         raw.FPDFBitmap_Destroy(bitmap)
 
 
-def _to_pixels(page: pdfium.PdfPage, size: tuple[int, int]) -> pdfium.PdfMatrix:
-    """From the page's own coordinates, before cropping and rotation."""
-    corners = []
-    for column, row in ((0, 0), (size[0], 0), (0, size[1])):
-        x, y = ctypes.c_double(), ctypes.c_double()
-        raw.FPDF_DeviceToPage(page, 0, 0, *size, 0, column, row, x, y)
-        corners.append((x.value, y.value, 1))
-    matrix = np.linalg.solve(corners, [(0, 0), (size[0], 0), (0, size[1])])
-    return pdfium.PdfMatrix(*matrix.ravel().tolist())
-
-
 def _flatten_annotations(page: pdfium.PdfPage) -> bool:
     """Make filled fields and typed notes part of the page's text, in memory and from its next loading on."""
     has_text = False
     for index in range(raw.FPDFPage_GetAnnotCount(page)):
         annotation = raw.FPDFPage_GetAnnot(page, index)
-        if raw.FPDFAnnot_GetFlags(annotation) & raw.FPDF_ANNOT_FLAG_NOVIEW:
-            raw.FPDFAnnot_SetFlags(annotation, raw.FPDF_ANNOT_FLAG_HIDDEN)  # Flattening knows only this flag.
-        has_text |= raw.FPDFAnnot_GetSubtype(annotation) in _TEXT_ANNOTATIONS
+        is_text = raw.FPDFAnnot_GetSubtype(annotation) in _TEXT_ANNOTATIONS
+        is_unseen = raw.FPDFAnnot_GetFlags(annotation) & raw.FPDF_ANNOT_FLAG_NOVIEW
+        # Flattening knows only this flag, and no layers. If its layer is on, the recogniser reads it.
+        if is_unseen or (raw.FPDFAnnot_HasKey(annotation, b"OC") and is_text):
+            raw.FPDFAnnot_SetFlags(annotation, raw.FPDF_ANNOT_FLAG_HIDDEN)
+        has_text |= is_text
         raw.FPDFPage_CloseAnnot(annotation)
     if has_text:
         page.set_mediabox(*page.get_bbox())  # Flattening takes an inherited box for US Letter.

@@ -20,6 +20,13 @@ _MOST_DRAWING_PIXELS = 64_000_000  # A0 at 200 dpi.
 _MOST_ENLARGED_SCAN_PIXELS = 4_000_000  # A4 at 200 dpi.
 
 
+class Leaf(NamedTuple):
+    handle: Any
+    kind: int
+    outer: pdfium.PdfMatrix  # From the coordinates of its form to the page's.
+    forms: tuple[Any, ...]  # Those that it lies in.
+
+
 class Picture(NamedTuple):
     handle: Any
     size: tuple[int, int]  # In its own pixels, or those of its mask if that is finer.
@@ -50,13 +57,12 @@ def survey(page: pdfium.PdfPage, resources: Any) -> Content:
     area = math.prod(page.get_size())
     masks = _finer_masks(resources)
     pictures, has_drawing = [], raw.FPDFPage_GetAnnotCount(page) > 0
-    objects = (raw.FPDFPage_GetObject(page, index) for index in range(raw.FPDFPage_CountObjects(page)))
-    for handle, kind, outer in _leaves(objects, pdfium.PdfMatrix()):
+    for handle, kind, outer, _ in leaves(page):
         if kind == raw.FPDF_PAGEOBJ_IMAGE:
             width, height = ctypes.c_uint(), ctypes.c_uint()
             raw.FPDFImageObj_GetImagePixelSize(handle, width, height)
             size = masks.get((width.value, height.value), (width.value, height.value))
-            a, b, c, d, _, _ = _matrix(handle).multiply(outer).get()
+            a, b, c, d, _, _ = matrix_of(handle).multiply(outer).get()
             if covered := abs(a * d - b * c):
                 scale = max(size[0] / math.hypot(a, b), size[1] / math.hypot(c, d))
                 pictures.append(Picture(handle, size, scale, covered / area))
@@ -85,19 +91,37 @@ def pixel_size(content: Content, width: float, height: float, units_an_inch: flo
     return max(1, int(columns * shrink)), max(1, int(rows * shrink))
 
 
-def _leaves(objects: Iterator[Any], outer: pdfium.PdfMatrix) -> Iterator[tuple[Any, int, pdfium.PdfMatrix]]:
+def leaves(page: pdfium.PdfPage) -> Iterator[Leaf]:
+    """The page's objects and those of its forms, in the order in which they are painted."""
+    objects = [raw.FPDFPage_GetObject(page, index) for index in range(raw.FPDFPage_CountObjects(page))]
+    return _leaves(objects, pdfium.PdfMatrix(), ())
+
+
+def _leaves(objects: list[Any], outer: pdfium.PdfMatrix, forms: tuple[Any, ...]) -> Iterator[Leaf]:
     for handle in objects:
         kind = raw.FPDFPageObj_GetType(handle)
         if kind == raw.FPDF_PAGEOBJ_FORM:
             inner = [
                 raw.FPDFFormObj_GetObject(handle, n) for n in range(raw.FPDFFormObj_CountObjects(handle))
             ]
-            yield from _leaves(iter(inner), _matrix(handle).multiply(outer))
+            yield from _leaves(inner, matrix_of(handle).multiply(outer), (*forms, handle))
         else:
-            yield handle, kind, outer
+            yield Leaf(handle, kind, outer, forms)
 
 
-def _matrix(handle: Any) -> pdfium.PdfMatrix:
+def address(handle: Any) -> int:
+    """What tells one of PDFium's objects from another; 0 for none."""
+    return ctypes.addressof(handle.contents) if handle else 0
+
+
+def fill_colour(handle: Any) -> tuple[int, int, int, int]:
+    """Red, green, blue and alpha; white if PDFium cannot tell."""
+    red, green, blue, alpha = ctypes.c_uint(255), ctypes.c_uint(255), ctypes.c_uint(255), ctypes.c_uint(255)
+    raw.FPDFPageObj_GetFillColor(handle, red, green, blue, alpha)
+    return red.value, green.value, blue.value, alpha.value
+
+
+def matrix_of(handle: Any) -> pdfium.PdfMatrix:
     matrix = raw.FS_MATRIX()
     raw.FPDFPageObj_GetMatrix(handle, matrix)
     return pdfium.PdfMatrix.from_raw(matrix)

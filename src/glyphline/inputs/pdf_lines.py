@@ -7,27 +7,45 @@ from itertools import groupby
 
 from glyphline.alphabets import is_wide
 from glyphline.document import Line, Quad, Word
-from glyphline.inputs.pdf_characters import Glyph
+from glyphline.inputs.pdf_glyphs import Glyph, Showing
+from glyphline.inputs.pdf_spelling import mark_scripts, with_accents_joined
 
 # As fractions of the line's height.
 _WIDEST_SPACE = 1.0  # A wider gap parts cells or columns.
 _NARROWEST_SPACE = 0.12
 
 
-def embedded_lines(glyphs: list[Glyph], size: tuple[int, int]) -> tuple[Line, ...]:
-    visible = [glyph for glyph in glyphs if _is_on_page(glyph, size)]
-    lines = []
-    for run in _with_columns(_runs(visible)):
-        # A word with an unmapped character is left to the recogniser.
-        for is_real, words in groupby(_words(run), key=lambda word: all(glyph.text for glyph in word)):
-            if is_real:
-                lines.append(_line(list(words), size))
-    return tuple(lines)
+class OwnText:
+    """The words of a page, as glyphs. A check may still empty their text before they become lines."""
+
+    def __init__(self, glyphs: list[Glyph], size: tuple[int, int]) -> None:
+        self._size = size
+        runs = _runs(with_accents_joined([glyph for glyph in glyphs if _is_on_page(glyph, size)]))
+        for run in runs:
+            mark_scripts(run)
+        self._runs = [_words(run) for run in _with_columns(runs)]
+
+    def words(self) -> list[list[Glyph]]:
+        return [word for run in self._runs for word in run]
+
+    def quad(self, glyphs: list[Glyph]) -> Quad:
+        return _quad(glyphs, self._size)
+
+    def lines(self) -> tuple[Line, ...]:
+        """A word with a glyph that has no text is left to the recogniser."""
+        return tuple(
+            _line(list(words), self._size)
+            for run in self._runs
+            for is_real, words in groupby(run, key=lambda word: all(glyph.text for glyph in word))
+            if is_real
+        )
 
 
 def _is_on_page(glyph: Glyph, size: tuple[int, int]) -> bool:
-    centre = complex(glyph.left + glyph.right, glyph.top + glyph.bottom) / 2 * glyph.direction
-    return glyph.height > 0 and 0 <= centre.real <= size[0] and 0 <= centre.imag <= size[1]
+    """Text of less than a pixel is there to be copied, not seen."""
+    centre = glyph.centre
+    is_seen = glyph.bottom > glyph.top and (glyph.style.size >= 1 or glyph.bottom - glyph.top >= 1)
+    return is_seen and 0 <= centre.real <= size[0] and 0 <= centre.imag <= size[1]
 
 
 def _runs(glyphs: list[Glyph]) -> list[list[Glyph]]:
@@ -44,6 +62,7 @@ def _follows(before: Glyph, glyph: Glyph) -> bool:
     shared = min(before.bottom, glyph.bottom) - max(before.top, glyph.top)
     return (
         abs(glyph.direction - before.direction) < 0.001
+        and (glyph.showing is Showing.DRAWN) == (before.showing is Showing.DRAWN)
         and shared > 0.5 * min(before.height, glyph.height)
         and _gap(before, glyph) < _WIDEST_SPACE * max(before.height, glyph.height)
     )
@@ -75,7 +94,8 @@ def _column_or_cells(stacked: list[Glyph]) -> list[list[Glyph]]:
 
 
 def _downwards(glyph: Glyph) -> Glyph:
-    return Glyph(glyph.text, glyph.direction * 1j, glyph.top, -glyph.right, glyph.bottom, -glyph.left, "")
+    box = glyph.top, -glyph.right, glyph.bottom, -glyph.left
+    return Glyph(glyph.text, glyph.direction * 1j, *box, "", glyph.style, glyph.index, glyph.showing, True)
 
 
 def _words(run: list[Glyph]) -> list[list[Glyph]]:

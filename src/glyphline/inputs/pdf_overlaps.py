@@ -1,0 +1,148 @@
+"""Where a PDF page's objects lie, and which of its text they leave in doubt. Nothing here is rendered."""
+
+import ctypes
+import math
+from collections.abc import Container
+from functools import cache
+from typing import Any
+
+import numpy as np
+import pypdfium2 as pdfium
+import pypdfium2.raw as raw
+
+from glyphline.inputs.pdf_content import Leaf, address, fill_colour, leaves, matrix_of
+
+_FILLING = (raw.FPDF_TEXTRENDERMODE_FILL, raw.FPDF_TEXTRENDERMODE_FILL_STROKE)
+_NOT_DRAWN = (raw.FPDF_ANNOT_LINK, raw.FPDF_ANNOT_POPUP)
+_LIGHT = 176  # PDFium reports a pattern as a lighter grey than this.
+_CONTRAST = 48
+_THIN = 1.5  # Points. Such a rule or stroke hides no letter.
+_MOST_NEIGHBOURS = 16  # Looking at more would take longer than rendering.
+_SCAN_PIECE = 0.1  # Of the page. A smaller picture may have been pasted on.
+
+
+class Objects:
+    """In the order in which they are painted. `boxes` has their left, top, right and bottom, in pixels."""
+
+    def __init__(self, page: pdfium.PdfPage, to_pixels: pdfium.PdfMatrix, has_layers: bool) -> None:
+        self._has_layers = has_layers
+        self._area = math.prod(page.get_size())
+        self._scale = math.hypot(to_pixels.a, to_pixels.b)
+        self.leaves = list(leaves(page))
+        self.numbers = {address(leaf.handle): n for n, leaf in enumerate(self.leaves)}
+        self.boxes = in_pixels([*map(_bounds, self.leaves), *_annotation_bounds(page)], to_pixels)
+        self._paint = cache(self._paint_of)
+
+    def doubtful(self, texts: list[int], blocks: Container[int]) -> list[int]:
+        """Those of `texts` that may not be seen. The texts among `blocks` have solid glyphs."""
+        others = np.array(
+            [n for n in range(len(self.boxes)) if n in blocks or self._kind(n) != raw.FPDF_PAGEOBJ_TEXT], int
+        )
+        near = overlapping(self.boxes[texts], self.boxes[others])
+        return [
+            text for text, found in zip(texts, near, strict=True) if self._is_doubtful(text, others[found])
+        ]
+
+    def patches(self) -> np.ndarray:
+        """The boxes of whatever may lie on a scan and hide a part of it."""
+        scans = [n for n in range(len(self.leaves)) if self._is_scan(n)]
+        later = range(scans[0] + 1, len(self.boxes)) if scans else range(0)
+        return self.boxes[[n for n in later if not self._is_scan(n) and self._may_cover(n)]]
+
+    def lie_over(self, text: int, point: complex) -> bool:
+        """Whether a later object may hide this point of a text."""
+        spot = np.array([[point.real, point.imag] * 2])
+        return any(n > text and self._may_cover(n) for n in overlapping(spot, self.boxes)[0].tolist())
+
+    def font(self, number: int) -> int:
+        """Its address; 0 for anything but text."""
+        is_text = self._kind(number) == raw.FPDF_PAGEOBJ_TEXT
+        return address(raw.FPDFTextObj_GetFont(self.leaves[number].handle)) if is_text else 0
+
+    def _kind(self, number: int) -> int | None:
+        """None for an annotation."""
+        return self.leaves[number].kind if number < len(self.leaves) else None
+
+    def _is_scan(self, number: int) -> bool:
+        left, top, right, bottom = self.boxes[number] / self._scale
+        is_picture = self._kind(number) == raw.FPDF_PAGEOBJ_IMAGE
+        return is_picture and bool((right - left) * (bottom - top) > _SCAN_PIECE * self._area)
+
+    def _may_cover(self, number: int) -> bool:
+        return self._kind(number) != raw.FPDF_PAGEOBJ_TEXT and self._paint(number) != ()
+
+    def _is_doubtful(self, text: int, neighbours: np.ndarray) -> bool:
+        handle, _, _, forms = self.leaves[text]
+        *ink, alpha = fill_colour(handle)
+        return (
+            min(ink) > _LIGHT
+            or alpha < 255
+            or raw.FPDFTextObj_GetTextRenderMode(handle) not in _FILLING
+            or (self._has_layers and bool(forms or raw.FPDFPageObj_CountMarks(handle)))
+            or any(map(_is_clipped_or_blended, (handle, *forms)))
+            or len(neighbours) > _MOST_NEIGHBOURS
+            or not all(self._is_harmless(other, text, ink) for other in neighbours.tolist())
+        )
+
+    def _is_harmless(self, other: int, text: int, ink: list[int]) -> bool:
+        paint = self._paint(other)
+        if not paint:
+            return paint is not None
+        return other < text and max(abs(a - b) for a, b in zip(paint, ink, strict=True)) > _CONTRAST
+
+    def _paint_of(self, number: int) -> tuple[int, ...] | None:
+        """The colour of a plainly filled path, () for thin lines, and None for anything else."""
+        if self._kind(number) != raw.FPDF_PAGEOBJ_PATH:
+            return None
+        handle, _, outer, _ = self.leaves[number]
+        left, top, right, bottom = self.boxes[number].tolist()
+        if min(right - left, bottom - top) < _THIN * self._scale:
+            return ()
+        is_filled, is_stroked, width = ctypes.c_int(), ctypes.c_int(), ctypes.c_float()
+        raw.FPDFPath_GetDrawMode(handle, is_filled, is_stroked)
+        raw.FPDFPageObj_GetStrokeWidth(handle, width)
+        a, b, c, d, _, _ = matrix_of(handle).multiply(outer).get()
+        if is_stroked and width.value * max(math.hypot(a, b), math.hypot(c, d)) > _THIN:
+            return None
+        return fill_colour(handle)[:3] if is_filled else ()
+
+
+def overlapping(boxes: np.ndarray, others: np.ndarray) -> list[np.ndarray]:
+    """For each box, the numbers of the others that it overlaps."""
+    left, top, right, bottom = others.T
+    found: list[np.ndarray] = []
+    step = max(1, 2**20 // max(1, len(others)))
+    for start in range(0, len(boxes), step):
+        x0, y0, x1, y1 = boxes[start : start + step].T[..., None]
+        found += [row.nonzero()[0] for row in (x0 < right) & (left < x1) & (y0 < bottom) & (top < y1)]
+    return found
+
+
+def in_pixels(rectangles: list[tuple[float, ...]], to_pixels: pdfium.PdfMatrix) -> np.ndarray:
+    """From two opposite corners on the page, which is only ever turned by quarters."""
+    a, b, c, d, e, f = to_pixels.get()
+    corners = np.reshape(rectangles, (-1, 2, 2)) @ np.array([[a, b], [c, d]]) + (e, f)
+    return np.concatenate((corners.min(1), corners.max(1)), axis=1)
+
+
+def _bounds(leaf: Leaf) -> tuple[float, ...]:
+    left, bottom, right, top = ctypes.c_float(), ctypes.c_float(), ctypes.c_float(), ctypes.c_float()
+    raw.FPDFPageObj_GetBounds(leaf.handle, left, bottom, right, top)
+    bounds = left.value, bottom.value, right.value, top.value
+    return tuple(leaf.outer.on_rect(*bounds)) if leaf.forms else bounds
+
+
+def _annotation_bounds(page: pdfium.PdfPage) -> list[tuple[float, ...]]:
+    found: list[tuple[float, ...]] = []
+    for index in range(raw.FPDFPage_GetAnnotCount(page)):
+        annotation, box = raw.FPDFPage_GetAnnot(page, index), raw.FS_RECTF()
+        if raw.FPDFAnnot_GetSubtype(annotation) not in _NOT_DRAWN and raw.FPDFAnnot_GetRect(annotation, box):
+            found.append((box.left, box.bottom, box.right, box.top))
+        raw.FPDFPage_CloseAnnot(annotation)
+    return found
+
+
+def _is_clipped_or_blended(handle: Any) -> bool:
+    """PDFium has already dropped a rectangular clip that holds the whole object."""
+    is_clipped = raw.FPDFClipPath_CountPaths(raw.FPDFPageObj_GetClipPath(handle)) > 0
+    return bool(is_clipped or raw.FPDFPageObj_HasTransparency(handle))
