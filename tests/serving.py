@@ -12,7 +12,7 @@ import psutil
 from PIL import Image
 
 TOKEN = "a-token-for-the-tests"
-CRASHING, GATED = 13, 14  # Widths of images.
+CRASHING, GATED, RAISING = 13, 14, 15  # Widths of images.
 
 # Every process of the server runs this as it starts. No real file is known that crashes a decoder.
 FAULTS = f"""
@@ -22,6 +22,8 @@ from PIL import ImageFile
 def load_prepare(image, original=ImageFile.ImageFile.load_prepare):
     if image.width == {CRASHING}:
         os.kill(os.getpid(), signal.SIGSEGV)
+    if image.width == {RAISING}:
+        raise Exception("unforeseen")
     if image.width == {GATED}:
         gate = pathlib.Path(__file__).with_name("gate")
         gate.touch()

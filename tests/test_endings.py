@@ -13,19 +13,25 @@ from pathlib import Path
 import pytest
 from commands import refused
 from drawing import draw_page
-from serving import FAULTS, GATED, faulty, tiff, wait_until
+from serving import FAULTS, GATED, RAISING, faulty, tiff, wait_until
 
 from glyphline.cli.main import main
 from glyphline.errors import missing_extra
+from glyphline.inputs import images
 from glyphline.outputs.folders import new_folder
 from glyphline.outputs.formats import Format
 
 
 @pytest.fixture
-def held(tmp_path):
-    """Starts a command on a file, and returns once it is held at the file's last page, until `gate` goes."""
+def faults(tmp_path, monkeypatch):
     (tmp_path / "faults").mkdir()
     (tmp_path / "faults/sitecustomize.py").write_text(FAULTS)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "faults"), prepend=os.pathsep)
+
+
+@pytest.fixture
+def held(tmp_path, faults):
+    """Starts a command on a file, and returns once it is held at the file's last page, until `gate` goes."""
     (tmp_path / "a.tif").write_bytes(tiff([draw_page(["Monday"], 40)] * 3 + [faulty(GATED)]))
     started = []
 
@@ -34,7 +40,6 @@ def held(tmp_path):
             subprocess.Popen(
                 [*before, sys.executable, "-m", "glyphline", *arguments, "a.tif", "--threads=1"],
                 cwd=tmp_path,
-                env={**os.environ, "PYTHONPATH": str(tmp_path / "faults")},
                 stdin=subprocess.DEVNULL,
                 stderr=subprocess.PIPE,
                 text=True,
@@ -140,6 +145,24 @@ def test_a_loop_of_links_and_a_read_only_folder_get_one_line(read, monkeypatch, 
     assert (
         capsysbinary.readouterr().err.decode() == f"glyphline: {command.split()[-1]}: {os.strerror(code)}\n"
     )
+
+
+def test_an_unforeseen_fault_on_a_page_stops_no_other_input(read, glyphline, faults):
+    Path("bad.tif").write_bytes(tiff([faulty(RAISING), draw_page(["Friday"], 40)]))
+    message = "glyphline: bad.tif: page 1: reading it failed (Exception: unforeseen)\n"
+    result = glyphline("read", "bad.tif", "a.png")
+    assert (result.returncode, result.stderr) == (1, message)
+    assert "Friday" in result.stdout and "Monday" in result.stdout
+    result = glyphline("batch", "bad.tif", "a.png", "-o", "out", "--threads=1")
+    assert result.returncode == 1 and message in result.stderr
+    assert [path.read_text() for path in Path("out").glob("*.txt")] == ["Monday\n"]
+
+
+def test_an_unforeseen_fault_in_opening_a_file_stops_no_other_input(read, monkeypatch):
+    monkeypatch.setattr(images, "page_offsets", lambda *_: None.missing)
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)  # The progress bar opens each file too.
+    assert refused(read("three.tif", "a.png", "-o", "out.txt"), "three.tif: reading it failed (Attribute")
+    assert "Monday" in Path("out.txt").read_text()
 
 
 def test_an_input_in_a_loop_of_links_fails_alone(read):

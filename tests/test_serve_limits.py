@@ -19,7 +19,7 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha.proto_reflection_descriptor_database import ProtoReflectionDescriptorDatabase
 from pdf_making import add_page
 from PIL import Image
-from serving import CRASHING, GATED, TOKEN, Server, encoded, faulty, refusal, tiff, wait_until
+from serving import CRASHING, GATED, RAISING, TOKEN, Server, encoded, faulty, refusal, tiff, wait_until
 
 from glyphline.cli.main import app
 from glyphline.errors import GlyphlineError
@@ -150,6 +150,13 @@ def test_a_crash_fails_only_its_own_request(server):
     first, last = map(json.loads, response.text.splitlines())
     assert first["text"] == "Still here" and "crashed its decoder" in last["error"]["message"]
     assert still_reads(server)
+
+
+def test_an_unforeseen_fault_names_its_page_and_costs_no_worker(server):
+    workers = server.workers
+    first, last = server.read(tiff([draw_page(["Monday"]), faulty(RAISING)]), stream=True).text.splitlines()
+    assert "Monday" in first and "scan.png: page 2: reading it failed (Exception: unforeseen)" in last
+    assert still_reads(server) and server.workers == workers
 
 
 def test_a_worker_that_died_while_idle_fails_nothing(server):

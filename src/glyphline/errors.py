@@ -1,5 +1,7 @@
 """The errors that Glyphline raises on purpose. Each message is one line that a user can act on."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -25,6 +27,18 @@ class ModelError(GlyphlineError):
 
 class DataError(GlyphlineError):
     """A label file, recipe or synthesis asset that cannot be used."""
+
+
+@contextmanager
+def failing_alone(name: str) -> Iterator[None]:
+    """A fault that nobody foresaw becomes an InputError, so the other pages and inputs are still read."""
+    try:
+        yield
+    except (GlyphlineError, OSError):  # A model or the debug folder would fail every page.
+        raise
+    except Exception as error:
+        cause = " ".join(describe(error).split()).removesuffix(":")
+        raise InputError(f"{name}: reading it failed ({cause})") from error
 
 
 def describe(error: Exception) -> str:

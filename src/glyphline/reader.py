@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from glyphline.document import NO_MATCH, Document, Line, Page, Quad
-from glyphline.errors import ChangedError, GlyphlineError, InputError
+from glyphline.errors import ChangedError, InputError, failing_alone
 from glyphline.inputs.memory import keeping_room
 from glyphline.inputs.opening import open_pages
 from glyphline.inputs.origin import Origin, Source
@@ -150,14 +150,8 @@ class Reader:
                     changes.add(str(error))
 
     def _read_or_fail_page(self, options: _Options, origin: Origin, pending: PendingPage) -> Page:
-        """A fault that nobody foresaw is this page's alone, so the other pages and inputs are still read."""
-        try:
+        with failing_alone(f"{origin.name}: page {pending.number}"):
             return self._read_page(options, origin, pending)
-        except (GlyphlineError, OSError):  # A model or the debug folder would fail every page.
-            raise
-        except Exception as error:
-            cause = " ".join(f"{type(error).__name__}: {error}".split()).removesuffix(":")
-            raise InputError(f"{origin.name}: page {pending.number}: reading it failed ({cause})") from error
 
     @keeping_room()
     def _read_page(self, options: _Options, origin: Origin, pending: PendingPage) -> Page:

@@ -13,7 +13,7 @@ from glyphline.cli import options
 from glyphline.cli.destination import STANDARD_STREAM, checked_format, is_stream, send
 from glyphline.cli.messages import complain, tell_notes
 from glyphline.document import Page
-from glyphline.errors import ChangedError, GlyphlineError, InputError
+from glyphline.errors import ChangedError, GlyphlineError, InputError, failing_alone
 from glyphline.files import check_writable
 from glyphline.inputs.folders import PassedOver, expand
 from glyphline.inputs.opening import page_count
@@ -187,7 +187,8 @@ def _sources(
         try:
             source = _origin(file, password)
             if format is Format.pdf:
-                check_can_write(source)
+                with failing_alone(source.name):
+                    check_can_write(source)
             sources.append(source)
         except GlyphlineError as error:
             fail(error)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from glyphline.errors import InputError
+from glyphline.errors import InputError, failing_alone
 from glyphline.inputs.guard import guarded
 from glyphline.inputs.images import image_format, image_page_count, image_pages
 from glyphline.inputs.origin import Origin
@@ -25,9 +25,10 @@ def open_pages(
     """
     try:
         try:
-            for page in _pages(origin, colour, numbers):
-                origin.check_unchanged()
-                yield page._replace(load=partial(_load_unchanged, origin, page.load))
+            with failing_alone(origin.name):
+                for page in _pages(origin, colour, numbers):
+                    origin.check_unchanged()
+                    yield page._replace(load=partial(_load_unchanged, origin, page.load))
         except Exception:
             origin.check_unchanged()  # A change looks like any kind of damage.
             raise
@@ -61,11 +62,12 @@ def _pages(origin: Origin, colour: bool, numbers: Container[int] | None) -> Iter
 def page_count(origin: Origin) -> int:
     """Raises InputError."""
     format = format_of(origin)
-    if format == "PDF":
-        from glyphline.inputs.pdf import pdf_page_count
+    with failing_alone(origin.name):
+        if format == "PDF":
+            from glyphline.inputs.pdf import pdf_page_count
 
-        return pdf_page_count(origin)
-    return image_page_count(origin, format)
+            return pdf_page_count(origin)
+        return image_page_count(origin, format)
 
 
 def format_of(origin: Origin) -> str | None:

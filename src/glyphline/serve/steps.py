@@ -232,7 +232,7 @@ def _refusal(error: Exception) -> Refusal:
             return error
         case LimitError():
             return Refusal(Cause.too_large, str(error))
-        case MemoryError():
+        case MemoryError() | InputError(__cause__=MemoryError()):
             return Refusal(Cause.too_large, "the file needs more memory than a worker may use")
         case PasswordError():
             return Refusal(Cause.password, str(error).replace("with --password", "in `password`"))
