@@ -1,7 +1,9 @@
+import io
+
 import numpy as np
 import pikepdf
 import pypdfium2 as pdfium
-from pdf_making import add_page, form_object, loaded, saved, text_at
+from pdf_making import add_page, form_object, loaded, saved, text_at, typeset
 
 
 def copied_words(content):
@@ -23,3 +25,12 @@ def test_forced_ocr_reads_the_pixels_and_leaves_each_word_once_in_a_searchable_p
     assert copied_words(searchable) == [["Hello", "world", "Good", "morning"], ["Second", "Good", "morning"]]
     assert np.array_equal(loaded(searchable)[0].pixels, loaded(saved(pdf))[0].pixels)
     assert reader.read(searchable, pages={1}).text == "Hello world\nGood morning"
+
+
+def test_a_composite_font_that_is_not_embedded_keeps_its_look(reader):
+    with pikepdf.open(io.BytesIO(typeset(["Hello world"]))) as pdf:
+        del pdf.pages[0].Resources.Font.F2.DescendantFonts[0].FontDescriptor.FontFile2
+        source = saved(pdf)
+    document = reader.read(source, force_ocr=True)
+    assert copied_words(document.to_pdf()) == [document.text.split()]
+    assert np.array_equal(loaded(document.to_pdf())[0].pixels, loaded(source)[0].pixels)

@@ -1,9 +1,14 @@
+from types import SimpleNamespace
+
 import pikepdf
 import pytest
 from drawing import CHINESE_FONT
 from pdf_making import loaded, one_page, text_at, typeset
 
 from glyphline import Reader
+from glyphline.decoding.greedy import Decoded
+from glyphline.stages.own_text import check_own_text
+from glyphline.stages.recognize import Reading
 
 LINES = [
     "Statement for the month of March",
@@ -127,3 +132,16 @@ def test_raised_and_lowered_figures_keep_their_value(pieces, text):
 
 def test_a_superior_glyph_that_maps_to_a_plain_figure_is_raised():
     assert own_text(typeset(["84 m² and 10⁹"], among("²⁹", "29"))) == ["84 m² and 10⁹"]
+
+
+def test_right_to_left_text_is_compared_in_the_order_of_its_glyphs():
+    """A recogniser that knows Hebrew gives a word's letters from left to right."""
+    seen = "םיכסה"
+
+    def read_many(cuts):
+        return [Reading(quad, Decoded(list(seen), [1.0] * 5, [0.0] * 5), 1.0) for _, quad in cuts]
+
+    [page] = loaded(typeset([seen]))
+    recognizer = SimpleNamespace(read_many=read_many, spec=SimpleNamespace(alphabet=seen, height=32))
+    check_own_text(page.own_text, page.pixels, recognizer)
+    assert [line.text for line in page.embedded] == [seen[::-1]]

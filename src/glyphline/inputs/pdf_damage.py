@@ -6,7 +6,7 @@ from typing import Any
 
 from pikepdf import Array, Dictionary, Name, Stream
 
-from glyphline.inputs.pdf_file import DamageError, entries, listed
+from glyphline.inputs.pdf_file import FONT_FILES, DamageError, entries, listed
 from glyphline.inputs.pdf_streams import check_content, check_stream
 
 # Each resource's kind, the operator that uses it with the operands after its name, and what users call it.
@@ -16,7 +16,6 @@ _USES = (
 )
 _ESCAPE = re.compile(rb"#([0-9a-fA-F]{2})")
 # The parts of an image or a font that decide what is drawn, or what it means.
-_FONT_FILES = ("/FontFile", "/FontFile2", "/FontFile3")
 _PARTS = (
     "/SMask",
     "/Mask",
@@ -24,7 +23,7 @@ _PARTS = (
     "/FontDescriptor",
     "/ToUnicode",
     "/CIDToGIDMap",
-    *_FONT_FILES,
+    *FONT_FILES,
 )
 _OTHER_PAGE_STREAMS = ("/Thumb", "/Metadata")
 

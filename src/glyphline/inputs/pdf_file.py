@@ -15,6 +15,7 @@ from glyphline.inputs.limits import check_bytes, check_pages
 from glyphline.inputs.origin import Origin
 from glyphline.inputs.pdf_support import PasswordError
 
+FONT_FILES = ("/FontFile", "/FontFile2", "/FontFile3")
 # Older versions of pikepdf have no common base for them.
 _LIBRARY_ERRORS = (getattr(pikepdf, "PikepdfError", pikepdf.PdfError), pikepdf.DataDecodingError)
 _OBJECT = re.compile(rb"\d\s+obj\b|endobj")

@@ -6,6 +6,11 @@ from functools import cache
 import pikepdf
 from pikepdf import Dictionary, Name, Stream
 
+from glyphline.inputs.pdf_file import FONT_FILES, entries, listed
+
+# Not every program heeds such a replacement text, so it is only for fonts whose map must stay.
+_START, _END = b"/Span <</ActualText ( )>> BDC\n", b"\nEMC\n"
+
 
 class Muter:
     """Fonts and forms are replaced by copies, as pages that keep their text may share them."""
@@ -16,21 +21,25 @@ class Muter:
         self._maps: dict[int, Stream] = {}
 
     def mute(self, page: pikepdf.Page) -> None:
-        self._mute_resources(page.obj)
+        if not self._mute_fonts(page.obj):
+            page.contents_add(self._pdf.make_stream(_START), prepend=True)
+            page.contents_add(self._pdf.make_stream(_END))
 
-    def _mute_resources(self, owner: pikepdf.Object) -> None:
+    def _mute_fonts(self, owner: pikepdf.Object) -> bool:
+        """Whether all of a page's or form's own fonts could be muted."""
         if not isinstance(resources := owner.get("/Resources"), Dictionary):
-            return
+            return True
         owner.Resources = resources = copy(resources)
         for kind in ("/Font", "/XObject"):
-            if isinstance(named := resources.get(kind), Dictionary):
+            if named := entries(resources.get(kind)):
                 resources[kind] = Dictionary(
                     {name: self._muted(each) for name, each in named.items() if each is not None}
                 )
+        return not any(map(_is_drawn_by_its_map, entries(resources.get("/Font")).values()))
 
     def _muted(self, original: pikepdf.Object) -> pikepdf.Object:
         is_form = isinstance(original, Stream) and original.get("/Subtype") == Name.Form
-        if not is_form and not isinstance(original, Dictionary):
+        if not is_form and (not isinstance(original, Dictionary) or _is_drawn_by_its_map(original)):
             return original
         if original.is_indirect and original.objgen in self._copies:
             return self._copies[original.objgen]
@@ -44,14 +53,21 @@ class Muter:
             muted = self._pdf.make_indirect(copy(original))
             muted.ToUnicode = self._map(2 if original.get("/Subtype") == Name.Type0 else 1)
         self._copies[original.objgen] = muted
-        if is_form:
-            self._mute_resources(muted)
+        if is_form and not self._mute_fonts(muted):
+            muted.write(_START + muted.read_bytes() + _END)
         return muted
 
     def _map(self, code_bytes: int) -> Stream:
         if code_bytes not in self._maps:
             self._maps[code_bytes] = self._pdf.make_stream(_all_to_space(code_bytes))
         return self._maps[code_bytes]
+
+
+def _is_drawn_by_its_map(font: pikepdf.Object) -> bool:
+    """A viewer picks the stand-in glyphs of a composite font that is not embedded by their Unicode."""
+    descendants = listed(entries(font).get("/DescendantFonts"))
+    descriptors = [entries(entries(each).get("/FontDescriptor")) for each in descendants if each is not None]
+    return any(descriptor.keys().isdisjoint(FONT_FILES) for descriptor in descriptors)
 
 
 @cache

@@ -228,7 +228,7 @@ def _around(piece: Piece, char: str) -> Piece:
 
 def _swaps(piece: Piece, sample: _Sample) -> dict[str, str]:
     """The glyphs that surely read as another letter or figure, or as a ligature, and what they read as."""
-    owners = [glyph.text for glyph in piece for _ in _skeleton(glyph.text)]
+    owners = [glyph.text for glyph in _as_seen(piece) for _ in _skeleton(glyph.text)]
     if sample.claimed == sample.seen or not sample.is_sure or len(owners) != len(sample.claimed):
         return {}
     if len(sample.seen) == len(sample.claimed):
@@ -248,7 +248,13 @@ def _swaps(piece: Piece, sample: _Sample) -> dict[str, str]:
     }
 
 
+def _as_seen(piece: Piece) -> Piece:
+    """From left to right, as the recogniser reads Arabic and Hebrew too."""
+    return piece[::-1] if piece[-1].left < piece[0].left else piece
+
+
 def _sample(piece: Piece, reading: Reading, alphabet: Container[str]) -> _Sample:
+    piece = _as_seen(piece)
     claimed = unicodedata.normalize("NFKC", _text(piece))
     known = sum(char in alphabet for char in claimed) / len(claimed)
     is_sure = reading.confidence >= (_SURE if known == 1 else _VERY_SURE)
