@@ -1,7 +1,19 @@
+import io
+
 import numpy as np
 import pikepdf
 import pytest
-from pdf_making import add_field, add_page, form_object, image_object, loaded, one_page, saved, text_at
+from pdf_making import (
+    add_field,
+    add_page,
+    form_object,
+    image_object,
+    loaded,
+    one_page,
+    saved,
+    text_at,
+    typeset,
+)
 from pikepdf import Dictionary, Name
 from PIL import Image
 
@@ -165,3 +177,22 @@ def test_a_layer_that_is_not_its_scans_gives_way_to_the_pixels(reader, kind):
 def test_invisible_text_on_bare_paper_or_on_drawn_text_is_left_out(reader):
     content = SHOWN + text_at(20, 100, "Secret", mode=3) + text_at(21, 150, "Shovvn", mode=3)
     assert reader.read(one_page(content)).text == "Shown"
+
+
+def test_text_that_the_model_cannot_read_counts_behind_its_scan_but_not_behind_a_picture(reader):
+    lines = ["Договор вступает в силу", "после подписания"]
+
+    def behind(picture):
+        with pikepdf.open(io.BytesIO(typeset(lines))) as pdf:
+            pdf.pages[0].Resources.XObject.Scan = image_object(pdf, picture)
+            pdf.pages[0].contents_add(b" 400 0 0 200 0 0 cm /Scan Do")
+            return [text for text, is_own in read_lines(reader, saved(pdf)) if is_own]
+
+    assert behind(Image.fromarray(loaded(typeset(lines))[0].pixels)) == lines
+    clouds = np.random.default_rng(0).integers(0, 256, (12, 24), np.uint8)
+    assert behind(Image.fromarray(clouds).resize((1110, 555), Image.Resampling.BICUBIC)) == []
+
+
+def test_a_scanned_line_that_runs_into_own_text_gives_each_character_once(reader):
+    content = one_page(text_at(20, 100, "01Aug2018"), scan=scan_of(text_at(129, 100, "Clearing house")))
+    assert reader.read(content).text == "01Aug2018 Clearing house"

@@ -52,7 +52,7 @@ class Inspector:
             self._sound |= seen
         return lacks
 
-    def _check_drawing(self, streams: list[Stream], resources: Any, seen: set[tuple[int, int]]) -> bool:
+    def _check_drawing(self, streams: list[Any], resources: Any, seen: set[tuple[int, int]]) -> bool:
         content = b"\n".join(map(check_content, streams))
         lacks = False
         for kind, use, what in _USES:

@@ -4,6 +4,7 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby
+from operator import attrgetter
 
 from glyphline.alphabets import is_wide
 from glyphline.document import Line, Quad, Word
@@ -13,6 +14,8 @@ from glyphline.inputs.pdf_spelling import mark_scripts, with_accents_joined
 # As fractions of the line's height.
 _WIDEST_SPACE = 1.0  # A wider gap parts cells or columns.
 _NARROWEST_SPACE = 0.12
+_LEFT, _TOP, _RIGHT, _BOTTOM = map(attrgetter, ("left", "top", "right", "bottom"))
+_SPAN = attrgetter("left", "right")
 
 
 class OwnText:
@@ -59,10 +62,13 @@ def _runs(glyphs: list[Glyph]) -> list[list[Glyph]]:
 
 
 def _follows(before: Glyph, glyph: Glyph) -> bool:
+    if (glyph.showing is Showing.DRAWN) != (before.showing is Showing.DRAWN):
+        return False
+    if glyph.style is before.style and glyph.top == before.top and glyph.bottom == before.bottom:  # Most do.
+        return _gap(before, glyph) < _WIDEST_SPACE * glyph.height
     shared = min(before.bottom, glyph.bottom) - max(before.top, glyph.top)
     return (
         abs(glyph.direction - before.direction) < 0.001
-        and (glyph.showing is Showing.DRAWN) == (before.showing is Showing.DRAWN)
         and shared > 0.5 * min(before.height, glyph.height)
         and _gap(before, glyph) < _WIDEST_SPACE * max(before.height, glyph.height)
     )
@@ -121,26 +127,31 @@ def _line(groups: list[list[Glyph]], size: tuple[int, int]) -> Line:
 
 
 def _quad(glyphs: list[Glyph], size: tuple[int, int]) -> Quad:
-    left, right = min(glyph.left for glyph in glyphs), max(glyph.right for glyph in glyphs)
-    top, bottom = min(glyph.top for glyph in glyphs), max(glyph.bottom for glyph in glyphs)
+    left, right = min(map(_LEFT, glyphs)), max(map(_RIGHT, glyphs))
+    top, bottom = min(map(_TOP, glyphs)), max(map(_BOTTOM, glyphs))
+    direction, (width, height) = glyphs[0].direction, size
 
     def corner(x: float, y: float) -> tuple[float, float]:
-        point = complex(x, y) * glyphs[0].direction
-        return round(min(max(0.0, point.real), size[0]), 1), round(min(max(0.0, point.imag), size[1]), 1)
+        point = complex(x, y) * direction
+        x, y = point.real, point.imag
+        if not (0 <= x <= width and 0 <= y <= height):
+            x, y = min(max(0, x), width), min(max(0, y), height)
+        return round(10 * x) / 10, round(10 * y) / 10
 
     return corner(left, top), corner(right, top), corner(right, bottom), corner(left, bottom)
 
 
 def _cuts(glyphs: list[Glyph]) -> tuple[float, ...]:
-    left, right = min(glyph.left for glyph in glyphs), max(glyph.right for glyph in glyphs)
+    left, right = min(map(_LEFT, glyphs)), max(map(_RIGHT, glyphs))
     if right == left:
         return ()
     leftwards = glyphs[-1].left < glyphs[0].left
     edges = []
     # The letters of a ligature share one box.
-    for span, letters in groupby(glyphs, key=lambda glyph: (glyph.left, glyph.right)):
+    for span, letters in groupby(glyphs, key=_SPAN):
         start, end = span[::-1] if leftwards else span
-        count = len(list(letters))
-        edges += [start + (end - start) * index / count for index in range(count)]
+        edges.append(start)
+        if (count := len(list(letters))) > 1:
+            edges += [start + (end - start) * index / count for index in range(1, count)]
     edges = sorted([*edges, left if leftwards else right], reverse=leftwards)
-    return tuple(round((edge - left) / (right - left), 3) for edge in edges)
+    return tuple([round(1000 * (edge - left) / (right - left)) / 1000 for edge in edges])

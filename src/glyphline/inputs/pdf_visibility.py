@@ -79,7 +79,7 @@ def _twins(hidden: list[Glyph], shown: list[Glyph], objects: Objects, view: View
         for number in () if len(others) else near.tolist():
             if number > objects.numbers[glyph.style.owner] and objects.font(number) == glyph.style.font:
                 by_object.setdefault(number, []).append(glyph)
-    twins = {}
+    twins: dict[int, int] = {}
     for group in _groups(list(by_object), objects):
         owners = {glyph.index: number for number in group for glyph in by_object[number]}
         suspects = [glyph for glyph in hidden if glyph.index in owners]

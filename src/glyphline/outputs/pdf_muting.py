@@ -43,6 +43,7 @@ class Muter:
             return original
         if original.is_indirect and original.objgen in self._copies:
             return self._copies[original.objgen]
+        muted: pikepdf.Object
         if is_form:
             muted = self._pdf.make_stream(b"")
             muted.write(original.read_raw_bytes())

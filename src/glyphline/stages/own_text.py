@@ -279,7 +279,7 @@ def _is_other_text(sample: _Sample) -> bool:
         return sample.claimed.strip(".") != sample.seen.strip(".")
     if sample.is_evidence or sample.is_legible:
         return sample.likeness <= _UNLIKE
-    return not sample.seen
+    return 2 * len(sample.seen) < len(sample.claimed)  # Print in any script reads as about as many marks.
 
 
 def _without_ink(words: list[Piece], own: OwnText, image: np.ndarray) -> list[Piece]:
