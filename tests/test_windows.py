@@ -1,4 +1,4 @@
-"""What Windows does otherwise, as far as it can be imitated. scripts/other-systems runs the real thing."""
+"""What Windows does otherwise, as far as it can be imitated. scripts/other-systems.py uses Wine."""
 
 import mimetypes
 import os
