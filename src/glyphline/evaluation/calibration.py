@@ -9,7 +9,7 @@ from typing import NamedTuple
 from rapidfuzz.distance import Indel, Levenshtein
 
 from glyphline.alphabets import is_wide
-from glyphline.evaluation.metrics import mostly_on
+from glyphline.evaluation.metrics import mostly_on, nearby
 from glyphline.labels import Box
 
 BINS = 10
@@ -35,8 +35,8 @@ def right_on_page(truth: Sequence[Box], words: Sequence[Box]) -> list[bool | Non
     """Whether each word is one of a box that it lies on. None: it lies on unreadable text."""
     unclaimed = {box: Counter(box.text.split()) for box in truth}
     verdicts: list[bool | None] = []
-    for word in words:
-        beneath = [box for box in truth if mostly_on(word, box) or mostly_on(box, word)]
+    for word, near in zip(words, nearby(words, truth), strict=True):
+        beneath = [box for box in map(truth.__getitem__, near) if mostly_on(word, box) or mostly_on(box, word)]
         if home := next((box for box in beneath if unclaimed[box][word.text] and not box.ignored), None):
             unclaimed[home][word.text] -= 1
             verdicts.append(True)

@@ -40,20 +40,17 @@ def match_boxes(truth: Sequence[Box], found: Sequence[Box]) -> tuple[dict[int, i
 
     ICDAR 2015's rules: a match has an IoU over 0.5; a box mostly on unreadable text is not counted.
     """
-    candidates = [
-        (_iou(a, b), i, j)
-        for i, a in enumerate(truth)
-        for j, b in enumerate(found)
-        if not a.ignored and _near(a, b)
-    ]
+    near = nearby(found, truth)
+    candidates = [(_iou(truth[i], b), i, j) for j, b in enumerate(found) for i in near[j] if not truth[i].ignored]
     pairs: dict[int, int] = {}
     strays = set(range(len(found)))
     for iou, i, j in sorted(candidates, reverse=True):
         if iou > 0.5 and j in strays and i not in pairs:
             pairs[i] = j
             strays.remove(j)
-    unreadable = [box for box in truth if box.ignored]
-    return pairs, [j for j in sorted(strays) if not any(mostly_on(found[j], box) for box in unreadable)]
+    return pairs, [
+        j for j in sorted(strays) if not any(truth[i].ignored and mostly_on(found[j], truth[i]) for i in near[j])
+    ]
 
 
 def page_scores(pages: Iterable[tuple[Sequence[Box], Sequence[Box]]]) -> dict[str, float]:
@@ -70,13 +67,9 @@ def page_scores(pages: Iterable[tuple[Sequence[Box], Sequence[Box]]]) -> dict[st
     }
 
 
-def _near(a: Box, b: Box) -> bool:
-    return (
-        a.bounds[0] < b.bounds[2]
-        and b.bounds[0] < a.bounds[2]
-        and a.bounds[1] < b.bounds[3]
-        and b.bounds[1] < a.bounds[3]
-    )
+def nearby(boxes: Sequence[Box], others: Sequence[Box]) -> list[list[int]]:
+    """For each box, the indices of the others that it may overlap."""
+    return geometry.touching([box.points for box in boxes], [box.points for box in others])
 
 
 def _iou(a: Box, b: Box) -> float:
@@ -85,4 +78,4 @@ def _iou(a: Box, b: Box) -> float:
 
 
 def mostly_on(box: Box, other: Box) -> bool:
-    return _near(box, other) and geometry.overlap(box.points, other.points) > geometry.area(box.points) / 2
+    return geometry.overlap(box.points, other.points) > geometry.area(box.points) / 2
