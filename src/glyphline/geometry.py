@@ -11,6 +11,8 @@ import numpy as np
 
 _MOST_COMPARED = 2**16  # Pairs at once.
 
+Polygons = Sequence[np.ndarray] | np.ndarray
+
 
 def rectangle(left: float, top: float, right: float, bottom: float) -> np.ndarray:
     return np.array([[left, top], [right, top], [right, bottom], [left, bottom]], np.float32)
@@ -39,9 +41,10 @@ def as_quad(points: np.ndarray) -> np.ndarray:
 
 
 def size(quad: np.ndarray) -> tuple[float, float]:
-    """Width and height: the means of opposite sides."""
+    """Width and height: the means of opposite sides. Neither is under a pixel, so each can divide."""
     a, b, c, d = quad.tolist()
-    return (math.dist(a, b) + math.dist(d, c)) / 2, (math.dist(a, d) + math.dist(b, c)) / 2
+    width, height = (math.dist(a, b) + math.dist(d, c)) / 2, (math.dist(a, d) + math.dist(b, c)) / 2
+    return max(width, 1.0), max(height, 1.0)
 
 
 def part(quad: np.ndarray, left: float, top: float, right: float, bottom: float) -> np.ndarray:
@@ -70,13 +73,13 @@ def area(polygon: np.ndarray) -> float:
     return float(cv2.contourArea(cv2.convexHull(polygon)))
 
 
-def touching(ours: Sequence[np.ndarray], theirs: Sequence[np.ndarray]) -> list[list[int]]:
+def touching(ours: Polygons, theirs: Polygons) -> list[list[int]]:
     """For each of our polygons, the indices of theirs whose upright bounds overlap its own, in order.
 
     The time is near linear: ours are halved again and again, and a half keeps only theirs that reach it.
     """
     found: list[list[int]] = [[] for _ in ours]
-    if not (ours and theirs):
+    if not (len(ours) and len(theirs)):
         return found
     a, b = _bounds(ours), _bounds(theirs)
     waiting = [(np.arange(len(a)), np.arange(len(b)))]
@@ -95,7 +98,7 @@ def touching(ours: Sequence[np.ndarray], theirs: Sequence[np.ndarray]) -> list[l
     return found
 
 
-def _bounds(polygons: Sequence[np.ndarray]) -> np.ndarray:
+def _bounds(polygons: Polygons) -> np.ndarray:
     """Left, top, right and bottom, a row for each."""
     points, starts = np.concatenate(polygons, dtype=float), np.cumsum([0, *map(len, polygons[:-1])])
     return np.hstack([np.minimum.reduceat(points, starts), np.maximum.reduceat(points, starts)])

@@ -24,5 +24,5 @@ def erased(image: np.ndarray, quads: Sequence[np.ndarray]) -> np.ndarray:
 def _padded(quad: np.ndarray) -> np.ndarray:
     width, height = geometry.size(quad)
     padding = 0.1 * min(width, height)
-    across, down = padding / max(width, 1), padding / max(height, 1)
+    across, down = padding / width, padding / height
     return geometry.part(quad, -across, -down, 1 + across, 1 + down)

@@ -38,8 +38,10 @@ def _chains(quads: list[np.ndarray], direction: complex) -> list[list[np.ndarray
     chains = {index: [index] for index in range(len(quads))}
     is_level = (np.abs(tilts) < np.where(is_short, 3 * _LEVEL, _LEVEL)) & (aspects > 0.4)
     level = sorted(np.flatnonzero(is_level).tolist(), key=middles.__getitem__)
-    for place, a in enumerate(level):
-        for b in (level[later] for later in range(place + 1, len(level))):
+    spans = np.array([starts, middles, ends, middles]).T[level].reshape(-1, 2, 2)
+    reaches = spans + np.array([[0, -1], [0, 1]]) * (1 + 0.2 * np.array(thicknesses)[level])[:, None, None]
+    for place, (a, near) in enumerate(zip(level, geometry.touching(reaches, spans), strict=True)):
+        for b in (level[later] for later in near if later > place):
             if middles[b] - middles[a] > 0.2 * thicknesses[a]:
                 break
             if chains[a] is not chains[b] and continues(a, b):

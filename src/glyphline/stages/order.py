@@ -1,9 +1,11 @@
 """Reading order: prose column by column, everything else row by row."""
 
 import math
+from bisect import bisect, insort
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import compress, pairwise
+from operator import attrgetter
 from statistics import median
 
 import numpy as np
@@ -13,6 +15,8 @@ from glyphline.stages.placing import Item, placed
 
 _LEAST_COLUMN_LINES = 2  # The last column of an article may be this short,
 _LEAST_LINES = 6  # if both together have this many.
+_NEIGHBOURS = 8  # On either side in a row, among which the nearest is sought.
+_LEFT = attrgetter("left")
 
 
 def in_reading_order(lines: Sequence[Line]) -> tuple[tuple[Line, ...], float]:
@@ -125,14 +129,16 @@ def _rows(items: list[Item]) -> list[list[Item]]:
             ((_fit(item, row), row) for row in rows[-3:]), key=lambda pair: pair[0], default=(0, [])
         )
         if fit > 0.45:
-            row.append(item)
+            insort(row, item, key=_LEFT)
         else:
             rows.append([item])
-    return [sorted(row, key=lambda item: item.left) for row in rows]
+    return rows
 
 
 def _fit(item: Item, row: list[Item]) -> float:
-    nearest = min(row, key=lambda other: max(other.left - item.right, item.left - other.right))
+    place = bisect(row, item.left, key=_LEFT)
+    around = row[max(0, place - _NEIGHBOURS) : place + _NEIGHBOURS]
+    nearest = min(around, key=lambda other: max(other.left - item.right, item.left - other.right))
     heights = (item.bottom - item.top, nearest.bottom - nearest.top)
     beside = min(nearest.right, item.right) - max(nearest.left, item.left) < max(
         0.5 * min(item.right - item.left, nearest.right - nearest.left), 0

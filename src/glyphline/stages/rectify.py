@@ -12,8 +12,8 @@ _FLAT = 0.01  # Pixels from a parallelogram.
 def rectify(image: np.ndarray, quad: np.ndarray, least_height: int = 0) -> np.ndarray:
     """The crop at the page's resolution, or enlarged to `least_height` so that it is resampled only once."""
     width, height = geometry.size(quad)
-    scale = max(1.0, least_height / max(height, 1))
-    width, height = max(1, round(width * scale)), max(1, round(height * scale))
+    scale = max(1.0, least_height / height)
+    width, height = round(width * scale), round(height * scale)
     # Only the surroundings are warped: OpenCV refuses sources over 32,767 pixels long.
     (xs, ys), (rows, columns) = quad.T.tolist(), image.shape[:2]
     left, top = min(max(int(min(xs)) - 2, 0), columns - 1), min(max(int(min(ys)) - 2, 0), rows - 1)

@@ -30,9 +30,15 @@ def is_foreign(reading: Reading) -> bool:
 
 def lacks_script(readings: Sequence[Reading], kept: Sequence[Reading]) -> bool:
     """A piece that failed does not count where the whole was read. That is slow, so it is checked last."""
-    return _seems_foreign(readings, kept) and _seems_foreign(
-        [one for one in readings if one in kept or not any(one.overlaps(other) for other in kept)], kept
-    )
+    if not _seems_foreign(readings, kept):
+        return False
+    touched = geometry.touching([one.quad for one in readings], [one.quad for one in kept])
+    counted = [
+        one
+        for one, near in zip(readings, ([kept[n] for n in numbers] for numbers in touched), strict=True)
+        if one in near or not any(map(one.overlaps, near))
+    ]
+    return _seems_foreign(counted, kept)
 
 
 def _seems_foreign(readings: Sequence[Reading], kept: Sequence[Reading]) -> bool:

@@ -30,18 +30,25 @@ def select(
 ) -> list[Reading]:
     """Drop false boxes. Keep a headline or column, or else the pieces within it."""
     sure = [reading for reading in readings if reading.confidence >= _SURE and len(reading.text) > 1]
-    texts = [one for one in readings if _is_text(one, least_confidence) or _is_cell_in_a_row(one, sure)]
+    cells = _cells_in_rows([one for one in readings if not _is_text(one, least_confidence)], sure)
+    texts = [one for one in readings if one in cells or _is_text(one, least_confidence)]
     if _is_clutter(texts, len(readings)):
         texts = []
-    kept = [reading for reading in texts if not reading.vertical]
-    columns = [reading for reading in texts if reading.vertical]
-    wholes = columns + [reading for reading in headlines if _is_headline(reading)]
-    for whole in sorted(wholes, key=lambda reading: geometry.area(reading.quad)):
-        within = [reading for reading in kept if reading.overlaps(whole) and not _is_subtitle(reading, whole)]
-        beside = [reading for reading in kept if reading not in within]
-        if _reads_as_more(whole, within) or _mends(whole, within, beside + columns):
-            kept = [*beside, whole]
-    return kept
+    wholes = [one for one in texts if one.vertical] + [one for one in headlines if _is_headline(one)]
+    wholes.sort(key=lambda reading: geometry.area(reading.quad))
+    columns = {reading for reading in texts if reading.vertical}
+    kept = dict.fromkeys(reading for reading in texts if not reading.vertical)
+    every = [*kept, *wholes]
+    touched = geometry.touching([one.quad for one in wholes], [one.quad for one in every])
+    for whole, numbers in zip(wholes, touched, strict=True):
+        near = [every[number] for number in numbers]
+        within = [one for one in near if one in kept and one.overlaps(whole) and not _is_subtitle(one, whole)]
+        beside = [one for one in near if one in columns or (one in kept and one not in within)]
+        if _reads_as_more(whole, within) or _mends(whole, within, beside):
+            for piece in within:
+                del kept[piece]
+            kept[whole] = None
+    return list(kept)
 
 
 def _is_headline(reading: Reading) -> bool:
@@ -100,17 +107,20 @@ def _is_clutter(texts: Sequence[Reading], boxes: int) -> bool:
     )
 
 
-def _is_cell_in_a_row(reading: Reading, sure: Sequence[Reading]) -> bool:
+def _cells_in_rows(unsure: Sequence[Reading], sure: Sequence[Reading]) -> set[Reading]:
     """Alone, 0 and O share their probability, but in line with sure text of its size either is text."""
-    if reading.text not in _LOOK_ALIKES or reading.confidence < _LEAST_LOOK_ALIKE:
-        return False
-    middle, height = reading.quad.mean(0), geometry.size(reading.quad)[1]
-    for other in sure:
-        width, theirs = geometry.size(other.quad)
-        (x, y), (across, down) = middle - other.quad.mean(0), (other.quad[1] - other.quad[0]) / width
-        if abs(y * across - x * down) < 0.25 * theirs and 0.7 < height / theirs < 1.4:
-            return True
-    return False
+    lone = [one for one in unsure if one.text in _LOOK_ALIKES and one.confidence >= _LEAST_LOOK_ALIKE]
+    if not (lone and sure):
+        return set()
+    corners = np.array([one.quad for one in sure]) @ np.array([1, 1j])
+    middles, backs = corners.mean(1), np.exp(-1j * np.angle(corners[:, 1] - corners[:, 0]))
+    heights = np.array([geometry.size(one.quad)[1] for one in sure])
+
+    def is_in_a_row(cell: Reading) -> bool:
+        aside, height = ((complex(*cell.quad.mean(0)) - middles) * backs).imag, geometry.size(cell.quad)[1]
+        return bool(((np.abs(aside) < 0.25 * heights) & (0.7 * heights < height) & (height < 1.4 * heights)).any())
+
+    return set(filter(is_in_a_row, lone))
 
 
 def _is_code(reading: Reading) -> bool:

@@ -27,7 +27,8 @@ def without_show_through(readings: list[Reading], recognizer: Recognizer) -> lis
         return readings
     mirrored = recognizer.read_many([(cv2.flip(_crop(one), 1), one.quad) for one in judges])
     gain = fmean(a.confidence - b.confidence for a, b in zip(mirrored, judges, strict=True))
-    return [reading for reading in readings if reading not in faint] if gain > _CLEARLY_BETTER else readings
+    dropped = set(faint) if gain > _CLEARLY_BETTER else set()
+    return [reading for reading in readings if reading not in dropped]
 
 
 def _contrast(reading: Reading) -> float:

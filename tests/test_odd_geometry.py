@@ -1,0 +1,162 @@
+"""Whatever the boxes, no stage, format or measure fails, makes a NaN or loses text."""
+
+import io
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+import pypdfium2
+import pytest
+from drawing import draw_at
+from lxml import etree
+from odd_boxes import HEIGHT, KINDS, WIDTH, odd_sets
+from PIL import Image
+
+from glyphline import geometry
+from glyphline.decoding import Decoding
+from glyphline.decoding.greedy import Decoded
+from glyphline.document import Document, Line, Page, Word
+from glyphline.evaluation.calibration import right_on_page
+from glyphline.evaluation.evaluate import Sample
+from glyphline.evaluation.hard import with_images
+from glyphline.evaluation.metrics import page_scores
+from glyphline.inputs.origin import Origin
+from glyphline.labels import Box, Label, read_labels
+from glyphline.outputs import Format, write
+from glyphline.stages import headlines, levelling, scales, scripts
+from glyphline.stages.detect import Detection, Detector
+from glyphline.stages.erasing import erased
+from glyphline.stages.fragments import joined
+from glyphline.stages.gutters import cut_at_gutters
+from glyphline.stages.order import in_reading_order
+from glyphline.stages.overlaps import joined_where_doubled, without_known
+from glyphline.stages.recognize import Reading
+from glyphline.stages.select import select
+from glyphline.stages.traces import small_print_spots
+from glyphline.stages.words import build_line
+
+pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
+ALL = [*KINDS, "mixed"]
+every_kind = pytest.mark.parametrize("kind", ALL)
+PICTURE = draw_at((WIDTH, HEIGHT), [(5, y, "Some 12.50 words here") for y in range(0, HEIGHT, 30)], mode="L")
+PIXELS = np.asarray(PICTURE)
+
+
+def as_line(text, quad):
+    """As a PDF's own text is: not cut to the page."""
+    corners = tuple(map(tuple, quad.tolist()))
+    return Line(text, 1.0, corners, tuple(Word(word, 1.0, corners) for word in text.split()), embedded=True)
+
+
+def as_reading(text, quad, probability=0.99, vertical=False):
+    decoded = Decoded(list(text), [probability] * len(text), [n + 0.5 for n in range(len(text))])
+    return Reading(quad, decoded, 1 / len(text), PIXELS[:30], vertical)
+
+
+def are_finite(quads):
+    return all(np.shape(quad) == (4, 2) and np.isfinite(quad).all() for quad in quads)
+
+
+@every_kind
+def test_touching_finds_what_comparing_every_pair_does(kind, monkeypatch):
+    monkeypatch.setattr(geometry, "_MOST_COMPARED", 4)
+    for boxes in odd_sets(kind, [7]):
+        quads = [quad for _, quad in boxes]
+        ends = [(quad.min(0), quad.max(0)) for quad in quads]
+        expected = [[n for n, (c, d) in enumerate(ends) if (a < d).all() and (c < b).all()] for a, b in ends]
+        assert geometry.touching(quads, quads) == expected
+
+
+@every_kind
+def test_the_detectors_steps(kind, reader):
+    for boxes in odd_sets(kind):
+        quads = [quad for _, quad in boxes]
+        merged, cut = joined(quads, 0), cut_at_gutters(quads, PIXELS)
+        assert bool(quads) <= len(merged) <= len(quads) <= len(cut) and are_finite(merged + cut)
+        assert abs(levelling.tilt_of(quads)) <= 90
+        assert 0 < scales.scale_for_boxes(quads, 1, reader.model.manifest.detector) <= scales.MOST_ENLARGEMENT
+        assert erased(PIXELS, quads).shape == PIXELS.shape
+        assert are_finite(small_print_spots(PIXELS, quads))
+        texts = headlines.ordinary_text(quads)
+        assert not any(headlines.is_headline(quad, np.inf, texts, texts) for quad in quads)
+
+
+@every_kind
+def test_choosing_among_readings_and_boxing_their_words(kind):
+    for boxes in odd_sets(kind):
+        readings = [as_reading(*box, [0.99, 0.99, 0.5][n % 3], n % 5 == 4) for n, box in enumerate(boxes)]
+        kept = select(readings[1:], readings[:1], 0.6)
+        assert set(kept) <= set(readings) and not scripts.lacks_script(kept, kept)
+        apart = joined_where_doubled(readings, lambda quad: as_reading("?", quad, 0.1))
+        assert bool(apart) == bool(readings)
+        apart += without_known(readings, [as_line(*box) for box in boxes[::2]])
+        for reading in (*readings, *apart):
+            line = build_line(reading, PIXELS.shape)
+            assert Counter(line.text) == Counter(reading.text)
+            for word in line.words:
+                assert are_finite(character.quad for character in word.characters)
+                assert all(0 <= x <= WIDTH and 0 <= y <= HEIGHT for x, y in word.quad)
+
+
+@every_kind
+def test_reading_order_keeps_every_line(kind):
+    for boxes in odd_sets(kind, (2, 7, 13, 27, 60)):
+        lines = [as_line(*box) for box in boxes]
+        ordered, angle = in_reading_order(lines)
+        assert Counter((one.text, one.quad) for one in ordered) == Counter((one.text, one.quad) for one in lines)
+        assert -180 < angle <= 180
+        assert [one.row for one in ordered] == sorted(one.row for one in ordered)
+
+
+@pytest.mark.parametrize("kind", [kind for kind in KINDS if kind != "huge"])
+def test_a_page_is_read_whatever_the_detector_boxes(kind, reader, monkeypatch):
+    quads = [quad for _, quad in next(odd_sets(kind, [5]))]
+    found = Detection(quads[1:], PIXELS, PIXELS, tuple(quads[:1]))
+    monkeypatch.setattr(Detector, "detect", lambda *_: found)
+    page = reader.read(PICTURE, decoding=Decoding(pattern=r"\d+\.\d\d")).pages[0]
+    assert are_finite(line.quad for line in (*page.lines, *page.unmatched))
+    assert page.no_match == (not page.lines)
+
+
+@pytest.mark.parametrize("format", list(Format))
+def test_every_format_is_written(format, tmp_path):
+    PICTURE.save(source := tmp_path / "page.png")
+    for kind in ALL:
+        for number, boxes in enumerate(odd_sets(kind, [7])):
+            lines, angle = in_reading_order([as_line(*box) for box in boxes])
+            lines = tuple(replace(line, embedded=False) for line in lines)
+            page = Page(str(source), 1, WIDTH, HEIGHT, lines, angle, origin=Origin.of(source))
+            write(format, [page], path := tmp_path / f"{kind}{number}{format.suffix}")
+            assert words_in(format, path) in (None, Counter(page.text.split())), kind
+
+
+def words_in(format, path):
+    """None for the formats that hold pixels, once they have opened."""
+    if format is Format.overlay:
+        Image.open(path).verify()
+    elif format is Format.pdf:
+        assert len(pypdfium2.PdfDocument(path.read_bytes())) == 1
+    elif format is Format.labels:
+        assert len(read_labels(path / "pages.txt")) == 1
+    elif format is Format.jsonl:
+        return Counter(word for line in Document.load(path).pages[0].lines for word in line.text.split())
+    elif format is Format.tsv:
+        return Counter(row.split("\t")[-1] for row in path.read_text("utf-8").split("\n") if row[:1] == "5")
+    elif format in (Format.text, Format.layout):
+        return Counter(path.read_text("utf-8").split())
+    else:
+        words = '//*[@class="ocrx_word"]/text() | //@CONTENT | //*[local-name()="Word"]/*/*/text()'
+        return Counter(etree.parse(path).xpath(words))
+    return None
+
+
+@every_kind
+def test_the_measures_and_their_crops(kind):
+    PICTURE.save(content := io.BytesIO(), "PNG")
+    label = Label(content.getvalue(), "page")
+    for pairs in odd_sets(kind, (2, 7)):
+        boxes = [Box(*pair) for pair in pairs]
+        assert all(0 <= score <= 100 for score in page_scores([(boxes, boxes[::-1])]).values())
+        assert len(right_on_page(boxes, boxes)) == len(boxes)
+        crops = [crop for _, crop in with_images(Sample(label, box, box.text, None) for box in boxes)]
+        assert len(crops) == len(boxes) and all(crop.size for crop in crops)
