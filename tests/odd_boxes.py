@@ -6,7 +6,15 @@ import numpy as np
 from glyphline import geometry
 
 WIDTH, HEIGHT = 320, 240
-TEXTS = ["and so the story goes on and on", "0", "1,234.50", "-", "合计金额大写人民币壹佰元整", "שלום עולם", "A b"]
+TEXTS = [
+    "and so the story goes on and on",
+    "0",
+    "1,234.50",
+    "-",
+    "合计金额大写人民币壹佰元整",
+    "שלום עולם",
+    "A b",
+]
 
 
 def _boxes(left, top, width, height):
@@ -41,9 +49,15 @@ KINDS = {
     "one start": lambda random, count: _stacked(random, count, 0),
     "one end": lambda random, count: _stacked(random, count, 1),
     "huge": lambda random, count: [quad * 1e6 - 1e8 for quad in _scattered(random, count)],
-    "off the page": lambda random, count: [quad * 2 + int(random.choice([-900, 0, 900])) for quad in _scattered(random, count)],
-    "turned alike": lambda random, count: list(map(_turned, _stacked(random, count, 0), [45 * count] * count)),
-    "turned at random": lambda random, count: [_turned(q, random.uniform(0, 360)) for q in _scattered(random, count)],
+    "off the page": lambda random, count: [
+        quad * 2 + int(random.choice([-900, 0, 900])) for quad in _scattered(random, count)
+    ],
+    "turned alike": lambda random, count: list(
+        map(_turned, _stacked(random, count, 0), [45 * count] * count)
+    ),
+    "turned at random": lambda random, count: [
+        _turned(q, random.uniform(0, 360)) for q in _scattered(random, count)
+    ],
     "mirrored": lambda random, count: [quad[::-1].copy() for quad in _scattered(random, count)],
     "twisted": lambda random, count: list(random.uniform(0, HEIGHT, (count, 4, 2)).astype(np.float32)),
 }

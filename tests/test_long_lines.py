@@ -7,9 +7,11 @@ import pytest
 from drawing import draw_page
 from test_decoding_search import SYMBOLS, printed, values
 
+from glyphline import geometry
 from glyphline.decoding import Decoding, LanguageModel, Lexicon, alignment
 from glyphline.decoding.frames import Frames
 from glyphline.decoding.search import Search
+from glyphline.stages.rectify import rectify
 from glyphline.stages.windows import in_windows
 
 WORDS = "the river window amount 12.50 brown invoice "
@@ -29,6 +31,11 @@ def test_windows_give_every_frame_once(width):
     stretches = list(in_windows(line, 40, lambda window: window[0, 0].T))
     assert np.concatenate(stretches)[:, 0].tolist() == list(range(width))
     assert max(map(len, stretches)) <= 160
+
+
+def test_a_line_longer_than_opencv_can_warp_is_cut_out_exactly():
+    image = np.random.default_rng(0).integers(0, 256, (8, 70_000), np.uint8)
+    assert np.array_equal(rectify(image, geometry.rectangle(2, 2, 69_995, 6)), image[2:6, 2:69_995])
 
 
 def test_a_seam_avoids_a_character_that_two_windows_place_differently():

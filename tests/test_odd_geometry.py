@@ -103,7 +103,9 @@ def test_reading_order_keeps_every_line(kind):
     for boxes in odd_sets(kind, (2, 7, 13, 27, 60)):
         lines = [as_line(*box) for box in boxes]
         ordered, angle = in_reading_order(lines)
-        assert Counter((one.text, one.quad) for one in ordered) == Counter((one.text, one.quad) for one in lines)
+        assert Counter((one.text, one.quad) for one in ordered) == Counter(
+            (one.text, one.quad) for one in lines
+        )
         assert -180 < angle <= 180
         assert [one.row for one in ordered] == sorted(one.row for one in ordered)
 

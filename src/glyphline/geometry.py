@@ -58,6 +58,11 @@ def part(quad: np.ndarray, left: float, top: float, right: float, bottom: float)
     return np.array(corners, np.float32)
 
 
+def clipped(points: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    """The points, with those outside an image of this shape moved to its edge."""
+    return points.clip(0, shape[1::-1]).astype(np.float32)
+
+
 def turned(quad: np.ndarray, quarter_turns: int) -> np.ndarray:
     """The same region, for text that is turned clockwise by so many quarter turns."""
     first = quarter_turns % 4

@@ -36,7 +36,9 @@ def right_on_page(truth: Sequence[Box], words: Sequence[Box]) -> list[bool | Non
     unclaimed = {box: Counter(box.text.split()) for box in truth}
     verdicts: list[bool | None] = []
     for word, near in zip(words, nearby(words, truth), strict=True):
-        beneath = [box for box in map(truth.__getitem__, near) if mostly_on(word, box) or mostly_on(box, word)]
+        beneath = [
+            box for box in map(truth.__getitem__, near) if mostly_on(word, box) or mostly_on(box, word)
+        ]
         if home := next((box for box in beneath if unclaimed[box][word.text] and not box.ignored), None):
             unclaimed[home][word.text] -= 1
             verdicts.append(True)

@@ -26,7 +26,7 @@ def with_images(samples: Iterable[Sample]) -> Iterator[tuple[Sample, np.ndarray]
             if sample.box is None:
                 yield sample, image
             else:  # A slip in a label can put a corner anywhere.
-                points = sample.box.points.clip(0, image.shape[1::-1]).astype(np.float32)
+                points = geometry.clipped(sample.box.points, image.shape)
                 yield sample, rectify(image, geometry.as_quad(points))
 
 

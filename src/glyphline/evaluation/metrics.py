@@ -41,7 +41,9 @@ def match_boxes(truth: Sequence[Box], found: Sequence[Box]) -> tuple[dict[int, i
     ICDAR 2015's rules: a match has an IoU over 0.5; a box mostly on unreadable text is not counted.
     """
     near = nearby(found, truth)
-    candidates = [(_iou(truth[i], b), i, j) for j, b in enumerate(found) for i in near[j] if not truth[i].ignored]
+    candidates = [
+        (_iou(truth[i], b), i, j) for j, b in enumerate(found) for i in near[j] if not truth[i].ignored
+    ]
     pairs: dict[int, int] = {}
     strays = set(range(len(found)))
     for iou, i, j in sorted(candidates, reverse=True):
@@ -49,7 +51,9 @@ def match_boxes(truth: Sequence[Box], found: Sequence[Box]) -> tuple[dict[int, i
             pairs[i] = j
             strays.remove(j)
     return pairs, [
-        j for j in sorted(strays) if not any(truth[i].ignored and mostly_on(found[j], truth[i]) for i in near[j])
+        j
+        for j in sorted(strays)
+        if not any(truth[i].ignored and mostly_on(found[j], truth[i]) for i in near[j])
     ]
 
 

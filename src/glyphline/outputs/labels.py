@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from glyphline import geometry
 from glyphline.document import Page, Quad
 from glyphline.labels import Box, format_row
 from glyphline.outputs.folders import page_name
@@ -41,7 +42,7 @@ def label_files(pages: Iterable[Page]) -> Iterator[tuple[str, bytes]]:
 
 def line_crop(pixels: np.ndarray, quad: Quad, vertical: bool) -> np.ndarray:
     """As the recogniser saw it."""
-    crop = rectify(pixels, np.array(quad, np.float32))
+    crop = rectify(pixels, geometry.clipped(np.array(quad), pixels.shape))
     return column_as_row(np.ascontiguousarray(np.rot90(crop, -1))) if vertical else crop
 
 

@@ -34,7 +34,7 @@ def draw_overlay(page: Page, pixels: np.ndarray) -> Image.Image:
         boxed = cv2.cvtColor(boxed, cv2.COLOR_GRAY2RGB)
     written = np.full_like(boxed, 255)
     for line in page.lines:
-        quad = np.array(line.quad, np.float32) * scale
+        quad = geometry.clipped(np.array(line.quad) * scale, boxed.shape)
         colour = SURE if line.confidence >= 0.9 else DOUBTFUL if line.confidence >= 0.7 else UNSURE
         _draw_box(boxed, quad, colour, fill=0.13, edge=0.9)
         _draw_box(written, quad, colour, fill=0.07, edge=0.25)
@@ -78,7 +78,7 @@ def _draw_box(canvas: np.ndarray, quad: np.ndarray, colour: Colour, fill: float,
 def _draw_text(canvas: np.ndarray, quad: np.ndarray, text: str) -> None:
     """As large as fits the box, and a little condensed if that keeps it taller."""
     ink = np.asarray(lettering(one_line(text)))
-    width, height = (max(side, 1) for side in geometry.size(quad))
+    width, height = geometry.size(quad)
     room = max(width - height / 4, width / 2)
     zoom = min(height / HEIGHT, 1.2 * room / ink.shape[1])
     size = max(1, round(min(ink.shape[1] * zoom, room))), max(1, round(HEIGHT * zoom))

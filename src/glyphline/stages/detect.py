@@ -120,7 +120,9 @@ class Detector:
         height = geometry.size(quad)[1]
         left, top = np.maximum(quad.min(0) - height / 2, 0).astype(int).tolist()
         right, bottom = np.ceil(quad.max(0) + height / 2).astype(int).tolist()
-        around = image[top:bottom, left:right]
+        around = image[top : max(bottom, 0), left : max(right, 0)]
+        if not around.size:
+            return []
         scale = min(_CLOSE_BOX / height, scales.MOST_ENLARGEMENT)
         found = self._look(self._network(1), around, scale, around.shape).quads
         moved = (line + np.array([left, top], np.float32) for line in found)

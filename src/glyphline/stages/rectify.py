@@ -1,5 +1,7 @@
 """Cutting a quadrilateral out of a page as an upright rectangle."""
 
+from itertools import pairwise
+
 import cv2
 import numpy as np
 
@@ -7,14 +9,26 @@ from glyphline import geometry
 from glyphline.stages.prepare import border_shade
 
 _FLAT = 0.01  # Pixels from a parallelogram.
+_LONGEST = 32_000  # OpenCV 4 refuses sources over 32,767 pixels long.
 
 
 def rectify(image: np.ndarray, quad: np.ndarray, least_height: int = 0) -> np.ndarray:
     """The crop at the page's resolution, or enlarged to `least_height` so that it is resampled only once."""
     width, height = geometry.size(quad)
     scale = max(1.0, least_height / height)
-    width, height = round(width * scale), round(height * scale)
-    # Only the surroundings are warped: OpenCV refuses sources over 32,767 pixels long.
+    return _warped(image, quad, round(width * scale), round(height * scale))
+
+
+def _warped(image: np.ndarray, quad: np.ndarray, width: int, height: int) -> np.ndarray:
+    """Only the surroundings are warped, and those of a very long quad in halves."""
+    if width > max(height, _LONGEST):
+        halves = pairwise((0, width // 2, width))
+        return np.hstack(
+            [
+                _warped(image, geometry.part(quad, a / width, 0, b / width, 1), b - a, height)
+                for a, b in halves
+            ]
+        )
     (xs, ys), (rows, columns) = quad.T.tolist(), image.shape[:2]
     left, top = min(max(int(min(xs)) - 2, 0), columns - 1), min(max(int(min(ys)) - 2, 0), rows - 1)
     surroundings = image[top : max(int(max(ys)) + 3, top + 1), left : max(int(max(xs)) + 3, left + 1)]

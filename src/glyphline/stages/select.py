@@ -118,7 +118,9 @@ def _cells_in_rows(unsure: Sequence[Reading], sure: Sequence[Reading]) -> set[Re
 
     def is_in_a_row(cell: Reading) -> bool:
         aside, height = ((complex(*cell.quad.mean(0)) - middles) * backs).imag, geometry.size(cell.quad)[1]
-        return bool(((np.abs(aside) < 0.25 * heights) & (0.7 * heights < height) & (height < 1.4 * heights)).any())
+        return bool(
+            ((np.abs(aside) < 0.25 * heights) & (0.7 * heights < height) & (height < 1.4 * heights)).any()
+        )
 
     return set(filter(is_in_a_row, lone))
 
