@@ -94,7 +94,7 @@ def pdfium_text(path):
 
 def only_image(path):
     with pikepdf.open(path) as pdf:
-        [image] = pdf.pages[0].get_images().values()
+        [(_, image)] = pdf.pages[0].Resources.XObject.items()
         return str(image.Filter), image.read_raw_bytes()
 
 

@@ -53,7 +53,11 @@ class TiffPage(TiffImagePlugin.TiffImageFile):
         is_plain = is_uncompressed and colours == _BLACK_IS_ZERO and samples in _PLAIN_GREY
         is_grey = colours in (_WHITE_IS_ZERO, _BLACK_IS_ZERO)
         if is_grey and samples in _DEEP_GREY and not (is_planar or is_plain):
-            eight_bits = {Tag.SamplesPerPixel: 1, Tag.BitsPerSample: 8, Tag.SampleFormat: _UNSIGNED}
+            eight_bits: dict[int, Any] = {
+                Tag.SamplesPerPixel: 1,
+                Tag.BitsPerSample: 8,
+                Tag.SampleFormat: _UNSIGNED,
+            }
             self._set_up_for_libtiff({**eight_bits, Tag.ExtraSamples: ()})
             self._mode, raw_mode = _DEEP_GREY[samples]
             self.tile = [tile._replace(args=(raw_mode, *tile.args[1:])) for tile in self.tile]  # type: ignore[index]
@@ -63,7 +67,7 @@ class TiffPage(TiffImagePlugin.TiffImageFile):
         else:
             super()._setup()
 
-    def _set_up_for_libtiff(self, pretended: dict[Tag, Any]) -> None:
+    def _set_up_for_libtiff(self, pretended: dict[int, Any]) -> None:
         """Pillow calls libtiff for compressed pages of a kind that it knows. libtiff reads the true tags."""
         true_tags = self.tag_v2
         self.tag_v2 = TiffImagePlugin.ImageFileDirectory_v2(prefix=true_tags.prefix)
