@@ -2,17 +2,22 @@
 
 import errno
 import os
+import random
 import resource
 import shlex
 import signal
 import subprocess
 import sys
 import tomllib
+from functools import partial
 from pathlib import Path
 
+import pikepdf
 import pytest
 from commands import refused
 from drawing import draw_page
+from pdf_making import one_page
+from PIL import Image
 from serving import FAULTS, GATED, RAISING, faulty, tiff, wait_until
 
 from glyphline.cli.main import main
@@ -88,18 +93,19 @@ def test_a_stop_between_the_moves_of_a_folder_brings_the_earlier_output_back(tmp
     assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"]
 
 
-@pytest.mark.parametrize("name", ["out.tsv", "out.pdf", "out.png", "out.labels"])
-def test_a_write_that_fails_names_the_users_path(read, reader, name):
+@pytest.mark.parametrize(
+    ("name", "password"), [("out.png", None), ("out.labels", None), ("out.pdf", None), ("out.pdf", "secret")]
+)
+def test_a_disk_that_fills_gets_one_line_with_the_users_path(glyphline, tmp_path, name, password):
     """A limit on a file's size fails a write just as a full disk does."""
-    document = reader.read("a.png")
-    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (20, limits[1]))
-    try:
-        with pytest.raises(OSError, match="too large") as failure:
-            document.save(name)
-    finally:
-        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
-    assert failure.value.filename == name and not list(Path().glob(".*"))
+    noise = Image.frombytes("L", (300, 200), random.Random(0).randbytes(60_000))
+    encryption = password and pikepdf.Encryption(owner=password)
+    (tmp_path / "a.pdf").write_bytes(one_page(scan=noise, encryption=encryption))
+    limit = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (20_000, 20_000))
+    environment = {**os.environ, "PYTHONDONTWRITEBYTECODE": "1"}  # Python would leave its caches cut short.
+    result = glyphline("read", "a.pdf", "-o", name, preexec_fn=limit, env=environment)
+    assert (result.returncode, result.stderr) == (1, f"glyphline: {name}: File too large\n")
+    assert [path.name for path in tmp_path.iterdir()] == ["a.pdf"]
 
 
 @pytest.mark.parametrize("format", ["text", "pdf"])

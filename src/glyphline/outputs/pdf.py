@@ -23,6 +23,7 @@ from glyphline.outputs.pdf_layer import text_layer
 from glyphline.outputs.pdf_muting import Muter
 from glyphline.outputs.pdf_page import Layer, add_layer
 from glyphline.outputs.pdf_redo import remove_invisible_text
+from glyphline.outputs.pdf_sink import errors_deferred
 from glyphline.outputs.pdf_spool import Spool
 
 _FIRST_PIKEPDF_TO_JOIN = (10, 18)  # Before it, hidden layers would show, and fields and bookmarks be lost.
@@ -187,10 +188,11 @@ def _add_layers(pdf: pikepdf.Pdf, pages: dict[int, pikepdf.Page], read: _Input, 
 
 def _save(pdf: pikepdf.Pdf, stream: BinaryIO, least_version: str = "") -> None:
     encrypted = pdf.is_encrypted  # True keeps the passwords and permissions.
-    pdf.save(
-        stream,
-        min_version=least_version,
-        encryption=encrypted,
-        deterministic_id=not encrypted,
-        fix_metadata_version=False,
-    )
+    with errors_deferred(stream) as sink:
+        pdf.save(
+            sink,
+            min_version=least_version,
+            encryption=encrypted,
+            deterministic_id=not encrypted,
+            fix_metadata_version=False,
+        )
