@@ -101,7 +101,6 @@ def read(
     output = None if output == Path(STANDARD_STREAM) else output
     passed_over = PassedOver()
     files = list(expand(inputs, fail, passed_over))
-    passed_over.tell(complain)
     format = checked_format(format, output, files, overwrite)
     for file in (lexicon, lm):
         if file and output:
@@ -136,6 +135,7 @@ def read(
             raise error
         fail(error)
 
+    passed_over.tell(complain)
     sources = _sources(files, password, format, fail)
     found = Reader(model, threads, device, ensemble=ensemble or ()).read_pages(
         sources,
