@@ -1,6 +1,9 @@
 """A list of the legal words or phrases."""
 
+import csv
+import io
 import os
+import re
 from bisect import bisect_left
 from collections.abc import Iterable
 from pathlib import Path
@@ -8,6 +11,9 @@ from pathlib import Path
 from glyphline.decoding.spelling import as_framed, without_case
 from glyphline.errors import DataError
 from glyphline.files import read_text
+
+_SEPARATORS = ",;\t|"
+_QUOTED = re.compile(r'"((?:[^"]|"")*)"')
 
 
 class Lexicon:
@@ -27,17 +33,19 @@ class Lexicon:
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Lexicon":
-        """From a UTF-8 file with one entry a line."""
+        """From a UTF-8 file with one entry a line, or a CSV file of one column."""
         return cls.parse(read_text(Path(path)), str(path))
 
     @classmethod
     def parse(cls, text: str, name: str) -> "Lexicon":
         """From the text of such a file."""
-        rows = text.split("\n")
+        rows = [row.strip() for row in io.StringIO(text, newline=None)]
+        if name.lower().endswith((".csv", ".tsv")) or all(row[0] == '"' for row in rows if row):
+            return cls(_only_column(rows, name), name)
         for number, row in enumerate(rows, 1):
-            if "\t" in row.strip():
+            if "\t" in row:
                 raise DataError(f"{name}:{number}: a tab; a lexicon has one entry a line and no columns")
-        return cls(rows, name)
+        return cls(map(_unquoted, rows), name)
 
     def __len__(self) -> int:
         return len(self._keys)
@@ -52,3 +60,33 @@ class Lexicon:
 
     def entry_with(self, char: str) -> str:
         return next(self._spellings[key][0] for key in self._keys if char in key)
+
+
+def _only_column(rows: list[str], name: str) -> list[str]:
+    """The cells of a CSV file. Whichever separator it has, no row may hold two."""
+    columns, problems = [], []
+    for separator in _SEPARATORS:
+        reader = csv.reader(
+            (f"{row}\n" for row in rows), delimiter=separator, skipinitialspace=True, strict=True
+        )
+        column: list[str] = []
+        try:
+            for cells in reader:
+                if len(filled := list(filter(str.strip, cells))) > 1:
+                    raise DataError(
+                        f"{name}:{reader.line_num}: several columns, with {separator!r} between them; "
+                        f"a lexicon has one, and an entry that holds {separator!r} needs quotes"
+                    )
+                column += filled
+            columns.append(column)
+        except csv.Error as error:
+            problems.append(f"{name}:{reader.line_num}: not valid CSV ({error}); check its quotes")
+    if not columns:
+        raise DataError(problems[0])
+    return min(columns, key=lambda column: sum(map(len, column)))  # The right separator drops empty cells.
+
+
+def _unquoted(row: str) -> str:
+    """A spreadsheet that saves text puts quotes around an entry with a comma or a quote."""
+    quoted = _QUOTED.fullmatch(row)
+    return quoted[1].replace('""', '"') if quoted and any(mark in quoted[1] for mark in ',;"') else row
