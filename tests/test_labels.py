@@ -291,3 +291,48 @@ def test_a_zip_cannot_reach_outside_or_fill_the_disk(tmp_path):
             read_labels(zipped(tmp_path / "a.zip", files))
     with pytest.raises(DataError, match="damaged"):
         read_labels(tmp_path / "cut.zip")
+
+
+@pytest.mark.parametrize("mark", ["NULL", "无法识别", "TEMPORARY", "待识别"])
+def test_ppocrlabels_placeholders_are_not_text(tmp_path, mark, caplog):
+    entries = [{"transcription": text, "points": QUAD, "difficult": False} for text in (mark, "*")]
+    entries.append({"transcription": mark, "points": QUAD})  # Another tool's: a table may well say NULL.
+    rows = f"crop_img/a_crop_0.jpg\t{mark}\na.png\t{mark}\na.png\t###\na.png\t*\n"
+    images = {"a.png": png(), "crop_img/a_crop_0.jpg": png()}
+    write(tmp_path, images | {"Label.txt": f"a.png\t{json.dumps(entries)}\n", "rec_gt.txt": rows})
+    assert [box.ignored for box in read_labels(tmp_path / "Label.txt")[0].boxes] == [True, True, False]
+    assert pairs(read_labels(tmp_path / "rec_gt.txt")) == [("a.png", mark), ("a.png", "*")]
+    assert all(text in caplog.text for text in ("unreadable", "rec_gt.txt:1", "rec_gt.txt:3"))
+
+
+def test_paddleocrs_rows_of_several_images_and_rows_with_a_size(tmp_path):
+    write(tmp_path, {"a.png": png(), "b.png": png(), "train.txt": '["a.png", "b.png"]\tsame\n'})
+    assert pairs(read_labels(tmp_path)) == [("a.png", "same"), ("b.png", "same")]
+    write(tmp_path, {"train.txt": "a.png\t7 40\t200\t100\nb.png\t12\t200\t100\n"})
+    assert pairs(read_labels(tmp_path)) == [("a.png", "7 40"), ("b.png", "12")]
+
+
+def with_unflagged_name(path, files, name):
+    """A zip file with one more image, whose name is these bytes."""
+    stand_in = "x" * len(name)
+    path.write_bytes(zipped(path, files | {stand_in: png()}).read_bytes().replace(stand_in.encode(), name))
+    return path
+
+
+def test_a_zip_with_names_in_an_unknown_encoding_says_so(tmp_path):
+    files = {"labels.txt": "发票1.png\tA\n"}
+    assert read_labels(with_unflagged_name(tmp_path / "a.zip", files, "发票1.png".encode()))[0].text == "A"
+    with pytest.raises(DataError, match="does not say how its names are encoded"):
+        read_labels(with_unflagged_name(tmp_path / "a.zip", files, "发票1.png".encode("gbk")))
+
+
+@pytest.mark.parametrize("name", ["D:x.png", "./D:x.png", "set/D:x.png", "D:\\x.png", "\u3000../x.png"])
+def test_a_zip_cannot_name_a_drive_or_hide_a_parent_behind_a_space(tmp_path, name):
+    with pytest.raises(DataError, match="leads out of the zip file"):
+        read_labels(with_unflagged_name(tmp_path / "a.zip", {}, name.encode()))
+
+
+def test_an_image_is_found_whichever_way_its_accents_are_composed(tmp_path):
+    write(tmp_path, {"caf\u00e9.png": png(), "the\u0301.png": png(9, 9)})
+    write(tmp_path, {"labels.txt": "cafe\u0301.png\tA\nth\u00e9.png\tB\n"})
+    assert [label.image.read_bytes() for label in read_labels(tmp_path)] == [png(), png(9, 9)]

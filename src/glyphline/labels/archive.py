@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
-from pathlib import Path
+from pathlib import Path, PurePosixPath, PureWindowsPath
 from tempfile import TemporaryDirectory
 
 from glyphline.errors import DataError
@@ -24,7 +24,7 @@ def read_zip(path: Path, inner: Path, read: Callable[[Path], list[Label]]) -> li
     """`read` is given the file or folder `inner`, unpacked."""
     with TemporaryDirectory(prefix="glyphline-") as temporary:
         root = Path(temporary).resolve() / path.stem
-        _unpack(path, root)
+        guessed = _unpack(path, root)
         try:
             labels = read(root / inner)
             refuse_bad_rows(
@@ -35,7 +35,13 @@ def read_zip(path: Path, inner: Path, read: Callable[[Path], list[Label]]) -> li
                 ]
             )
         except DataError as error:
-            raise DataError(str(error).replace(str(root), str(path))) from error
+            problems = [str(error).replace(str(root), str(path))]
+            if guessed:
+                problems.append(
+                    f"{path}: it does not say how its names are encoded, so {guessed[0]} may be garbled; "
+                    "unzip it on the system that made it, and name the folder"
+                )
+            raise DataError("\n".join(problems)) from error
         content = cache(lambda image: image.read_bytes() if isinstance(image, Path) else image)
         return [
             replace(label, image=content(label.image), place=label.place.replace(str(root), str(path)))
@@ -43,17 +49,19 @@ def read_zip(path: Path, inner: Path, read: Callable[[Path], list[Label]]) -> li
         ]
 
 
-def _unpack(path: Path, root: Path) -> None:
+def _unpack(path: Path, root: Path) -> list[str]:
+    """The names that are not UTF-8. The format makes them code page 437, but Windows writes its own."""
     root.mkdir()
     try:
         with zipfile.ZipFile(path) as archive:
             _check(path, archive.infolist())
             for member in archive.infolist():
                 if not member.filename.endswith(("/", "\\")):
-                    target = root / as_path(_name(member))
+                    target = root / _place(member)
                     target.parent.mkdir(parents=True, exist_ok=True)
                     with archive.open(member) as packed, target.open("xb") as file:
                         shutil.copyfileobj(packed, file)
+            return [member.filename for member in archive.infolist() if _utf8_name(member) is None]
     except (zipfile.BadZipFile, zlib.error, EOFError, ValueError, NotImplementedError) as error:
         raise DataError(f"{path}: damaged, or not a zip file ({error})") from error
     except (FileExistsError, NotADirectoryError) as error:
@@ -69,8 +77,9 @@ def _check(path: Path, members: list[zipfile.ZipInfo]) -> None:
     if sum(member.file_size for member in members) > most:
         raise DataError(f"{path}: it unpacks to more than its limit of {most / 2**20:,.0f} MiB; {advice}")
     for member in members:
-        name = as_path(member.filename)
-        if name.is_absolute() or ".." in name.parts or name.as_posix()[1:3] == ":/":
+        place = _place(member)
+        # On Windows, a part such as D:x starts afresh on that drive.
+        if place.is_absolute() or any(part == ".." or PureWindowsPath(part).drive for part in place.parts):
             raise DataError(f"{path}: the path {member.filename} leads out of the zip file")
         if member.flag_bits & _ENCRYPTED:
             raise DataError(f"{path}: it needs a password; {advice}")
@@ -79,11 +88,17 @@ def _check(path: Path, members: list[zipfile.ZipInfo]) -> None:
             raise DataError(f"{path}: it is not compressed with Deflate; {advice}")
 
 
-def _name(member: zipfile.ZipInfo) -> str:
+def _place(member: zipfile.ZipInfo) -> PurePosixPath:
+    return as_path(_utf8_name(member) or member.filename)
+
+
+def _utf8_name(member: zipfile.ZipInfo) -> str | None:
     """macOS writes names in UTF-8 without saying so."""
     if member.flag_bits & _UTF8_NAME:
         return member.filename
     try:
         return member.filename.encode("cp437").decode()
-    except UnicodeError:
+    except UnicodeEncodeError:  # From Python 3.12, zipfile takes the name from a Unicode Path field.
         return member.filename
+    except UnicodeDecodeError:
+        return None

@@ -1,7 +1,9 @@
 """Finding the image that a label names."""
 
 import os
+import unicodedata
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path, PurePosixPath
 
 from glyphline.inputs.images import SUFFIXES
@@ -16,8 +18,16 @@ def as_path(name: str) -> PurePosixPath:
 
 
 def first_file(paths: Iterable[Path]) -> Path | None:
+    """Names from macOS have their accents apart from their letters, so both spellings are tried."""
     # Unlike Path.is_file, this takes a name that is too long for a missing file.
-    return next(filter(os.path.isfile, paths), None)
+    return next(filter(os.path.isfile, chain.from_iterable(map(_spellings, paths))), None)
+
+
+def _spellings(path: Path) -> Iterator[Path]:
+    yield path
+    for form in ("NFC", "NFD"):
+        yield path.parent / unicodedata.normalize(form, path.name)
+        yield Path(unicodedata.normalize(form, str(path)))
 
 
 def image_of_row(name: str, label_file: Path) -> Path:

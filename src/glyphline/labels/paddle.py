@@ -9,17 +9,38 @@ from typing import Any
 import cv2
 import numpy as np
 
-from glyphline.labels.images import image_of_row
+from glyphline.labels.images import image_of_row, is_image_name
 from glyphline.labels.label import UNREADABLE, Box, Label, line_text, refuse_bad_rows, tidy
 
 _CSV_QUOTED = re.compile(r'"[^"]*(""[^"]*)+"')
 _BOX_LIST = re.compile(r"\s*\[\s*\{\s*[\"']")
-_PLACEHOLDERS = ("TEMPORARY", "待识别")  # What PPOCRLabel writes in a box until it is filled in.
+# What PPOCRLabel writes in a box until it is filled in, and when it cannot read one.
+_PLACEHOLDERS = ("TEMPORARY", "待识别", "NULL", "无法识别")
+_PPOCRLABEL_CROP = re.compile(r".+_crop_\d+")
+_IGNORED_BOX = "*"  # PaddleOCR trains on neither these nor ###.
+_IMAGE_LIST = re.compile(r'\[ *"[^"]*" *(, *"[^"]*" *)*\]')
+_SIZE = re.compile(r"([^\t]*)\t\d+\t\d+\s*")  # A label, then its image's width and height.
 
 
 def read_paddle(path: Path, text: str) -> list[Label]:
     rows = [(number, row) for number, row in enumerate(text.split("\n"), 1) if row.strip()]
-    return labels_of_rows(path, rows, _split)
+    return labels_of_rows(
+        path, [(number, one) for number, row in rows for one in _an_image_a_row(row)], _split
+    )
+
+
+def names_images(cell: str) -> bool:
+    """Whether a row's first cell is an image's path, or a JSON list of images that share the label."""
+    return is_image_name(cell) or bool(_IMAGE_LIST.fullmatch(cell))
+
+
+def _an_image_a_row(row: str) -> list[str]:
+    cell, tab, value = row.partition("\t")
+    try:
+        names = json.loads(cell) if _IMAGE_LIST.fullmatch(cell) else [cell]
+    except json.JSONDecodeError:
+        names = [cell]  # It is then listed among the bad rows, as an image that is missing.
+    return [name + tab + value for name in names]
 
 
 def labels_of_rows(
@@ -60,6 +81,8 @@ def _split(row: str) -> tuple[str, str]:
         raise ValueError("no tab between the image's path and its label")
     if _CSV_QUOTED.fullmatch(value.strip()):
         raise ValueError("the label has a spreadsheet's doubled quotes; save it as CSV, or as plain text")
+    if sized := _SIZE.fullmatch(value):
+        return name, sized[1]
     if "\t" in value.strip() and not _BOX_LIST.match(value):
         raise ValueError("more than two tab-separated columns")
     return name, value
@@ -70,7 +93,8 @@ def _label(image: Path, place: str, value: str, pages: bool) -> Label:
         return Label(image, place, boxes=_parse_boxes(value))
     if _BOX_LIST.match(value) and "transcription" in value:
         raise ValueError("a page's boxes among line labels; keep the two kinds in separate files")
-    return Label(image, place, line_text(value))
+    is_placeholder = value.strip() in _PLACEHOLDERS and _PPOCRLABEL_CROP.fullmatch(image.stem)
+    return Label(image, place, UNREADABLE if is_placeholder else line_text(value))
 
 
 def _parse_boxes(value: str) -> list[Box]:
@@ -102,5 +126,7 @@ def _parse_box(entry: Any, number: int) -> Box:
         raise ValueError(problem)
     if len(points) == 4 and cv2.contourArea(points, oriented=True) < 0:  # Clicked anticlockwise.
         points = points[[0, 3, 2, 1]]
-    unread = entry.get("difficult") or ("difficult" in entry and text in _PLACEHOLDERS)
+    unread = (
+        entry.get("difficult") or text == _IGNORED_BOX or ("difficult" in entry and text in _PLACEHOLDERS)
+    )
     return Box(UNREADABLE if unread else tidy(text), points)

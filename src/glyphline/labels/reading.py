@@ -13,15 +13,15 @@ from glyphline.labels.archive import read_zip
 from glyphline.labels.database import read_lmdb
 from glyphline.labels.gt_text import is_gt_text, read_gt_texts
 from glyphline.labels.images import is_image_name
-from glyphline.labels.label import Label, logger, refuse_bad_rows, some_of
+from glyphline.labels.label import UNREADABLE, Label, logger, refuse_bad_rows, some_of
 from glyphline.labels.markup import label_of, parse
-from glyphline.labels.paddle import read_paddle
+from glyphline.labels.paddle import names_images, read_paddle
 from glyphline.labels.page_xml import page_sheet
 from glyphline.labels.table import read_table
 
 _SHEETS = {"PcGts": page_sheet, "alto": alto_sheet}
 _SUFFIX = "(?i:" + "|".join(map(re.escape, SUFFIXES)) + ")"
-_IMAGE_THEN_CELL = re.compile(rf'{_SUFFIX}"? *[\t,;|]')
+_IMAGE_THEN_CELL = re.compile(rf'{_SUFFIX}"?\]? *[\t,;|]')
 _CELL_THEN_IMAGE = re.compile(rf'[\t,;|][^\t,;|\n]*{_SUFFIX}"?\s*$', re.MULTILINE)
 _XML_ROOT = re.compile(r"<(\w+:)?(PcGts|alto)[\s>]")
 _SNIFFED_BYTES = 8192
@@ -33,6 +33,10 @@ def read_labels(path: str | os.PathLike[str]) -> list[Label]:
     archives = (one for one in (path, *path.parents) if one.suffix.lower() == ".zip" and one.is_file())
     archive = next(archives, None)
     labels = read_zip(archive, path.relative_to(archive), _read) if archive else _read(path)
+    for label in labels:
+        if label.text == UNREADABLE:
+            logger.warning("%s: left out, as its label marks it unreadable", label.place)
+    labels = [label for label in labels if label.text != UNREADABLE]
     if not labels:
         raise DataError(f"{path}: there are no labels")
     if empty := [label.place for label in labels if label.boxes is None and not label.text]:
@@ -69,13 +73,13 @@ def _read(path: Path) -> list[Label]:
 def _is_table(suffix: str, text: str) -> bool:
     """PaddleOCR's rows have no quoting and no header."""
     name, tab, _ = text.lstrip().partition("\n")[0].partition("\t")
-    if tab and is_image_name(name) and not name.startswith('"'):
+    if tab and names_images(name) and not name.startswith('"'):
         return False
     if suffix in (".csv", ".tsv"):
         return True
     if "\t" not in text:
         return bool(_IMAGE_THEN_CELL.search(text))
-    return not any(is_image_name(row.partition("\t")[0]) for row in text.split("\n"))
+    return not any(names_images(row.partition("\t")[0]) for row in text.split("\n"))
 
 
 def _read_xml(paths: list[Path]) -> list[Label]:

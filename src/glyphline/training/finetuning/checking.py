@@ -11,7 +11,7 @@ import numpy as np
 
 from glyphline.errors import InputError
 from glyphline.inputs.opening import load_image
-from glyphline.labels import UNREADABLE, Label, refuse_bad_rows
+from glyphline.labels import Label, refuse_bad_rows
 from glyphline.progress import track
 from glyphline.reader import Reader
 from glyphline.training.line_data import RealLine, lines_of
@@ -63,13 +63,9 @@ def digest(line: RealLine) -> bytes:
 
 
 def _finished(labels: Sequence[Label]) -> list[Label]:
-    for label in labels:
-        if label.text == UNREADABLE:
-            logger.warning("%s: left out, as %s marks it unreadable", label.place, UNREADABLE)
-    readable = [label for label in labels if label.text != UNREADABLE]
-    written = [label for label in readable if label.text or label.boxes is not None]
-    if len(written) >= (1 - _MOST_EMPTY) * len(readable):
-        return readable
+    written = [label for label in labels if label.text or label.boxes is not None]
+    if len(written) >= (1 - _MOST_EMPTY) * len(labels):
+        return list(labels)
     logger.warning("so many empty labels may be unfinished ones, so they are left out")
     return written
 
