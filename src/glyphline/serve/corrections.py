@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from glyphline.errors import DataError
-from glyphline.files import atomic_path, read_text, real_path, write_text
+from glyphline.files import atomic_path, read_text, write_text
 from glyphline.serve.refusals import Cause, Refusal
 
 CORRECTIONS_VERSION = 1
@@ -29,7 +29,7 @@ class Corrections:
 
     def check(self) -> None:
         """Raises DataError if this is no place to save to."""
-        if real_path(self.folder).exists() and not self.folder.is_dir():
+        if self.folder.exists() and not self.folder.is_dir():
             raise DataError(f"{self.folder}: --data takes a folder, not a file")
         if not self._manifest.exists():
             return
