@@ -35,6 +35,8 @@ LINES = ["Harbour Tea House", "Total 44.25", "谢谢惠顾"]
 TEXT = "".join(f"{line}\n" for line in LINES)
 PASSWORD = "pa$$word%%*"
 SECONDS = 300  # For one command.
+# Wine refuses a send while another thread's is under way, and Python then warns of its own wake-up socket.
+WAKE_UP_REFUSED = rb"(?s)Exception ignored when trying to send to the signal wakeup fd:.*?10035\][^\n]*\n"
 NEOVERSE_N1 = """\
 CPU implementer\t: 0x41
 CPU architecture: 8
@@ -234,7 +236,7 @@ def serves_rest_grpc_and_the_page_until_ctrl_c(system: System) -> None:
                 )
             assert messages.ReadResponse.FromString(answer).output.content.decode() == TEXT
             server.send_signal(signal.SIGINT)  # Wine turns it into Ctrl-C.
-            errors = server.communicate(timeout=SECONDS)[1]
+            errors = re.sub(WAKE_UP_REFUSED, b"", server.communicate(timeout=SECONDS)[1])
             assert (server.returncode, errors) == (0, b""), (server.returncode, errors)
         finally:
             server.kill()

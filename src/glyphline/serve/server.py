@@ -139,7 +139,7 @@ def _stop_event() -> asyncio.Event:
     def on_signal(*_: object) -> None:
         for number in signals:
             signal.signal(number, signal.SIG_DFL)
-        loop.call_soon(stop.set)  # This is the loop's own thread, and uvicorn wakes it ten times a second.
+        loop.call_soon_threadsafe(stop.set)
 
     for number in signals:
         signal.signal(number, on_signal)  # On Windows, a loop takes no handlers of its own.
