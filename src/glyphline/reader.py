@@ -167,7 +167,7 @@ class Reader:
             by_box = self._orienter.read(image, [*detection.quads, *detection.headlines])
             count = len(detection.quads)
             ordinary, headlines = list(chain(*by_box[:count])), list(chain(*by_box[count:]))
-            ordinary = list(parted(unread, ordinary, self._detector, self._orienter))
+            ordinary = list(parted(unread, ordinary, headlines, self._detector, self._orienter))
             every = ordinary + headlines
             ordinary = without_show_through(ordinary, self._recognizer)
             readings = ordinary + headlines

@@ -29,6 +29,7 @@ _VOTERS = 9
 _JUDGES = 4  # Lines read both ways before a whole page is flipped.
 _SURE, _SMUDGE = 0.9, 0.6
 _CLEARLY_BETTER = 0.08
+_LEGIBLE = 0.75  # Two letters that read so well stay as they are: upside down, `up` reads as `dn`.
 _TALL = 1.5
 _DIGIT = 2  # The width of a lone digit on its side, in heights, at most.
 _LARGEST_MARK = 200  # Pixels.
@@ -89,6 +90,8 @@ class Orienter:
     def _is_flipped(self, image: np.ndarray, voters: list[np.ndarray]) -> bool:
         if not voters or self._upside_down(image, voters).mean() <= 0.5:
             return False
+        if len(voters) == 1 and _stays(self.read_as_is(image, voters[0])):
+            return False
         as_is, flipped = (self._mean_legibility(image, voters[:_JUDGES], turns) for turns in (0, 2))
         return flipped > max(as_is + _CLEARLY_BETTER / 2, 0.6)
 
@@ -122,7 +125,7 @@ class Orienter:
             if best.confidence >= _SURE:
                 return [best]
         bar = min(best.confidence, 0.8) if _is_suspect(first, upright) else best.confidence + _CLEARLY_BETTER
-        for reading in self._other_readings(image, level, upright):
+        for reading in self._other_readings(image, level, upright, may_flip=not _stays(first)):
             # One sure character proves little, unless it stands as the image holds it.
             if (len(reading.text) > 1 or reading.quad is level) and _legibility(reading) > bar:
                 best, bar = reading, reading.confidence
@@ -140,12 +143,14 @@ class Orienter:
                 return []
         return readings if any(_is_cell(one) and one.text.isdecimal() for one in readings) else []
 
-    def _other_readings(self, image: np.ndarray, level: np.ndarray, tried: np.ndarray) -> Iterator[Reading]:
+    def _other_readings(
+        self, image: np.ndarray, level: np.ndarray, tried: np.ndarray, may_flip: bool
+    ) -> Iterator[Reading]:
         """`level` is the box as the image holds it, and `tried` the same box turned with the page."""
         width, height = geometry.size(tried)
         if height > _TALL * width:
             yield from (self.read_as_is(image, geometry.turned(tried, turns)) for turns in (1, 3))
-        elif width > height and self._upside_down(image, [tried])[0] > 0.5:
+        elif may_flip and width > height and self._upside_down(image, [tried])[0] > 0.5:
             yield self.read_as_is(image, geometry.turned(tried, 2))
         width, height = geometry.size(level)
         if height > _TALL * width:
@@ -171,6 +176,10 @@ class Orienter:
 
 def _legibility(reading: Reading) -> float:
     return 0.0 if is_foreign(reading) else reading.confidence
+
+
+def _stays(reading: Reading) -> bool:
+    return len(reading.text) <= 2 and _legibility(reading) >= _LEGIBLE
 
 
 def _is_doubtful(reading: Reading, quad: np.ndarray) -> bool:

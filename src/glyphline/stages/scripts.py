@@ -15,6 +15,7 @@ NOTE = (
 _LEAST_ASPECT = 4  # Shorter boxes are too often not text at all.
 _LEAST_SURE_LETTERS = 4
 _SURE = 0.9
+_LONG_RUN = 10  # Within a word. So many characters in a row are not all look-alikes.
 # Cyrillic and Greek words can be all look-alikes, but then they have none of these.
 _PLAIN = re.compile("[dfgilmstDFGL124578]")
 
@@ -23,9 +24,15 @@ def is_foreign(reading: Reading) -> bool:
     """Our recognisers read the letters of other scripts as U+FFFD, but for those that look Latin."""
     if UNKNOWN not in reading.text:
         return False
-    legible = sum(len(word) for word in reading.text.split() if UNKNOWN not in word and _PLAIN.search(word))
+    legible = sum(map(_legible_length, reading.text.split()))
     letters = len(reading.text.replace(" ", ""))
     return reading.text.count(UNKNOWN) > 0.25 * letters and legible < 0.25 * letters
+
+
+def _legible_length(word: str) -> int:
+    if UNKNOWN not in word:
+        return len(word) if _PLAIN.search(word) else 0
+    return sum(len(run) for run in word.split(UNKNOWN) if len(run) >= _LONG_RUN)
 
 
 def lacks_script(readings: Sequence[Reading], kept: Sequence[Reading]) -> bool:

@@ -14,7 +14,7 @@ from glyphline.stages.scripts import is_foreign
 
 _SURE_HEADLINE = 0.8
 _CLEAR_GAIN, _LONG = 0.03, 4  # For every so many characters: a long line differs more by chance.
-_SURE, _LEAST_LOOK_ALIKE = 0.95, 0.4
+_SURE, _LEAST_CELL, _LEAST_LOOK_ALIKE = 0.95, 0.5, 0.4
 _HALF_A_CHARACTER = 0.5
 _WITHIN_A_WORD = 0.3  # A gap between two boxes, in heights.
 _SUBTITLE = 0.35  # Of a headline's height.
@@ -108,8 +108,8 @@ def _is_clutter(texts: Sequence[Reading], boxes: int) -> bool:
 
 
 def _cells_in_rows(unsure: Sequence[Reading], sure: Sequence[Reading]) -> set[Reading]:
-    """Alone, 0 and O share their probability, but in line with sure text of its size either is text."""
-    lone = [one for one in unsure if one.text in _LOOK_ALIKES and one.confidence >= _LEAST_LOOK_ALIKE]
+    """Alone, 0 and O or s and S share their probability, but beside sure text of their size they count."""
+    lone = list(filter(_may_be_cell, unsure))
     if not (lone and sure):
         return set()
     corners = np.array([one.quad for one in sure]) @ np.array([1, 1j])
@@ -123,6 +123,11 @@ def _cells_in_rows(unsure: Sequence[Reading], sure: Sequence[Reading]) -> set[Re
         )
 
     return set(filter(is_in_a_row, lone))
+
+
+def _may_be_cell(reading: Reading) -> bool:
+    text, least = reading.text, _LEAST_LOOK_ALIKE if reading.text in _LOOK_ALIKES else _LEAST_CELL
+    return len(text) == 1 and text.isascii() and text.isalnum() and reading.confidence >= least
 
 
 def _is_code(reading: Reading) -> bool:
