@@ -22,7 +22,7 @@ from glyphline.files import write_text
 from glyphline.inputs.opening import load_image
 from glyphline.labels import Box, Label, read_labels
 from glyphline.models.store import find_model
-from glyphline.stages.detect import Detector
+from glyphline.pipeline.networks import load_networks
 from glyphline.training import loop
 from glyphline.training.compression.measures import DirectionExam, milliseconds
 from glyphline.training.export import export
@@ -71,7 +71,7 @@ def scores_of(task: str, model: Path, pages: list[Label], words: list[Label]) ->
     """Of the network alone: in reading, the other stages would mend some of its mistakes."""
     reader = Reader(model)
     if task == "detector":
-        detector = Detector(reader.model)
+        detector = load_networks(reader.model).detector
         found = ([Box("", quad) for quad in detector.detect(load_image(page.image)).quads] for page in pages)
         scores = page_scores(zip((page.boxes for page in pages), found, strict=True))
         return scores["hmean"], scores["recall"]

@@ -18,8 +18,8 @@ from glyphline.files import read_text
 from glyphline.inputs.opening import open_pages
 from glyphline.inputs.origin import Origin
 from glyphline.labels import Label, read_labels
-from glyphline.stages.recognize import Recognizer
-from glyphline.stages.single_line import read_single_line
+from glyphline.pipeline.networks import load_recognizer
+from glyphline.pipeline.single_line.vote import read_single_line
 
 SMALL, LARGE = 50, 100_000
 
@@ -47,7 +47,7 @@ def accuracy(labels: list[Label], texts: list[str]) -> dict[str, float]:
 
 def small_lexicons(reader: Reader, labels: list[Label], known: list[str], seed: int) -> dict[str, object]:
     """The true word and 49 other labels, then those 49 alone. The true word in another case is no other."""
-    rng, recognizer = random.Random(seed), Recognizer(reader.model)
+    rng, recognizer = random.Random(seed), load_recognizer(reader.model)
     present, forced, refused = [], [], []
     for label in labels:
         others = [text for text in known if text.lower() != label.text.lower()]

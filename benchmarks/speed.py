@@ -9,16 +9,24 @@ import tempfile
 import time
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import ExitStack
+from functools import partial
 from itertools import cycle, islice
 from multiprocessing import get_context
 from pathlib import Path
-from unittest.mock import patch
 
 import cv2
 from scoring import PageSet
 
 from glyphline import Reader
+from glyphline.inputs.opening import load_image
+from glyphline.inputs.page import LoadedPage
+from glyphline.models.devices import Device
+from glyphline.models.runtime import load_network
+from glyphline.models.store import find_model
+from glyphline.parallel import Workers
+from glyphline.pipeline.networks import load_networks
+from glyphline.pipeline.page import read_page
+from glyphline.pipeline.trace import Trace
 
 PARTS = ("stages", "peak", "cores", "cold")
 _PAGES_A_ROUND = 60
@@ -30,49 +38,38 @@ def print_table(heads, rows):
         print(f"| {' | '.join(map(str, row))} |", flush=True)
 
 
+class Timed:
+    """A network that adds its time to a counter."""
+
+    def __init__(self, seconds, path, device, threads):
+        self._seconds, self._name, self._network = seconds, path.stem, load_network(path, device, threads)
+        self.output_shapes = self._network.output_shapes
+
+    def run(self, *given, **named):
+        started = time.perf_counter()
+        outputs = self._network.run(*given, **named)
+        self._seconds[f"Of which the {self._name} network"] += time.perf_counter() - started
+        return outputs
+
+
 def stages(sets, arguments):
-    """CPU time on one thread. A stage's time leaves out the stages within it."""
-    from glyphline import reader as reading
-    from glyphline.inputs import images
-
-    reader = Reader(arguments.model, 1, arguments.device)
-    reader.read(sets[0].images[0])
-    places = {
-        "Decoding the file": (images, "_load_file"),
-        "Detector network": (reader._detector._network(1), "run"),
-        "Scaling and boxes": (reader._detector, "detect"),
-        "Classifier network": (reader._orienter._classifier, "run"),
-        "Recogniser network": (reader._recognizer._network, "run"),
-        "Crops and CTC": (reader._orienter, "read"),
-        "Words": (reading, "build_line"),
-        "Order and the rest": (reader, "_read_page"),
-    }
-    seconds, within = Counter(), [0.0]
-
-    def timed(stage, function):
-        def call(*given, **named):
-            within.append(0.0)
-            started = time.thread_time()
-            result = function(*given, **named)
-            spent = time.thread_time() - started
-            seconds[stage] += spent - within.pop()
-            within[-1] += spent
-            return result
-
-        return call
-
-    columns = []
-    with ExitStack() as patches:
-        for stage, (owner, name) in places.items():
-            if owner is not None:
-                patches.enter_context(patch.object(owner, name, timed(stage, getattr(owner, name))))
-        for pages in sets:
-            seconds.clear()
-            list(reader.read_pages(pages.images))
-            each = [*(seconds[stage] for stage in places), seconds.total()]
-            columns.append([f"{1000 * value / len(pages.rows):.1f}" for value in each])
-    heads = ["CPU milliseconds a page", *(pages.name for pages in sets)]
-    print_table(heads, zip([*places, "All"], *columns, strict=True))
+    """On one thread."""
+    model, within, workers, columns = find_model(arguments.model), Counter(), Workers(1), []
+    networks = load_networks(model, Device.named(arguments.device), partial(Timed, within))
+    for pages in sets:
+        for images in (pages.images[:1], pages.images):  # The first warms up.
+            seconds = Counter()
+            within.clear()
+            for image in images:
+                trace = Trace()
+                page = LoadedPage(load_image(Path(image)))
+                trace.finished("decode")
+                read_page(page, networks, workers, trace)
+                seconds.update(trace.seconds)
+        seconds = {**seconds, "all": seconds.total(), **dict(sorted(within.items()))}
+        columns.append({name: f"{1000 * value / len(images):.1f}" for name, value in seconds.items()})
+    rows = [(name[0].upper() + name[1:], *(one.get(name, "0.0") for one in columns)) for name in columns[0]]
+    print_table(["Milliseconds a page", *(pages.name for pages in sets)], rows)
 
 
 def peak(_, arguments):

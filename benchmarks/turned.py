@@ -12,7 +12,7 @@ from scoring import PageSet
 
 from glyphline import Reader
 from glyphline.inputs.opening import load_image
-from glyphline.stages.orient import Orienter
+from glyphline.pipeline.refine import proposers
 
 ANGLES = (0, 90, 180, 270, 7)
 
@@ -59,9 +59,9 @@ def direction_cost(images: list[str]) -> float:
     for image in images:
         full += seconds(image)
         with (
-            patch.object(Orienter, "_page_turns", lambda *_: 0),
-            patch.object(Orienter, "_other_readings", lambda *_: ()),
-            patch("glyphline.stages.detect.tilt_of", lambda _: 0),
+            patch("glyphline.pipeline.page.page_turns", lambda *_: 0),
+            patch.object(proposers, "PROPOSERS", (proposers.by_ink, proposers.split)),
+            patch("glyphline.pipeline.detect.detector.tilt_of", lambda _: 0),
         ):
             bare += seconds(image)
     return 100 * (1 - bare / full)

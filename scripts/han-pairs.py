@@ -9,7 +9,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from glyphline.alphabets import han
-from glyphline.stages.han_context import PAIRS_FILE
+from glyphline.pipeline.refine.han_context import PAIRS_FILE
 
 COUNT = 30_000
 

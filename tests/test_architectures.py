@@ -11,9 +11,9 @@ from tiny_sets import WORDS, recipe_of, write_lines, write_pages
 from glyphline import Reader
 from glyphline.inputs.opening import load_image
 from glyphline.models.runtime import Network
-from glyphline.stages.prepare import line_width
-from glyphline.stages.rectify import rectify
-from glyphline.stages.row import main_row
+from glyphline.pipeline.prepare import line_width
+from glyphline.pipeline.rectify import rectify
+from glyphline.pipeline.single_line.row import main_row
 from glyphline.synth.lines import LineSample
 from glyphline.training import export, line_batches, loop, page_data
 from glyphline.training.line_data import LineData

@@ -17,7 +17,7 @@ from tiny_sets import write_lines
 from glyphline import DataError, ModelError, Reader
 from glyphline.cli.main import app
 from glyphline.models.store import EMBEDDED
-from glyphline.stages.prepare import line_input
+from glyphline.pipeline.prepare import line_input
 from glyphline.training import pact
 from glyphline.training.calibration import kl_range
 from glyphline.training.compression import slimming

@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from importlib import import_module
 from importlib.metadata import distribution
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from drawing import draw_at, draw_page, font
 
 from glyphline import DataError, Document, Reader
 from glyphline.decoding import Decoding, Lexicon
-from glyphline.stages.recognize import Recognizer
+from glyphline.pipeline.recognize.recognizer import Recognizer
 
 AMOUNT = r"[\d,]+\.\d\d"
 INVOICE = draw_at(
@@ -130,7 +131,7 @@ def test_greedy_reading_imports_no_search(tmp_path):
     loaded = set(run("-c", code, "read", path).split())
     ours = {name.removeprefix("glyphline.decoding.") for name in loaded if "glyphline.decoding." in name}
     assert ours == {"greedy", "bidirectional"}
-    assert not {"regex", "glyphline.stages.search"} & loaded
+    assert not {"regex", import_module("glyphline.pipeline.search").__name__} & loaded
 
 
 def test_other_looks_vote_only_on_an_unsure_line_with_a_small_lexicon_or_no_constraint(reader, monkeypatch):
@@ -139,8 +140,8 @@ def test_other_looks_vote_only_on_an_unsure_line_with_a_small_lexicon_or_no_cons
     image, towns = draw_page(["Hamburg"], 40), Decoding(lexicon=Lexicon(["Berlin"]))
     assert reader.read(image, single_line=True, decoding=towns).pages[0].no_match
     assert len(crops) == 1
-    for module in ("search", "single_line"):
-        monkeypatch.setattr(f"glyphline.stages.{module}._is_sure", lambda reading: False)
+    for module in ("search", "single_line.vote"):
+        monkeypatch.setattr(f"glyphline.pipeline.{module}._is_sure", lambda reading: False)
     towns = Decoding(lexicon=Lexicon(["Berlin", "HAMBURG"]))
     assert reader.read(image, single_line=True, decoding=towns).text == "HAMBURG"
     assert len(crops) == 1 + 6

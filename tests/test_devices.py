@@ -15,8 +15,8 @@ from glyphline.models.devices import Device
 from glyphline.models.openvino_runtime import OpenVinoNetwork
 from glyphline.models.runtime import Network, load_network
 from glyphline.models.store import find_model
-from glyphline.stages import recognize
-from glyphline.stages.prepare import line_input, page_input
+from glyphline.pipeline.networks import load_recognizer
+from glyphline.pipeline.prepare import line_input, page_input
 from glyphline.training.rewrite import optimize
 
 LINES = ["Total 19.50", "Total 27.80", "Total 36.40", "Thank you for your visit", "合计金额 42"]
@@ -178,7 +178,7 @@ def test_the_lines_of_a_width_share_a_call(device, calls, monkeypatch):
     monkeypatch.setattr(Network, "run", watched)
     words = [("Harbour", 128), ("Morning", 128)] * 4 + [("Seven boats came in", 320)]
     cuts = [(word_crop(*word), geometry.rectangle(0, 0, word[1], 32)) for word in words]
-    readings = recognize.Recognizer(find_model("default"), device).read_many(cuts)
+    readings = load_recognizer(find_model("default"), device).read_many(cuts)
     assert [reading.text for reading in readings] == [text for text, _ in words]
     assert sorted(batches) == calls
 

@@ -11,8 +11,8 @@ from glyphline import geometry
 from glyphline.decoding import Decoding, LanguageModel, Lexicon, alignment
 from glyphline.decoding.frames import Frames
 from glyphline.decoding.search import Search
-from glyphline.stages.rectify import rectify
-from glyphline.stages.windows import in_windows
+from glyphline.pipeline.recognize.windows import in_windows
+from glyphline.pipeline.rectify import rectify
 
 WORDS = "the river window amount 12.50 brown invoice "
 

@@ -1,5 +1,6 @@
 """Text that is easily dropped or turned, from readings that are made without a model."""
 
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -8,17 +9,37 @@ import pytest
 from glyphline import geometry
 from glyphline.decoding.greedy import Decoded
 from glyphline.models.devices import Device
+from glyphline.models.manifest import RecognizerSpec
 from glyphline.parallel import Workers
-from glyphline.stages.orient import Orienter
-from glyphline.stages.parting import parted
-from glyphline.stages.recognize import Reading
-from glyphline.stages.scripts import is_foreign
-from glyphline.stages.select import select
+from glyphline.pipeline.direction import page_turns
+from glyphline.pipeline.networks import Networks
+from glyphline.pipeline.reading import Reading
+from glyphline.pipeline.recognize.boxes import read_boxes
+from glyphline.pipeline.refine.choice import choose
+from glyphline.pipeline.refine.proposers import refine, stretched
+from glyphline.pipeline.scripts import is_foreign
+from glyphline.pipeline.select import select
+from glyphline.pipeline.view import View
+
+CROP, LINE = np.zeros((32, 400), np.uint8), geometry.rectangle(0, 0, 400, 32)
+
+
+def view_of(image, read, lines_within=lambda *_: [], upside_down=0.0):
+    """With networks that give `read(quad)` for any crop."""
+    recognizer = SimpleNamespace(
+        read=lambda _, quad: read(quad),
+        read_many=lambda cuts: [read(quad) for _, quad in cuts],
+        device=Device.cpu,
+        spec=RecognizerSpec(),
+    )
+    classifier = SimpleNamespace(upside_down=lambda crops: np.full(len(crops), upside_down))
+    networks = Networks(SimpleNamespace(lines_within=lines_within), classifier, recognizer)
+    return View(image, image, networks, Workers(1))
 
 
 def reading(text, probability, quad):
     return Reading(
-        quad, Decoded(list(text), [probability] * len(text), list(range(len(text)))), 1 / len(text)
+        quad, Decoded(list(text), [probability] * len(text), list(range(len(text)))), 1 / len(text), CROP
     )
 
 
@@ -28,16 +49,20 @@ def test_a_line_that_was_boxed_with_its_drop_capital_is_sought_without_it():
     capital = reading("W", 0.99, geometry.rectangle(20, 20, 120, 120))
     merged = reading("Weert", 0.4, geometry.rectangle(20, 20, 580, 100))
     line = reading("hen the tide", 0.99, geometry.rectangle(130, 20, 580, 50))
-    detector = SimpleNamespace(lines_within=lambda seen, quad: [quad] if seen.min() == 0 else [line.quad])
-    orienter = SimpleNamespace(read=lambda _, quads: [[line if q is line.quad else merged] for q in quads])
-    assert list(parted(image, [merged], [capital], detector, orienter)) == [line]
-    assert list(parted(image, [merged], [], detector, orienter)) == [merged]
+    view = view_of(
+        image,
+        lambda quad: line if quad[0, 0] > 100 else merged,
+        lambda seen, quad: [quad] if seen.min() == 0 else [line.quad],
+    )
+    found = refine(view, [merged, replace(capital, headline=True)], [merged.quad, capital.quad], 0)
+    assert [one.text for one in found] == ["hen the tide", "W"]
+    assert refine(view, [merged], [merged.quad], 0) == [merged]
 
 
 def test_an_unsure_letter_stays_in_a_row_with_sure_text_and_nowhere_else():
     label = reading("Town", 0.99, geometry.rectangle(0, 0, 80, 24))
     beside, below = (reading("Y", 0.55, geometry.rectangle(200, top, 220, top + 24)) for top in (0, 90))
-    assert select([label, beside, below], [], 0.6) == [label, beside]
+    assert select([label, beside, below], 0.6) == [label, beside]
 
 
 @pytest.mark.parametrize(
@@ -49,18 +74,33 @@ def test_a_long_legible_run_saves_a_line_whose_fillers_are_unknown(text, expecte
 
 
 @pytest.mark.parametrize(("as_is", "expected"), [(0.8, "up"), (0.4, "dn")])
-def test_two_legible_letters_alone_are_not_turned_over(as_is, expected, monkeypatch):
-    def read(crop, quad):
+def test_two_legible_letters_alone_are_not_turned_over(as_is, expected):
+    def read(quad):
         return reading("up", as_is, quad) if quad[0, 0] < quad[1, 0] else reading("dn", 0.98, quad)
 
-    recognizer = SimpleNamespace(
-        read=read,
-        read_many=lambda cuts: [read(*cut) for cut in cuts],
-        device=Device.cpu,
-        spec=SimpleNamespace(height=32),
-    )
-    monkeypatch.setattr(Orienter, "_upside_down", lambda _, image, quads: np.ones(len(quads)))
-    model = SimpleNamespace(manifest=SimpleNamespace(classifier=None))
-    orienter = Orienter(model, recognizer, Workers(1), Device.cpu)
-    [[found]] = orienter.read(np.full((100, 100), 255, np.uint8), [geometry.rectangle(30, 30, 60, 52)])
-    assert found.text == expected
+    view = view_of(np.full((100, 100), 255, np.uint8), read, upside_down=1.0)
+    boxes = [geometry.rectangle(30, 30, 60, 52)]
+    turns = page_turns(view, boxes)
+    assert [one.text for one in refine(view, read_boxes(view, boxes, turns), boxes, turns)] == [expected]
+
+
+@pytest.mark.parametrize(
+    ("first", "others", "winner"),
+    [
+        (0.8, [0.84], 0),  # No more than chance.
+        (0.8, [0.86], 1),
+        (0.2, [0.5], 0),  # Better, but no text.
+        (0.6, [0.8, 0.88], 2),
+        (0.6, [0.95, 0.99], 1),  # Once one is sure, the rest are not tried.
+    ],
+)
+def test_a_candidate_wins_by_removing_a_share_of_the_doubt(first, others, winner):
+    candidates = [[reading("word", chance, LINE)] for chance in (first, *others)]
+    assert choose(candidates[0], candidates[1:], RecognizerSpec()) is candidates[winner]
+
+
+@pytest.mark.parametrize(("again", "expected"), [(0.5, "x" * 50), (0.95, "y" * 50)])
+def test_a_stretched_reading_wins_only_if_it_is_better(again, expected):
+    recognizer = view_of(CROP, lambda quad: reading("y" * 50, again, quad)).networks.recognizer
+    first = reading("x" * 50, 0.7, LINE)
+    assert choose([first], stretched(recognizer, first), recognizer.spec)[0].text == expected

@@ -23,8 +23,8 @@ from glyphline.decoding.word_likeness import TABLE_FILE
 from glyphline.models import hub
 from glyphline.models.runtime import Network
 from glyphline.models.store import EMBEDDED, find_model
-from glyphline.stages.han_context import PAIRS_FILE
-from glyphline.stages.recognize import Recognizer
+from glyphline.pipeline.networks import load_recognizer
+from glyphline.pipeline.refine.han_context import PAIRS_FILE
 
 LINES = ["Invoice 2031 is now overdue", "请在本月底之前付款"]
 RAPIDOCR = Path(distribution("rapidocr").locate_file("rapidocr/models"))
@@ -44,7 +44,7 @@ def test_info_lists_a_small_model_with_the_promised_alphabet(glyphline):
 
 
 def test_log_probabilities_on_request_spell_what_the_fast_output_reads():
-    recognizer = Recognizer(find_model("default"))
+    recognizer = load_recognizer(find_model("default"))
     crop = np.asarray(draw_page(["Total 合计 42"], 32).convert("L"))[30:74, 28:-28]
     scores = recognizer.log_probabilities(crop)
     assert scores.shape[1] == len(recognizer.spec.alphabet) + 1

@@ -23,17 +23,18 @@ from glyphline.evaluation.metrics import page_scores
 from glyphline.inputs.origin import Origin
 from glyphline.labels import Box, Label, read_labels
 from glyphline.outputs import Format, write
-from glyphline.stages import headlines, levelling, scales, scripts
-from glyphline.stages.detect import Detection, Detector
-from glyphline.stages.erasing import erased
-from glyphline.stages.fragments import joined
-from glyphline.stages.gutters import cut_at_gutters
-from glyphline.stages.order import in_reading_order
-from glyphline.stages.overlaps import joined_where_doubled, without_known
-from glyphline.stages.recognize import Reading
-from glyphline.stages.select import select
-from glyphline.stages.traces import small_print_spots
-from glyphline.stages.words import build_line
+from glyphline.pipeline import scripts
+from glyphline.pipeline.detect import headlines, levelling, scales
+from glyphline.pipeline.detect.detector import Detection, Detector
+from glyphline.pipeline.detect.erasing import erased
+from glyphline.pipeline.detect.fragments import joined
+from glyphline.pipeline.detect.gutters import cut_at_gutters
+from glyphline.pipeline.detect.missed import small_print_spots
+from glyphline.pipeline.layout.order import in_reading_order
+from glyphline.pipeline.layout.words import build_line
+from glyphline.pipeline.reading import Reading
+from glyphline.pipeline.refine.overlaps import joined_where_doubled, without_known
+from glyphline.pipeline.select import select
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 ALL = [*KINDS, "mixed"]
@@ -85,7 +86,8 @@ def test_the_detectors_steps(kind, reader):
 def test_choosing_among_readings_and_boxing_their_words(kind):
     for boxes in odd_sets(kind):
         readings = [as_reading(*box, [0.99, 0.99, 0.5][n % 3], n % 5 == 4) for n, box in enumerate(boxes)]
-        kept = select(readings[1:], readings[:1], 0.6)
+        readings[:1] = [replace(one, headline=True) for one in readings[:1]]
+        kept = select(readings, 0.6)
         assert set(kept) <= set(readings) and not scripts.lacks_script(kept, kept)
         apart = joined_where_doubled(readings, lambda quad: as_reading("?", quad, 0.1))
         assert bool(apart) == bool(readings)

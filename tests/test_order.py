@@ -8,7 +8,7 @@ import pytest
 
 from glyphline import geometry
 from glyphline.document import Document, Line, Page
-from glyphline.stages.order import in_reading_order
+from glyphline.pipeline.layout.order import in_reading_order
 
 
 def line(text, quad, **fields):

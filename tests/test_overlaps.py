@@ -8,10 +8,10 @@ from drawing import draw_at, font
 from glyphline import Reader, geometry
 from glyphline.decoding import Decoding
 from glyphline.decoding.greedy import Decoded
-from glyphline.stages.detect import Detection, Detector
-from glyphline.stages.overlaps import joined_where_doubled, without_known
-from glyphline.stages.recognize import Reading
-from glyphline.stages.words import build_line
+from glyphline.pipeline.detect.detector import Detection, Detector
+from glyphline.pipeline.layout.words import build_line
+from glyphline.pipeline.reading import Reading
+from glyphline.pipeline.refine.overlaps import joined_where_doubled, without_known
 
 PITCH = 12
 

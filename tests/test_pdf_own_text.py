@@ -7,8 +7,8 @@ from pdf_making import loaded, one_page, text_at, typeset
 
 from glyphline import Reader
 from glyphline.decoding.greedy import Decoded
-from glyphline.stages.own_text import check_own_text
-from glyphline.stages.recognize import Reading
+from glyphline.pipeline.own_text import check_own_text
+from glyphline.pipeline.reading import Reading
 
 LINES = [
     "Statement for the month of March",
@@ -139,7 +139,7 @@ def test_right_to_left_text_is_compared_in_the_order_of_its_glyphs():
     seen = "םיכסה"
 
     def read_many(cuts):
-        return [Reading(quad, Decoded(list(seen), [1.0] * 5, [0.0] * 5), 1.0) for _, quad in cuts]
+        return [Reading(quad, Decoded(list(seen), [1.0] * 5, [0.0] * 5), 1.0, crop) for crop, quad in cuts]
 
     [page] = loaded(typeset([seen]))
     recognizer = SimpleNamespace(read_many=read_many, spec=SimpleNamespace(alphabet=seen, height=32))

@@ -14,8 +14,9 @@ from rapidfuzz.distance import Levenshtein
 from glyphline import Reader, geometry
 from glyphline.evaluation.evaluate import evaluate
 from glyphline.inputs.pixels import to_pixels
-from glyphline.stages import detect
-from glyphline.stages.gutters import cut_at_gutters
+from glyphline.pipeline.detect import detector as detect
+from glyphline.pipeline.detect.gutters import cut_at_gutters
+from glyphline.pipeline.networks import load_networks
 
 LETTER = [
     "Dear customer, thank you for your order.",
@@ -200,7 +201,7 @@ def test_a_sideways_table_of_lone_digits(reader, angle):
 def test_a_page_is_not_enlarged_for_detail_that_does_not_read_as_text(reader):
     image = draw_at((3840, 2160), [(200, 600 + 60 * n, line) for n, line in enumerate(LETTER[1:3])], 10)
     ImageDraw.Draw(image).text((200, 200), "Annual Report", font=font(80), fill="black")
-    detector, page = detect.Detector(reader.model), np.array(image.convert("L"))
+    detector, page = load_networks(reader.model).detector, np.array(image.convert("L"))
     assert len(detector.detect(page, is_text=lambda *_: True).quads) == 3
     assert len(detector.detect(page, is_text=lambda *_: False).quads) == 1
 

@@ -9,11 +9,11 @@ import pytest
 from glyphline import geometry
 from glyphline.decoding.greedy import Decoded
 from glyphline.models.manifest import RecognizerSpec
-from glyphline.stages.fragments import joined
-from glyphline.stages.han_context import in_context
-from glyphline.stages.recognize import Reading
-from glyphline.stages.second_look import decoded_with_care
-from glyphline.stages.select import select
+from glyphline.pipeline.detect.fragments import joined
+from glyphline.pipeline.reading import Reading
+from glyphline.pipeline.recognize.shifted import decoded_with_care
+from glyphline.pipeline.refine.han_context import in_context
+from glyphline.pipeline.select import select
 
 ALPHABET = "天空明vwe.92"
 FRAMES = 40
@@ -124,9 +124,9 @@ def test_an_unsure_character_gives_way_to_one_that_makes_a_word(page, text, chan
 def test_a_few_scraps_among_false_boxes_are_no_text_but_a_word_or_a_lone_digit_is():
     false = [reading("x", 0.3, 100 * row) for row in range(6, 12)]
     scrap, word = reading("9", 0.85), reading("EXIT", 0.9, 500)
-    assert select([scrap, *false], [], 0.6) == []
-    assert select([scrap, *false[:2]], [], 0.6) == [scrap]
-    assert select([scrap, word, *false], [], 0.6) == [scrap, word]
+    assert select([scrap, *false], 0.6) == []
+    assert select([scrap, *false[:2]], 0.6) == [scrap]
+    assert select([scrap, word, *false], 0.6) == [scrap, word]
 
 
 def test_a_sure_headline_replaces_pieces_that_part_a_word_or_double_a_letter():
@@ -134,14 +134,14 @@ def test_a_sure_headline_replaces_pieces_that_part_a_word_or_double_a_letter():
         piece = reading(text, probability)
         return replace(piece, quad=piece.quad + np.float32([24 * first, 0]))
 
-    whole = placed("LONGER MOON", 0)
-    assert select([placed("LONGER M", 0), placed("MOON", 7)], [whole], 0.6) == [whole]
-    assert select([placed("LONGER MO", 0), placed("ON", 9)], [whole], 0.6) == [whole]
+    whole = replace(placed("LONGER MOON", 0), headline=True)
+    assert select([placed("LONGER M", 0), placed("MOON", 7), whole], 0.6) == [whole]
+    assert select([placed("LONGER MO", 0), placed("ON", 9), whole], 0.6) == [whole]
     pieces = [placed("LONGER", 0), placed("MOON.", 7)]
-    assert select(pieces, [whole], 0.6) == pieces
-    assert select(pieces, [placed("LONGER MOON.", 0, 0.85)], 0.6) == pieces
+    assert select([*pieces, whole], 0.6) == pieces
+    assert select([*pieces, replace(placed("LONGER MOON.", 0, 0.85), headline=True)], 0.6) == pieces
     cells = [placed("LONGER", 0), placed("MOON", 7)]
-    assert select(cells, [whole], 0.6) == cells
+    assert select([*cells, whole], 0.6) == cells
 
 
 def test_short_pieces_that_overlap_a_line_join_it_but_not_one_another():

@@ -9,12 +9,12 @@ import pytest
 from glyphline import Line, geometry
 from glyphline.decoding.greedy import Decoded, decode_greedy, with_doubts, without_echoes
 from glyphline.models.manifest import DetectorSpec
-from glyphline.stages.areas import areas, cells_with_ink
-from glyphline.stages.boxes import find_boxes, text_levels
-from glyphline.stages.order import in_reading_order
-from glyphline.stages.recognize import Reading
-from glyphline.stages.rectify import rectify
-from glyphline.stages.words import build_line
+from glyphline.pipeline.detect.areas import areas, cells_with_ink
+from glyphline.pipeline.detect.boxes import find_boxes, text_levels
+from glyphline.pipeline.layout.order import in_reading_order
+from glyphline.pipeline.layout.words import build_line
+from glyphline.pipeline.reading import Reading
+from glyphline.pipeline.rectify import rectify
 from glyphline.training.db import UNCLIP_RATIO, targets
 
 
@@ -50,7 +50,10 @@ def test_a_words_confidence_with_one_frame_in_doubt(frames, unsure, confidences)
     classes, probabilities = np.array(["_ab 人".index(char) for char in frames]), np.ones(len(frames))
     probabilities[unsure] = 0.5
     decoded = with_doubts(decode_greedy(classes, probabilities, "ab 人"), classes, probabilities)
-    line = build_line(Reading(geometry.rectangle(0, 0, 90, 20), decoded, 1 / len(frames)), (20, 90))
+    line = build_line(
+        Reading(geometry.rectangle(0, 0, 90, 20), decoded, 1 / len(frames), np.zeros((20, 90), np.uint8)),
+        (20, 90),
+    )
     assert [word.confidence for word in line.words] == pytest.approx(confidences, abs=1e-4)
 
 

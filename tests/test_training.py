@@ -23,7 +23,7 @@ from glyphline.evaluation.metrics import line_scores
 from glyphline.labels import Box, format_row
 from glyphline.models.manifest import RecognizerSpec
 from glyphline.models.store import EMBEDDED
-from glyphline.stages.prepare import line_input
+from glyphline.pipeline.prepare import line_input
 from glyphline.synth.lines import LineSample
 from glyphline.training import ctc, export, loop
 from glyphline.training.checkpoint import RunState

@@ -8,35 +8,24 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-import numpy as np
-
 from glyphline.document import NO_MATCH, Document, Line, Page, Quad
 from glyphline.errors import ChangedError, InputError, failing_alone
 from glyphline.inputs.memory import keeping_room
 from glyphline.inputs.opening import open_pages
 from glyphline.inputs.origin import Origin, Source
-from glyphline.inputs.page import LoadedPage, PendingPage
+from glyphline.inputs.page import PendingPage
 from glyphline.models.devices import Device
 from glyphline.models.store import find_model
 from glyphline.parallel import Workers, allowed_cores
-from glyphline.stages import scripts
-from glyphline.stages.debug import save_stages
-from glyphline.stages.detect import Detector
-from glyphline.stages.erasing import erased
-from glyphline.stages.han_context import in_context
-from glyphline.stages.order import in_reading_order
-from glyphline.stages.orient import Orienter
-from glyphline.stages.overlaps import joined_where_doubled, without_known
-from glyphline.stages.parting import parted
-from glyphline.stages.recognize import Reading, Recognizer
-from glyphline.stages.select import select
-from glyphline.stages.show_through import without_show_through
-from glyphline.stages.single_line import read_single_line
-from glyphline.stages.words import build_line
+from glyphline.pipeline.debug import save_stages
+from glyphline.pipeline.networks import load_networks, load_recognizer
+from glyphline.pipeline.page import read_line, read_page
+from glyphline.pipeline.reading import Reading
+from glyphline.pipeline.trace import Trace
 
 if TYPE_CHECKING:
     from glyphline.decoding.options import Decoding
-    from glyphline.stages.search import Searcher
+    from glyphline.pipeline.search import Searcher
 
 
 class _Options(NamedTuple):
@@ -70,10 +59,8 @@ class Reader:
         self._needs_colour = any(one.needs_colour for one in (self.model, *others))
         self.threads = threads or allowed_cores()
         self._workers = Workers(self.threads)
-        self._detector = Detector(self.model, self.device)
-        self._recognizer = Recognizer(self.model, self.device)
-        self._others = [Recognizer(other, self.device) for other in others]
-        self._orienter = Orienter(self.model, self._recognizer, self._workers, self.device)
+        self._networks = load_networks(self.model, self.device)
+        self._others = [load_recognizer(other, self.device) for other in others]
 
     def read(
         self,
@@ -125,9 +112,9 @@ class Reader:
             raise TypeError("read_pages takes a list of sources; use read for one")
         searcher = None
         if decoding or self._others:
-            from glyphline.stages.search import Searcher
+            from glyphline.pipeline.search import Searcher
 
-            searcher = Searcher(decoding, [self._recognizer, *self._others])
+            searcher = Searcher(decoding, [self._networks.recognizer, *self._others])
         origins = (Origin.of(source, password, redo, force_ocr) for source in sources)
         colour = self._needs_colour or single_line
         pending = ((origin, page) for origin in origins for page in open_pages(origin, colour, pages))
@@ -136,9 +123,9 @@ class Reader:
         options = _Options(
             single_line, Path(debug) if debug else None, self.threads if len(first) == 1 else 1, searcher
         )
-        read_page = partial(self._read_or_fail_page, options)
+        read = partial(self._read_or_fail_page, options)
         changes: set[str] = set()  # Every page in flight meets the same one.
-        for future in self._workers.in_order(partial(read_page, *job) for job in chain(first, pending)):
+        for future in self._workers.in_order(partial(read, *job) for job in chain(first, pending)):
             try:
                 yield future.result()
             except InputError as error:
@@ -156,45 +143,20 @@ class Reader:
     @keeping_room()
     def _read_page(self, options: _Options, origin: Origin, pending: PendingPage) -> Page:
         loaded = pending.load()
-        image, detection = loaded.pixels, None
-        embedded = () if options.single_line else self._own_lines(loaded)
+        trace = Trace()
         if options.single_line:
-            every = readings = [read_single_line(self._recognizer, image)]
-            kept = [reading for reading in readings if reading.text and not scripts.is_foreign(reading)]
+            text = read_line(loaded, self._networks.recognizer, trace)
         else:
-            unread = erased(image, [np.array(line.quad, np.float32) for line in embedded])
-            detection = self._detector.detect(unread, options.detector_threads, self._orienter.is_text)
-            by_box = self._orienter.read(image, [*detection.quads, *detection.headlines])
-            count = len(detection.quads)
-            ordinary, headlines = list(chain(*by_box[:count])), list(chain(*by_box[count:]))
-            ordinary = list(parted(unread, ordinary, headlines, self._detector, self._orienter))
-            every = ordinary + headlines
-            ordinary = without_show_through(ordinary, self._recognizer)
-            readings = ordinary + headlines
-            kept = select(ordinary, headlines, self._recognizer.spec.least_confidence)
-            kept = joined_where_doubled(kept, partial(self._orienter.read_as_is, image))
-            kept = without_known(kept, embedded)
+            text = read_page(loaded, self._networks, self._workers, trace, options.detector_threads)
         if options.debug:
-            name = f"{Path(origin.name).name}-page{pending.number}"
-            save_stages(options.debug, name, image, detection, every, kept)
-        notes = (scripts.NOTE,) if scripts.lacks_script(readings, kept) else ()
-        kept = in_context(kept, self._recognizer)
-        lines = [build_line(reading, image.shape) for reading in kept]
-        ordered, angle = in_reading_order([*lines, *embedded])
-        height, width = image.shape[:2]
-        page = Page(origin.name, pending.number, width, height, ordered, angle, loaded.dpi, notes, origin)
+            save_stages(options.debug, f"{Path(origin.name).name}-page{pending.number}", loaded.pixels, trace)
+        height, width = loaded.pixels.shape[:2]
+        page = Page(
+            origin.name, pending.number, width, height, text.lines, text.angle, loaded.dpi, text.notes, origin
+        )
         if options.searcher:
-            sources = {(line.text, line.quad): reading for line, reading in zip(lines, kept, strict=True)}
-            return self._searched(page, sources, options.searcher, options.single_line)
+            return self._searched(page, text.readings, options.searcher, options.single_line)
         return page
-
-    def _own_lines(self, loaded: LoadedPage) -> tuple[Line, ...]:
-        """A PDF's own text, as far as its pixels bear it out."""
-        if loaded.own_text:
-            from glyphline.stages.own_text import check_own_text
-
-            check_own_text(loaded.own_text, loaded.pixels, self._recognizer)
-        return loaded.embedded
 
     def _searched(
         self, page: Page, readings: dict[tuple[str, Quad], Reading], searcher: "Searcher", single_line: bool

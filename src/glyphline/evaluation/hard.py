@@ -12,7 +12,7 @@ from glyphline.files import atomic_path
 from glyphline.inputs.opening import open_pages
 from glyphline.inputs.origin import Origin
 from glyphline.labels import format_row
-from glyphline.stages.rectify import rectify
+from glyphline.pipeline.rectify import rectify
 
 
 def with_images(samples: Iterable[Sample]) -> Iterator[tuple[Sample, np.ndarray]]:

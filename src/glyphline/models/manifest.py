@@ -9,7 +9,7 @@ from msgspec import Meta
 
 MANIFEST_NAME = "model.json"
 CHECKPOINT_NAME = "checkpoint.safetensors"  # What a training run's folder has in its place.
-MANIFEST_VERSION = 1
+MANIFEST_VERSION = 2  # 1 lacks a recogniser's `sure` and `doubt_left`.
 
 _Count = Annotated[int, Meta(gt=0)]
 
@@ -65,6 +65,8 @@ class RecognizerSpec(_Spec, frozen=True):
     padded_width: Annotated[int, Meta(ge=0)] = 0  # Narrower lines are padded to this width.
     output: Literal["best", "softmax"] = "best"
     least_confidence: Annotated[float, Meta(ge=0, le=1)] = 0.6  # Lines below it are false boxes.
+    sure: Annotated[float, Meta(ge=0, le=1)] = 0.9  # Lines below it are tried in other ways too,
+    doubt_left: Annotated[float, Meta(gt=0, le=1)] = 0.75  # and replaced if less of the doubt is left.
     alphabet: str | tuple[str, ...] = ""  # Class 0 is the blank; class n is alphabet[n - 1].
 
 

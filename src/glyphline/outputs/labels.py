@@ -13,8 +13,8 @@ from glyphline.labels import Box, format_row
 from glyphline.outputs.folders import page_name
 from glyphline.outputs.pixels import with_pixels
 from glyphline.outputs.text import one_line
-from glyphline.stages.columns import column_as_row
-from glyphline.stages.rectify import rectify
+from glyphline.pipeline.recognize.columns import column_as_row
+from glyphline.pipeline.rectify import rectify
 
 
 def write_labels(pages: Iterable[Page], folder: Path) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 
 from glyphline.models.manifest import RecognizerSpec
-from glyphline.stages.prepare import BUCKET_RATIO, line_input, line_width
+from glyphline.pipeline.prepare import BUCKET_RATIO, line_input, line_width
 from glyphline.synth.lines import LineSample
 from glyphline.training import ctc
 from glyphline.training.networks.recognizer import FRAME_WIDTH

@@ -15,10 +15,10 @@ from glyphline.decoding.bidirectional import other_order
 from glyphline.errors import DataError
 from glyphline.inputs.opening import load_image
 from glyphline.labels import Label
+from glyphline.pipeline.prepare import contrast_with_median, resized
+from glyphline.pipeline.rectify import rectify
+from glyphline.pipeline.single_line.row import main_row
 from glyphline.progress import track
-from glyphline.stages.prepare import contrast_with_median, resized
-from glyphline.stages.rectify import rectify
-from glyphline.stages.row import main_row
 from glyphline.synth.augmentation import augmented
 from glyphline.synth.capture import captured, on_paper
 from glyphline.synth.lines import LineMix, LineSample, draw_line

@@ -14,7 +14,7 @@ from glyphline.errors import DataError
 from glyphline.inputs.opening import load_image
 from glyphline.labels import Box, Label
 from glyphline.models.manifest import DetectorSpec
-from glyphline.stages.prepare import resized
+from glyphline.pipeline.prepare import resized
 from glyphline.synth.noise import grain, log_uniform
 from glyphline.synth.pages import PageMix, PageSample, draw_page
 from glyphline.training.recipe import Recipe

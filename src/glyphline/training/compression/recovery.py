@@ -11,7 +11,7 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
-from glyphline.stages.prepare import tensor
+from glyphline.pipeline.prepare import tensor
 from glyphline.synth.lines import LineMix, LineSample, draw_line
 from glyphline.training.finetuning.lessons import Lessons
 from glyphline.training.line_batches import by_width

@@ -18,7 +18,7 @@ import torch
 from torch import Tensor
 
 from glyphline.alphabets import UNKNOWN, is_rare, knows_chinese
-from glyphline.stages.prepare import line_input, line_width
+from glyphline.pipeline.prepare import line_input, line_width
 from glyphline.synth.lines import LineMix, draw_line
 from glyphline.synth.ordinary import ordinary_material
 from glyphline.training.finetuning.lessons import Lessons

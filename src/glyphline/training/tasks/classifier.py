@@ -12,7 +12,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from glyphline.models.manifest import ClassifierSpec
-from glyphline.stages.prepare import direction_input
+from glyphline.pipeline.prepare import direction_input
 from glyphline.synth.lines import LineSample
 from glyphline.training.distillation import divergence
 from glyphline.training.line_data import LineData

@@ -12,8 +12,8 @@ from torch import Tensor
 from glyphline.evaluation.metrics import page_scores
 from glyphline.labels import Box
 from glyphline.models.manifest import DetectorSpec
-from glyphline.stages.boxes import find_boxes, text_levels
-from glyphline.stages.prepare import page_input, tensor
+from glyphline.pipeline.detect.boxes import find_boxes, text_levels
+from glyphline.pipeline.prepare import page_input, tensor
 from glyphline.training import db
 from glyphline.training.distillation import divergence
 from glyphline.training.networks.detector import Detector

@@ -17,8 +17,8 @@ from glyphline.errors import DataError, InputError
 from glyphline.inputs.folders import expand
 from glyphline.inputs.opening import load_image
 from glyphline.labels import refuse_bad_rows
+from glyphline.pipeline.prepare import line_input, line_width, resized
 from glyphline.progress import track
-from glyphline.stages.prepare import line_input, line_width, resized
 from glyphline.synth.augmentation import augmented
 from glyphline.synth.lines import LineSample
 from glyphline.training.line_batches import by_width

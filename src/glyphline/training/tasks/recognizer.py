@@ -15,7 +15,7 @@ from glyphline.decoding.greedy import decode_greedy
 from glyphline.errors import DataError, ModelError
 from glyphline.evaluation.metrics import line_scores
 from glyphline.models.manifest import Pixels, RecognizerSpec
-from glyphline.stages.prepare import line_input, line_width
+from glyphline.pipeline.prepare import line_input, line_width
 from glyphline.synth.lines import LineSample
 from glyphline.synth.material import Material
 from glyphline.training import ctc

@@ -1,0 +1,1 @@
+"""From readings to words and lines, in reading order."""

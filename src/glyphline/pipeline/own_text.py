@@ -1,0 +1,311 @@
+"""Checking a PDF's own text against its pixels. What fails loses its text, and is left to the recogniser.
+
+Each page is judged by itself, so the result is the same in whatever order or company pages are read.
+"""
+
+import re
+import string
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Callable, Container, Sequence
+from functools import cache
+from itertools import groupby
+from statistics import median
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from rapidfuzz.distance import Levenshtein
+
+from glyphline import geometry
+from glyphline.alphabets import UNKNOWN, is_wide
+from glyphline.inputs.pdf_glyphs import Glyph, Showing
+from glyphline.inputs.pdf_lines import OwnText
+from glyphline.pipeline.prepare import as_grey
+from glyphline.pipeline.reading import Cut, Reading
+from glyphline.pipeline.recognize.recognizer import Recognizer
+from glyphline.pipeline.rectify import rectify
+
+_LONGEST_SAMPLE, _LEAST_EVIDENCE = 10, 4  # Characters.
+_CANDIDATES, _MOST_SAMPLES, _WITNESSES = 48, 8, 3  # Words.
+_SMALLEST = 9  # Pixels. Smaller print is not legible enough to overrule anything.
+_MARGIN = 0.06  # Of a word's height, on either side.
+_SURE, _VERY_SURE = 0.85, 0.95
+_UNLIKE = 0.3  # Of a word's characters, the part that may agree by chance.
+_WRONG_SHARE = 0.7
+_MANY_SWAPS = 3
+_LEAST_CONTRAST, _FAINT = 16, 0.25  # In grey levels, and as a part of the page's usual contrast.
+_LIGATURES = frozenset(["ff", "fi", "fl", "ffi", "ffl", "ft", "ti", "tt", "tti", "th"])
+_ODD_IN_A_WORD = re.compile(r"[a-z][^a-z\s'’.,:;/)\]”\"?!–—-]|[a-z][!\"][a-z]|^[^\w(\[“‘\"'][a-z]{2}")
+# What a recogniser may take for each other: Cyrillic and Greek for Latin, and letters for figures.
+_ALIKE = str.maketrans("авгеиікмнопрстухьαβγεζηικμνορτυχωσıi1|0", "abreulkmhonpctyxbabyeznlkuvoptuxwollllo")
+
+Piece = list[Glyph]  # Of one word, in one font.
+
+
+class _Sample(NamedTuple):
+    claimed: str  # Both as `_skeleton` gives them.
+    seen: str
+    is_sure: bool
+    known: float  # The part of the claimed characters that the model has.
+
+    @property
+    def is_legible(self) -> bool:
+        return self.known == 1
+
+    @property
+    def likeness(self) -> float:
+        return Levenshtein.normalized_similarity(self.claimed, self.seen)
+
+    @property
+    def is_evidence(self) -> bool:
+        """A script that the model lacks reads as unknown letters, as similar Han, or as a few marks."""
+        if self.is_legible:
+            return self.is_sure
+        is_as_long = abs(len(self.seen) - len(self.claimed)) <= 1 and len(self.seen) >= _LEAST_EVIDENCE
+        would_agree = self.known > _UNLIKE or not any(map(is_wide, self.seen))  # If the claim were right.
+        return self.is_sure and is_as_long and would_agree and UNKNOWN not in self.seen
+
+
+Look = Callable[[Sequence[Piece]], list[_Sample]]
+
+
+def check_own_text(own: OwnText, image: np.ndarray, recognizer: Recognizer) -> None:
+    known: dict[tuple[int, int], _Sample] = {}
+
+    def look(pieces: Sequence[Piece]) -> list[_Sample]:
+        keys = [(piece[0].index, len(piece)) for piece in pieces]
+        new = {key: piece for key, piece in zip(keys, pieces, strict=True) if key not in known}
+        readings = recognizer.read_many(
+            [_cut(own, piece, image, recognizer.spec.height) for piece in new.values()]
+        )
+        for (key, piece), reading in zip(new.items(), readings, strict=True):
+            known[key] = _sample(piece, reading, _characters(recognizer.spec.alphabet))
+        return [known[key] for key in keys]
+
+    layer = [word for word in own.words() if word[0].showing is not Showing.DRAWN]
+    _strike(_without_ink(layer, own, image))
+    doubtful = [word for word in layer if _text(word) and _is_doubtful(word)]
+    _strike([word for word, sample in zip(doubtful, look(doubtful), strict=True) if _is_other_text(sample)])
+    for pieces in _by_font(own):
+        _strike(_wrong(pieces, look))
+
+
+def _cut(own: OwnText, piece: Piece, image: np.ndarray, height: int) -> Cut:
+    quad = np.array(own.quad(piece), np.float32)
+    margin = _MARGIN * piece[0].height / max(geometry.size(quad)[0], 1)
+    quad = geometry.part(quad, -margin, 0, 1 + margin, 1)
+    return rectify(image, quad, height), quad
+
+
+@cache
+def _characters(alphabet: str | tuple[str, ...]) -> frozenset[str]:
+    return frozenset(alphabet)
+
+
+def _text(piece: Piece) -> str:
+    return "".join([glyph.text for glyph in piece])
+
+
+def _is_doubtful(word: Piece) -> bool:
+    if word[0].showing is Showing.DRAWN or word[0].in_column:
+        return False
+    return any(glyph.showing is Showing.DOUBTFUL_LAYER for glyph in word)
+
+
+def _strike(pieces: Sequence[Piece]) -> None:
+    for piece in pieces:
+        for glyph in piece:
+            glyph.text = ""
+
+
+def _by_font(own: OwnText) -> list[list[Piece]]:
+    fonts = defaultdict(list)
+    for word in own.words():
+        if not all(glyph.text for glyph in word) or _is_doubtful(word):
+            continue
+        if word[0].style is word[-1].style:
+            fonts[word[0].style.font, word[0].showing].append(word)
+        else:
+            for font, piece in groupby(word, key=lambda glyph: glyph.style.font):
+                fonts[font, word[0].showing].append(list(piece))
+    return list(fonts.values())
+
+
+def _wrong(pieces: list[Piece], look: Look) -> list[Piece]:
+    """Of one font's pieces, those that the page does not show: all, those with some characters, or none."""
+    readable = [piece for piece in pieces if _can_be_read(piece)]
+    texts = [_text(piece) for piece in readable]
+    if sum(map(len, texts)) < _LEAST_EVIDENCE:
+        return []
+    first = [_short(readable[index]) for index in _first_choice(texts)]
+    if not any(
+        sample.likeness <= 0.5 or _swaps(piece, sample)
+        for piece, sample in zip(first, look(first), strict=True)
+    ):
+        return []
+    more = [_short(readable[index]) for index in _most_varied(texts, _MOST_SAMPLES)]
+    chosen = first + [piece for piece in more if piece not in first]
+    samples = look(chosen)
+    evidence = [sample for sample in samples if sample.is_evidence]
+    against = sum(len(sample.claimed) for sample in evidence if sample.likeness <= _UNLIKE)
+    total = sum(len(sample.claimed) for sample in evidence)
+    # Among many unreadable words, one may read as something by chance.
+    if against >= max(_LEAST_EVIDENCE, _WRONG_SHARE * total) and 2 * len(evidence) >= len(samples):
+        return pieces
+    if pieces[0][0].showing is not Showing.DRAWN:  # An OCR layer has no map, and may read better than we do.
+        return [] if any(sample.seen for sample in samples) else pieces
+    wrong = _wrong_characters(_steady_swaps(chosen, readable, look))
+    return [piece for piece in pieces if any(glyph.text in wrong for glyph in piece)] if wrong else []
+
+
+def _can_be_read(piece: Piece) -> bool:
+    """A column of Han has upright glyphs in a line that runs down."""
+    return piece[0].height >= _SMALLEST and not piece[0].in_column
+
+
+def _short(piece: Piece) -> Piece:
+    return piece[:_LONGEST_SAMPLE]
+
+
+def _first_choice(texts: list[str]) -> list[int]:
+    """A word and a number, since a map may be wrong for only one kind, and a word that looks garbled."""
+    numbers = [index for index, text in enumerate(texts) if text[-1].isdecimal() or text[0].isdecimal()]
+    odd = [index for index, text in enumerate(texts) if _ODD_IN_A_WORD.search(text[:_LONGEST_SAMPLE])]
+    words = sorted(set(range(len(texts))).difference(numbers))
+    chosen: list[int] = []
+    for kind in (words, numbers, odd):
+        chosen += [kind[index] for index in _most_varied([texts[each] for each in kind], 1)]
+    return list(dict.fromkeys(chosen))
+
+
+def _most_varied(texts: list[str], count: int) -> list[int]:
+    """The indices of texts that together have many different characters."""
+    step = 1 + len(texts) // _CANDIDATES
+    left = {index: set(texts[index][:_LONGEST_SAMPLE]) for index in range(0, len(texts), step)}
+    chosen: list[int] = []
+    covered: set[str] = set()
+    while left and len(chosen) < count:
+        chosen.append(max(left, key=lambda index: (len(left[index] - covered), len(left[index]))))
+        covered |= left.pop(chosen[-1])
+    return chosen
+
+
+def _wrong_characters(swaps: dict[str, str]) -> set[str]:
+    """A typeface's odd 1 may always read as 7, so it takes several swaps, or two that are each other's."""
+    pairs = {(_skeleton(char), seen) for char, seen in swaps.items()}
+    wrong = {char for char, seen in swaps.items() if seen in _LIGATURES or (seen, _skeleton(char)) in pairs}
+    for kind in (string.digits, string.ascii_letters):
+        if sum(char in kind for char in swaps) >= _MANY_SWAPS:
+            wrong.update(kind)
+    return wrong
+
+
+def _steady_swaps(chosen: list[Piece], pieces: list[Piece], look: Look) -> dict[str, str]:
+    """The characters that read as one and the same other thing in several words, and that thing."""
+    swaps, tried = {}, set()
+    waiting = list(chosen)
+    while waiting:
+        piece = waiting.pop()
+        for char, seen in _swaps(piece, look([piece])[0]).items():
+            if char in tried:
+                continue
+            tried.add(char)
+            having = [_around(one, char) for one in pieces if char in _text(one)]
+            words = list({_text(one): one for one in having if len(one) > 1}.values())[:_WITNESSES]
+            votes = Counter(
+                _swaps(one, sample).get(char) for one, sample in zip(words, look(words), strict=True)
+            )
+            if votes[seen] >= (1 if seen in _LIGATURES else 2) and votes[seen] == len(words):
+                swaps[char] = seen
+                waiting += words
+    return swaps
+
+
+def _around(piece: Piece, char: str) -> Piece:
+    place = next((index for index, glyph in enumerate(piece) if char in glyph.text), 0)
+    return _short(piece if place < _LONGEST_SAMPLE else piece[place - _LONGEST_SAMPLE // 2 :])
+
+
+def _swaps(piece: Piece, sample: _Sample) -> dict[str, str]:
+    """The glyphs that surely read as another letter or figure, or as a ligature, and what they read as."""
+    owners = [glyph.text for glyph in _as_seen(piece) for _ in _skeleton(glyph.text)]
+    if sample.claimed == sample.seen or not sample.is_sure or len(owners) != len(sample.claimed):
+        return {}
+    if len(sample.seen) == len(sample.claimed):
+        pairs = zip(owners, sample.claimed, sample.seen, strict=True)
+        return {
+            char: seen
+            for char, claimed, seen in pairs
+            if claimed != seen and char.isascii() and char.isalnum() and seen.isascii() and seen.isalnum()
+        }
+    ligatures = {_skeleton(ligature): ligature for ligature in sorted(_LIGATURES)}
+    return {
+        char: ligature
+        for index, char in enumerate(owners)
+        for shape, ligature in ligatures.items()
+        if sample.claimed[index] not in shape
+        and sample.seen == sample.claimed.replace(sample.claimed[index], shape)
+    }
+
+
+def _as_seen(piece: Piece) -> Piece:
+    """From left to right, as the recogniser reads Arabic and Hebrew too."""
+    return piece[::-1] if piece[-1].left < piece[0].left else piece
+
+
+def _sample(piece: Piece, reading: Reading, alphabet: Container[str]) -> _Sample:
+    piece = _as_seen(piece)
+    claimed = unicodedata.normalize("NFKC", _text(piece))
+    known = sum(char in alphabet for char in claimed) / len(claimed)
+    is_sure = reading.confidence >= (_SURE if known == 1 else _VERY_SURE)
+    return _Sample(
+        "".join(map(_skeleton, _text(piece))), "".join(map(_skeleton, reading.text)), is_sure, known
+    )
+
+
+@cache
+def _skeleton(char: str) -> str:
+    """Without case, accents and spaces, and with one sign for those that look alike."""
+    plain = unicodedata.normalize("NFKD", char).casefold().translate(_ALIKE)
+    return "".join(
+        "." if unicodedata.category(part)[0] == "P" else part
+        for part in plain
+        if unicodedata.category(part)[0] not in "MZC"
+    )
+
+
+def _is_other_text(sample: _Sample) -> bool:
+    if sample.is_evidence and sample.is_legible:
+        return sample.claimed.strip(".") != sample.seen.strip(".")
+    if sample.is_evidence or sample.is_legible:
+        return sample.likeness <= _UNLIKE
+    return 2 * len(sample.seen) < len(sample.claimed)  # Print in any script reads as about as many marks.
+
+
+def _without_ink(words: list[Piece], own: OwnText, image: np.ndarray) -> list[Piece]:
+    """The words of a layer that lie on bare paper or on a bar, or on text that is drawn."""
+    if not words:
+        return []
+    quads = [np.array(own.quad(word), np.float32) for word in words]
+    contrasts = [_contrast(image, quad, _text(word)) for word, quad in zip(words, quads, strict=True)]
+    least = max(_LEAST_CONTRAST, _FAINT * median(contrasts))
+    drawn = [np.array(own.quad(word), np.float32) for word in own.words() if word[0].showing is Showing.DRAWN]
+    return [
+        word
+        for word, quad, contrast, near in zip(
+            words, quads, contrasts, geometry.touching(quads, drawn), strict=True
+        )
+        if contrast < least or sum(geometry.overlap(quad, drawn[n]) for n in near) > geometry.area(quad) / 2
+    ]
+
+
+def _contrast(image: np.ndarray, quad: np.ndarray, text: str) -> float:
+    """The usual one along a word, in squares. Only its middle counts, since a bar need not fill its box."""
+    crop = as_grey(
+        rectify(image, geometry.part(quad, 0.05, 0.3, 0.95, 0.75) if any(map(str.isalnum, text)) else quad)
+    )
+    width, height = geometry.size(quad)
+    count = min(max(1, round(width / max(height, 1))), crop.shape[1])
+    spans = [cv2.minMaxLoc(square)[:2] for square in np.array_split(crop, count, axis=1)]
+    return median(lightest - darkest for darkest, lightest in spans)

@@ -1,0 +1,114 @@
+"""The stages of reading one page, in order."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from glyphline.document import Line, Quad
+from glyphline.inputs.page import LoadedPage
+from glyphline.parallel import Workers
+from glyphline.pipeline import scripts
+from glyphline.pipeline.detect.erasing import erased
+from glyphline.pipeline.direction import page_turns
+from glyphline.pipeline.layout.order import in_reading_order
+from glyphline.pipeline.layout.words import build_line
+from glyphline.pipeline.networks import Networks
+from glyphline.pipeline.reading import Reading
+from glyphline.pipeline.recognize.boxes import read_boxes
+from glyphline.pipeline.recognize.recognizer import Recognizer
+from glyphline.pipeline.refine.han_context import in_context
+from glyphline.pipeline.refine.overlaps import joined_where_doubled, without_known
+from glyphline.pipeline.refine.proposers import refine
+from glyphline.pipeline.refine.show_through import without_show_through
+from glyphline.pipeline.select import select
+from glyphline.pipeline.single_line.vote import read_single_line
+from glyphline.pipeline.trace import Trace
+from glyphline.pipeline.view import View
+
+
+@dataclass(frozen=True)
+class PageText:
+    lines: tuple[Line, ...]  # In reading order.
+    angle: float
+    notes: tuple[str, ...]
+    readings: dict[tuple[str, Quad], Reading]  # By the text and quad of each recognised line, for a search.
+
+
+def read_page(
+    page: LoadedPage, networks: Networks, workers: Workers, trace: Trace, threads: int = 1
+) -> PageText:
+    """`threads` are the detector's."""
+    recognizer = networks.recognizer
+    own = _own_lines(page, recognizer)
+    view = View(
+        page.pixels, erased(page.pixels, [np.array(line.quad, np.float32) for line in own]), networks, workers
+    )
+    trace.finished("own text")
+
+    found = trace.detection = networks.detector.detect(view.unread, threads, partial(_is_text, view))
+    boxes = [*found.quads, *found.headlines]
+    trace.finished("detect")
+
+    turns = page_turns(view, boxes)
+    trace.finished("direction")
+
+    readings = read_boxes(view, boxes, turns)
+    readings[len(found.quads) :] = [replace(one, headline=True) for one in readings[len(found.quads) :]]
+    trace.finished("recognise")
+
+    trace.readings = refine(view, readings, boxes, turns)
+    trace.finished("refine")
+
+    readings = without_show_through(trace.readings, recognizer)
+    kept = select(readings, recognizer.spec.least_confidence)
+    kept = without_known(joined_where_doubled(kept, view.read), own)
+    trace.finished("select")
+
+    return _laid_out(page, readings, kept, own, recognizer, trace)
+
+
+def read_line(page: LoadedPage, recognizer: Recognizer, trace: Trace) -> PageText:
+    """For an image that is one line."""
+    readings = trace.readings = [read_single_line(recognizer, page.pixels)]
+    kept = [reading for reading in readings if reading.text and not scripts.is_foreign(reading)]
+    trace.finished("recognise")
+    return _laid_out(page, readings, kept, (), recognizer, trace)
+
+
+def _own_lines(page: LoadedPage, recognizer: Recognizer) -> tuple[Line, ...]:
+    """A PDF's own text, as far as its pixels bear it out."""
+    if page.own_text:
+        from glyphline.pipeline.own_text import check_own_text
+
+        check_own_text(page.own_text, page.pixels, recognizer)
+    return page.embedded
+
+
+def _is_text(view: View, sample: np.ndarray, quad: np.ndarray) -> bool:
+    """Whether a box in a sample of the page reads as more than a smudge."""
+    view, least = replace(view, image=sample, unread=sample), view.networks.recognizer.spec.least_confidence
+    [reading] = read_boxes(view, [quad], page_turns(view, [quad]))
+    return len(reading.text.strip("-_.—–")) > 2 and reading.confidence > least
+
+
+def _laid_out(
+    page: LoadedPage,
+    readings: Sequence[Reading],
+    kept: list[Reading],
+    own: Sequence[Line],
+    recognizer: Recognizer,
+    trace: Trace,
+) -> PageText:
+    notes = (scripts.NOTE,) if scripts.lacks_script(readings, kept) else ()
+    settled = in_context(kept, recognizer)
+    changes = dict(zip(kept, settled, strict=True))
+    trace.readings, trace.kept = [changes.get(one, one) for one in trace.readings], settled
+    trace.finished("Han context")
+
+    lines = [build_line(reading, page.pixels.shape) for reading in settled]
+    ordered, angle = in_reading_order([*lines, *own])
+    trace.finished("lay out")
+    sources = {(line.text, line.quad): reading for line, reading in zip(lines, settled, strict=True)}
+    return PageText(ordered, angle, notes, sources)

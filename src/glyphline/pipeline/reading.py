@@ -1,0 +1,37 @@
+"""What the stages hand on: a box, and the text that was read in it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from glyphline import geometry
+from glyphline.decoding.greedy import Decoded
+
+Cut = tuple[np.ndarray, np.ndarray]  # A rectified crop, and the quad that it was cut from.
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    quad: np.ndarray
+    decoded: Decoded
+    frame_width: float  # As a fraction of the quad's width.
+    crop: np.ndarray  # What was read, for a search to read again.
+    vertical: bool = False
+    headline: bool = False  # Boxed in a shrunken copy of the page. Its pieces may have readings too.
+    looks: tuple[np.ndarray, ...] = ()  # Variants of the crop that voted on its text.
+
+    @cached_property
+    def text(self) -> str:
+        return "".join(self.decoded.characters).strip()
+
+    @cached_property
+    def confidence(self) -> float:
+        pairs = zip(self.decoded.characters, self.decoded.probabilities, strict=True)
+        inked = [probability for char, probability in pairs if not char.isspace()]
+        return sum(inked) / len(inked) if inked else 0.0
+
+    def overlaps(self, other: "Reading") -> bool:
+        """By more than half of the smaller."""
+        smaller = min(geometry.area(self.quad), geometry.area(other.quad))
+        return geometry.overlap(self.quad, other.quad) > smaller / 2

@@ -1,0 +1,1 @@
+"""Second tries at what read badly, and the one rule that chooses among readings."""

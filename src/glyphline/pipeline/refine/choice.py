@@ -1,0 +1,41 @@
+"""The one rule by which a second reading of a region replaces the first."""
+
+from collections.abc import Iterable, Sequence
+
+from glyphline import geometry
+from glyphline.models.manifest import RecognizerSpec
+from glyphline.pipeline.reading import Reading
+from glyphline.pipeline.scripts import is_foreign
+
+Candidate = Sequence[Reading]  # Of one region, which may turn out to hold several lines.
+
+_STANDING = 2.5  # Heights to the width, at which a box is no lone character,
+_MOST_IF_STANDING = 0.75  # however sure it reads: a word on its side can pass for one.
+
+
+def choose(first: Candidate, others: Iterable[Candidate], spec: RecognizerSpec) -> Candidate:
+    """The most legible. `others` come likeliest first, and once a sure one has won, the rest are not made."""
+    best = first
+    for candidate in others:
+        if is_better(legibility(candidate), legibility(best), spec):
+            best = candidate
+            if legibility(best) >= spec.sure:
+                break
+    return best
+
+
+def is_better(score: float, than: float, spec: RecognizerSpec) -> bool:
+    """Readings differ by chance, so a new one has to remove a share of the doubt, and to pass for text."""
+    return score >= spec.least_confidence and 1 - score < spec.doubt_left * (1 - than)
+
+
+def legibility(candidate: Candidate) -> float:
+    """The mean confidence of its readings, of which an empty or a foreign one has none."""
+    return sum(map(_legibility, candidate)) / len(candidate) if candidate else 0.0
+
+
+def _legibility(reading: Reading) -> float:
+    if is_foreign(reading):  # As upside-down text may seem, too.
+        return 0.0
+    width, height = geometry.size(reading.quad)
+    return min(reading.confidence, _MOST_IF_STANDING) if height > _STANDING * width else reading.confidence

@@ -1,0 +1,168 @@
+"""Other ways to read a box that read badly. Each yields candidates, and `choose` judges them all alike."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from statistics import median
+
+import numpy as np
+
+from glyphline import geometry
+from glyphline.alphabets import is_han
+from glyphline.pipeline.detect.erasing import erased
+from glyphline.pipeline.direction import may_be_flipped, page_turns
+from glyphline.pipeline.prepare import resized
+from glyphline.pipeline.reading import Reading
+from glyphline.pipeline.recognize.boxes import read_boxes
+from glyphline.pipeline.recognize.columns import column_as_row, whole_column
+from glyphline.pipeline.recognize.recognizer import Recognizer
+from glyphline.pipeline.recognize.refit import around_marks
+from glyphline.pipeline.rectify import rectify
+from glyphline.pipeline.refine.choice import Candidate, choose, legibility
+from glyphline.pipeline.view import View
+
+_TALL = 1.5  # Heights to the width.
+_LARGEST_MARK = 200  # Pixels.
+_LEAST_CELLS = 0.7  # Of the marks in a box.
+_CROWDED, _STRETCH = 0.32, 1.3  # A character's mean width, in line heights; and what a crowded line gets.
+_THICK = 1.4  # Times the page's usual line.
+_TWO_LINES = 24  # Pixels. A lower box cannot hold two lines.
+_FEW_LINES = 5  # Too few to tell what is usual.
+
+
+class Context:
+    """What the proposers know of the page."""
+
+    def __init__(self, view: View, turns: int, readings: Sequence[Reading]) -> None:
+        self.view, self.turns, self.readings = view, turns, readings
+
+    @cached_property
+    def usual_height(self) -> float:
+        heights = [geometry.size(reading.quad)[1] for reading in self.readings if not reading.headline]
+        return median(heights) if len(heights) >= _FEW_LINES else 0
+
+    def near(self, reading: Reading) -> list[Reading]:
+        return self._neighbours[reading]
+
+    @cached_property
+    def _neighbours(self) -> dict[Reading, list[Reading]]:
+        quads = [reading.quad for reading in self.readings]
+        pairs = zip(self.readings, geometry.touching(quads, quads), strict=True)
+        return {reading: [self.readings[number] for number in numbers] for reading, numbers in pairs}
+
+
+# Given the first reading, and its box as the image holds it.
+Proposer = Callable[[Context, Reading, np.ndarray], Iterator[Candidate]]
+
+
+def by_ink(page: Context, first: Reading, box: np.ndarray) -> Iterator[Candidate]:
+    """A short box may fit its ink badly, or hold lone digits that are rows of a table."""
+    upright = geometry.turned(box, page.turns)
+    width, height = geometry.size(upright)
+    marks = around_marks(page.view.image, upright) if width < min(2 * height, _LARGEST_MARK) else []
+    if len(marks) == 1:
+        yield [page.view.read(marks[0])]
+    elif marks:
+        yield _as_cells(page.view, marks)
+
+
+def turned(page: Context, first: Reading, box: np.ndarray) -> Iterator[Candidate]:
+    """A line may run otherwise than its page. One sure character proves little, unless it stands upright."""
+    upright = geometry.turned(box, page.turns)
+    width, height = geometry.size(upright)
+    is_flipped = width > height and may_be_flipped(first) and page.view.seems_upside_down([upright])
+    for turns in (1, 3) if height > _TALL * width else (2,) if is_flipped else ():
+        if len((reading := page.view.read(geometry.turned(upright, turns))).text) > 1:
+            yield [reading]
+    if page.turns and 1 / _TALL < width / height < _TALL:  # A lone character among columns.
+        yield [page.view.read(box)]
+
+
+def as_column(page: Context, first: Reading, box: np.ndarray) -> Iterator[Candidate]:
+    """Upright characters, one below another."""
+    width, height = geometry.size(box)
+    if height > _TALL * width and len((reading := _read_column(page.view, box)).text) > 1:
+        yield [reading]
+
+
+def split(page: Context, first: Reading, box: np.ndarray) -> Iterator[Candidate]:
+    """A thick box may hold lines that are set too tightly to be parted from afar."""
+    view, (width, height) = page.view, geometry.size(first.quad)
+    is_lost = first.confidence < view.networks.recognizer.spec.least_confidence and height > _TWO_LINES
+    if first.headline or width < 1.3 * height or not (is_lost or height > _THICK * page.usual_height):
+        return
+    quads = view.networks.detector.lines_within(view.unread, first.quad)
+    if sum(min(geometry.size(quad)) < 0.7 * height for quad in quads) > 1:
+        yield _read_lines(view, quads)
+
+
+def beside_sure(page: Context, first: Reading, box: np.ndarray) -> Iterator[Candidate]:
+    """A line may have merged with a drop capital, and be found once that is erased."""
+    view, spec = page.view, page.view.networks.recognizer.spec
+    width, height = geometry.size(first.quad)
+    if first.headline or first.confidence >= spec.least_confidence or width < 1.3 * height:
+        return
+    if sure := [one.quad for one in page.near(first) if one.confidence >= spec.sure and one.overlaps(first)]:
+        yield _read_lines(view, view.networks.detector.lines_within(erased(view.unread, sure), first.quad))
+
+
+# Cheap and likely ones first. The last two find new boxes, which get only the others.
+PROPOSERS: tuple[Proposer, ...] = (by_ink, as_column, turned, split, beside_sure)
+
+
+def stretched(recognizer: Recognizer, reading: Reading) -> Iterator[Candidate]:
+    """Letters too close for the frames get lost, even in a line that is sure on the whole."""
+    (height, width), probabilities = reading.crop.shape[:2], reading.decoded.probabilities
+    is_ours = recognizer.spec.output == "best"  # PP-OCR's have not been measured.
+    if is_ours and width < _CROWDED * height * len(probabilities) and min(probabilities) < 0.8:
+        again = recognizer.read(resized(reading.crop, round(width * _STRETCH), height), reading.quad)
+        yield [replace(again, vertical=reading.vertical)]
+
+
+def refine(
+    view: View, readings: Sequence[Reading], boxes: Sequence[np.ndarray], turns: int, may_split: bool = True
+) -> list[Reading]:
+    """The best readings of the boxes, of which `readings` are the first. A box may give several."""
+    page, recognizer = Context(view, turns, readings), view.networks.recognizer
+    spec, proposers = (
+        recognizer.spec,
+        [one for one in PROPOSERS if may_split or one not in (split, beside_sure)],
+    )
+
+    def refined(index: int) -> list[Reading]:
+        first, box = readings[index], boxes[index]
+        best: Candidate = [first]
+        if legibility(best) < spec.sure:
+            best = choose(best, (one for propose in proposers for one in propose(page, first, box)), spec)
+        best = [one for reading in best for one in choose([reading], stretched(recognizer, reading), spec)]
+        if best[0].vertical and any(map(is_han, best[0].text)):  # The detector breaks columns at punctuation.
+            best.append(_read_column(view, whole_column(view.image, box)))
+        return [replace(one, headline=True) for one in best] if first.headline else best
+
+    return [reading for best in view.workers.map(refined, range(len(readings))) for reading in best]
+
+
+def _read_lines(view: View, quads: list[np.ndarray]) -> list[Reading]:
+    turns = page_turns(view, quads)
+    lines = refine(view, read_boxes(view, quads, turns), quads, turns, may_split=False)
+    return [line for line in lines if legibility([line])]  # A foreign line must not sink its neighbours.
+
+
+def _read_column(view: View, quad: np.ndarray) -> Reading:
+    row = column_as_row(rectify(view.image, quad))
+    return replace(view.networks.recognizer.read(row, geometry.turned(quad, 1)), vertical=True)
+
+
+def _as_cells(view: View, marks: list[np.ndarray]) -> list[Reading]:
+    """No readings, unless most of the marks are digits or dashes."""
+    readings, misses = [], 0
+    for mark in marks:
+        readings.append(view.read(mark))
+        misses += not _is_cell(readings[-1])
+        if len(marks) - misses < _LEAST_CELLS * len(marks):
+            return []
+    return readings if any(_is_cell(one) and one.text.isdecimal() for one in readings) else []
+
+
+def _is_cell(mark: Reading) -> bool:
+    return mark.confidence > 0.8 and (mark.text.isdecimal() or mark.text in "-–—")

@@ -1,0 +1,144 @@
+"""Choosing which readings are the page's text."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import combinations, starmap
+
+import numpy as np
+
+from glyphline import geometry
+from glyphline.alphabets import is_rare
+from glyphline.pipeline.prepare import as_grey, contrast_with_border
+from glyphline.pipeline.reading import Reading
+from glyphline.pipeline.scripts import is_foreign
+
+_SURE_HEADLINE = 0.8
+_CLEAR_GAIN, _LONG = 0.03, 4  # For every so many characters: a long line differs more by chance.
+_SURE, _LEAST_CELL, _LEAST_LOOK_ALIKE = 0.95, 0.5, 0.4
+_HALF_A_CHARACTER = 0.5
+_WITHIN_A_WORD = 0.3  # A gap between two boxes, in heights.
+_SUBTITLE = 0.35  # Of a headline's height.
+_SCRAP = 4  # Characters.
+_MANY_FAILED, _BARELY = 6, 0.72
+_LOOK_ALIKES = frozenset("0O1I")
+# Across an average row. A matrix code has more.
+_MOST_HAN_STROKES, _MOST_LETTER_STROKES = 5.5, 3.5
+
+
+def select(found: Sequence[Reading], least_confidence: float) -> list[Reading]:
+    """The readings without false boxes, and with each headline or column either whole or in pieces."""
+    readings, headlines = [one for one in found if not one.headline], [one for one in found if one.headline]
+    sure = [reading for reading in readings if reading.confidence >= _SURE and len(reading.text) > 1]
+    cells = _cells_in_rows([one for one in readings if not _is_text(one, least_confidence)], sure)
+    texts = [one for one in readings if one in cells or _is_text(one, least_confidence)]
+    if _is_clutter(texts, len(readings)):
+        texts = []
+    wholes = [one for one in texts if one.vertical] + [one for one in headlines if _is_headline(one)]
+    wholes.sort(key=lambda reading: geometry.area(reading.quad))
+    columns = {reading for reading in texts if reading.vertical}
+    kept = dict.fromkeys(reading for reading in texts if not reading.vertical)
+    every = [*kept, *wholes]
+    touched = geometry.touching([one.quad for one in wholes], [one.quad for one in every])
+    for whole, numbers in zip(wholes, touched, strict=True):
+        near = [every[number] for number in numbers]
+        within = [one for one in near if one in kept and one.overlaps(whole) and not _is_subtitle(one, whole)]
+        beside = [one for one in near if one in columns or (one in kept and one not in within)]
+        if _reads_as_more(whole, within) or _mends(whole, within, beside):
+            for piece in within:
+                del kept[piece]
+            kept[whole] = None
+    return list(kept)
+
+
+def _is_headline(reading: Reading) -> bool:
+    """From afar, a punched hole or a bar reads as a dash."""
+    has_letters = any(map(str.isalnum, reading.text))
+    return has_letters and _is_text(reading, _SURE_HEADLINE) and not _is_code(reading)
+
+
+def _is_subtitle(reading: Reading, whole: Reading) -> bool:
+    """A line of its own, although the loose box of a headline covers it."""
+    is_small = min(geometry.size(reading.quad)) < _SUBTITLE * min(geometry.size(whole.quad))
+    is_other_text = reading.text not in whole.text and whole.text not in reading.text
+    return is_small and is_other_text and reading.confidence >= _SURE_HEADLINE and len(reading.text) > 2
+
+
+def _reads_as_more(whole: Reading, pieces: Sequence[Reading]) -> bool:
+    theirs = sum(map(_sure_characters, pieces))
+    return _sure_characters(whole) > theirs + _CLEAR_GAIN * max(1, theirs / _LONG)
+
+
+def _mends(whole: Reading, pieces: Sequence[Reading], beside: Sequence[Reading]) -> bool:
+    """Pieces of large text part within words, and read a letter twice where they overlap."""
+    if whole.vertical or whole.confidence < _SURE:
+        return False
+    pairs = list(combinations(pieces, 2))
+    is_broken = any(piece.confidence < _SURE for piece in pieces) or any(starmap(_nearly_touch, pairs))
+    theirs = sum(map(_sure_characters, pieces)) - sum(starmap(_shared_characters, pairs))
+    core = replace(whole, quad=geometry.part(whole.quad, 0, 0.25, 1, 0.75))  # Tight rows overlap a little.
+    would_double = any(2 * _shared_characters(core, other) > _HALF_A_CHARACTER for other in beside)
+    return is_broken and not would_double and _sure_characters(whole) > theirs - _HALF_A_CHARACTER
+
+
+def _nearly_touch(a: Reading, b: Reading) -> bool:
+    width, height = geometry.size(a.quad)
+    reach = _WITHIN_A_WORD * height / width
+    return geometry.overlap(geometry.part(a.quad, -reach, 0, 1 + reach, 1), b.quad) > 0
+
+
+def _shared_characters(a: Reading, b: Reading) -> float:
+    density = min(_sure_characters(one) / max(geometry.area(one.quad), 1) for one in (a, b))
+    return density * geometry.overlap(a.quad, b.quad)
+
+
+def _is_text(reading: Reading, least_confidence: float) -> bool:
+    """A false box mostly reads as a character or two, so short text has to be surer."""
+    doubt = (1 - least_confidence) * min(1.0, 0.4 + 0.15 * len(reading.text))
+    return bool(reading.text) and reading.confidence >= 1 - doubt and not is_foreign(reading)
+
+
+def _is_clutter(texts: Sequence[Reading], boxes: int) -> bool:
+    """Of many false boxes, a few will pass by chance, but not as a long or a sure word."""
+    failed = boxes - len(texts)
+    short, longer = (_SURE, _SURE_HEADLINE) if failed >= _MANY_FAILED else (_BARELY, _BARELY)
+    return failed >= len(texts) and all(
+        len(one.text) <= _SCRAP and one.confidence < (short if len(one.text) < 3 else longer) for one in texts
+    )
+
+
+def _cells_in_rows(unsure: Sequence[Reading], sure: Sequence[Reading]) -> set[Reading]:
+    """Alone, 0 and O or s and S share their probability, but beside sure text of their size they count."""
+    lone = list(filter(_may_be_cell, unsure))
+    if not (lone and sure):
+        return set()
+    corners = np.array([one.quad for one in sure]) @ np.array([1, 1j])
+    middles, backs = corners.mean(1), np.exp(-1j * np.angle(corners[:, 1] - corners[:, 0]))
+    heights = np.array([geometry.size(one.quad)[1] for one in sure])
+
+    def is_in_a_row(cell: Reading) -> bool:
+        aside, height = ((complex(*cell.quad.mean(0)) - middles) * backs).imag, geometry.size(cell.quad)[1]
+        return bool(
+            ((np.abs(aside) < 0.25 * heights) & (0.7 * heights < height) & (height < 1.4 * heights)).any()
+        )
+
+    return set(filter(is_in_a_row, lone))
+
+
+def _may_be_cell(reading: Reading) -> bool:
+    text, least = reading.text, _LEAST_LOOK_ALIKE if reading.text in _LOOK_ALIKES else _LEAST_CELL
+    return len(text) == 1 and text.isascii() and text.isalnum() and reading.confidence >= least
+
+
+def _is_code(reading: Reading) -> bool:
+    """Shrunk to a line's height, a QR code passes for one dense character."""
+    if len(reading.text) > 1:
+        return False
+    contrast = contrast_with_border(as_grey(reading.crop))
+    ink = contrast > contrast.max() // 2
+    strokes = (ink[:, 1:] > ink[:, :-1]).sum(1)
+    most = _MOST_HAN_STROKES if is_rare(reading.text) else _MOST_LETTER_STROKES
+    return bool(strokes.sum() > most * np.count_nonzero(strokes))
+
+
+def _sure_characters(reading: Reading) -> float:
+    return len(reading.text.replace(" ", "")) * reading.confidence

@@ -1,0 +1,1 @@
+"""Reading an image that is one line, with no detector."""

@@ -1,0 +1,101 @@
+"""Reading an image that is one line. If the answer is unsure, several looks at it vote."""
+
+import math
+from dataclasses import replace
+from difflib import SequenceMatcher
+
+import cv2
+import numpy as np
+
+from glyphline import geometry
+from glyphline.alphabets import is_wide
+from glyphline.pipeline.prepare import as_grey, resized
+from glyphline.pipeline.reading import Reading
+from glyphline.pipeline.recognize.recognizer import Recognizer
+from glyphline.pipeline.rectify import rectify
+from glyphline.pipeline.refine.choice import Candidate, choose
+from glyphline.pipeline.refine.proposers import stretched
+from glyphline.pipeline.single_line.row import around_ink, main_row
+from glyphline.pipeline.single_line.shades import other_shades
+
+_SURE = 0.9  # The probability of the whole text.
+_LEAST_CONFIDENCE, _ALIKE, _LEGIBLE = (
+    0.7,
+    0.5,
+    2,
+)  # For another shade to replace the grey.
+_MOST_PAPER = 8  # In heights of the ink. In a higher image, letters shrink to dashes.
+_BEST_PITCH = 0.45  # A character's mean width, in line heights.
+_PRIOR_WEIGHT = 0.3  # Fitted on synthetic signs, plates and meters.
+_LEAST_STRETCH, _MOST_STRETCH = 0.75, 1.5
+
+
+def read_single_line(recognizer: Recognizer, image: np.ndarray) -> Reading:
+    is_for_grey = recognizer.spec.pixels.channels == "grey"
+    seen = as_grey(image) if is_for_grey else image
+    quad = main_row(seen)
+    first = recognizer.read(rectify(seen, quad), quad)
+    if not _is_sure(first):
+        [first] = choose([first], _other_cuts(recognizer, seen, first), recognizer.spec)
+        [first] = choose([first], stretched(recognizer, first), recognizer.spec)
+    if is_for_grey and first.confidence < _SURE:
+        first = _best_shade(recognizer, image, first)
+    if not first.text or _is_sure(first):
+        return first
+    from glyphline.decoding.voting import voted
+    from glyphline.decoding.word_likeness import word_likeness
+
+    looks = _other_looks(first.crop, first.text)
+    others = recognizer.read_many([(look, first.quad) for look in looks])
+    votes = [first.decoded, *(one.decoded.stretched(one.frame_width / first.frame_width) for one in others)]
+    weight = 0 if sum(map(str.isdigit, first.text)) > 1 else _PRIOR_WEIGHT  # Codes are not words.
+    winner = voted(votes, lambda text: weight * word_likeness(text))
+    return replace(first, decoded=winner.doubted_as(first.decoded), looks=looks)
+
+
+def _is_sure(reading: Reading) -> bool:
+    chances = [*reading.decoded.probabilities, *(blank for _, blank in reading.decoded.doubts)]
+    return bool(reading.text) and math.prod(chances) >= _SURE
+
+
+def _other_cuts(recognizer: Recognizer, image: np.ndarray, row: Reading) -> list[Candidate]:
+    """The row may have lost parts of its letters, and only the paper around a dash shows what it is."""
+    quads = [around_ink(image)]
+    if len(image) <= _MOST_PAPER * geometry.size(quads[0])[1]:
+        quads.append(geometry.rectangle(0, 0, image.shape[1], len(image)))
+    cuts = [(rectify(image, quad), quad) for quad in quads if not np.allclose(quad, row.quad, atol=1)]
+    others = recognizer.read_many(cuts)
+    return [[other] for other in others if len(other.text) >= len(row.text)]
+
+
+def _best_shade(recognizer: Recognizer, image: np.ndarray, grey: Reading) -> Reading:
+    rows = [(shade, main_row(shade)) for shade in other_shades(image)]
+    others = recognizer.read_many([(rectify(shade, quad), quad) for shade, quad in rows])
+    return max([grey, *(other for other in others if _may_replace(grey, other))], key=_evidence)
+
+
+def _may_replace(grey: Reading, shade: Reading) -> bool:
+    """A shade may show only a stamp or a watermark, so what is legible in grey must be the same text."""
+    likeness = SequenceMatcher(None, grey.text.lower(), shade.text.lower(), autojunk=False).ratio()
+    return shade.confidence >= _LEAST_CONFIDENCE and (likeness >= _ALIKE or _evidence(grey) < _LEGIBLE)
+
+
+def _evidence(reading: Reading) -> float:
+    """Characters likely right, less those likely wrong. A shade may show one ink of two, and be sure."""
+    return len(reading.text.replace(" ", "")) * (2 * reading.confidence - 1)
+
+
+def _other_looks(crop: np.ndarray, text: str) -> tuple[np.ndarray, ...]:
+    """Each puts the strokes in other places, or inverts them, so each is read with other errors."""
+    height, width = crop.shape[:2]
+    letters = len(text) + sum(map(is_wide, text))
+    best = min(max(_BEST_PITCH * letters * height / width, _LEAST_STRETCH), _MOST_STRETCH) * width / height
+    margin = height // 10
+    looks = [
+        (crop, 1.12),
+        (~crop, 1.0),
+        (crop[margin : height - margin], 1.15),
+        (~crop[: height - margin], 1.25),
+        (cv2.copyMakeBorder(crop, margin, margin, 0, 0, cv2.BORDER_REPLICATE), 0.95),
+    ]
+    return tuple(resized(look, math.ceil(len(look) * best * stretch), len(look)) for look, stretch in looks)

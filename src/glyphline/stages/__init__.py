@@ -1,1 +1,0 @@
-"""The stages of reading a page: detect, rectify, orient, recognize, order."""
