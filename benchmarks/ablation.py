@@ -17,8 +17,8 @@ from statistics import mean, stdev
 import torch
 
 from glyphline import Reader
+from glyphline.core.files import write_text
 from glyphline.evaluation.metrics import line_scores, page_scores
-from glyphline.files import write_text
 from glyphline.inputs.opening import load_image
 from glyphline.labels import Box, Label, read_labels
 from glyphline.models.store import find_model

@@ -13,7 +13,7 @@ from typing import Any
 from PIL import Image, ImageDraw
 from scoring import PageSet
 
-from glyphline.alphabets import is_han
+from glyphline.core.alphabets import is_han
 
 ENGINES = ["glyphline", "faster-paddle:tiny", "faster-paddle:small", "rapidocr", "tesseract"]
 

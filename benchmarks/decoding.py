@@ -12,9 +12,9 @@ import cv2
 import numpy as np
 
 from glyphline import Reader
+from glyphline.core.files import read_text
 from glyphline.decoding import Decoding, LanguageModel, Lexicon
 from glyphline.evaluation.metrics import line_scores
-from glyphline.files import read_text
 from glyphline.inputs.opening import open_pages
 from glyphline.inputs.origin import Origin
 from glyphline.labels import Label, read_labels

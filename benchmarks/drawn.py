@@ -15,7 +15,7 @@ from pathlib import Path
 from rapidfuzz.distance import Levenshtein
 
 from glyphline import Reader
-from glyphline.files import atomic_path
+from glyphline.core.files import atomic_path
 from glyphline.synth import DEFAULT_ASSETS
 
 SETS = ("documents", "objects", "no-text")

@@ -12,7 +12,7 @@ import wordfreq
 from fontTools import subset
 from fontTools.ttLib import TTFont
 
-from glyphline import alphabets
+from glyphline.core import alphabets
 from glyphline.synth import DEFAULT_ASSETS, foreign
 
 FOLDER = Path(__file__).parents[1] / "src/glyphline/synth/bundled"

@@ -7,7 +7,7 @@ import shutil
 import sys
 from pathlib import Path
 
-from glyphline.alphabets import is_han
+from glyphline.core.alphabets import is_han
 from glyphline.training.loop import SAMPLES_NAME
 from glyphline.training.networks.recognizer import Recognizer
 from glyphline.training.weights import Trained, load_network, save_weights

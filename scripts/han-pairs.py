@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from itertools import pairwise
 from pathlib import Path
 
-from glyphline.alphabets import han
+from glyphline.core.alphabets import han
 from glyphline.pipeline.refine.han_context import PAIRS_FILE
 
 COUNT = 30_000

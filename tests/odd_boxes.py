@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from glyphline import geometry
+from glyphline.core import geometry
 
 WIDTH, HEIGHT = 320, 240
 TEXTS = [

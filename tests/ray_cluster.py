@@ -8,7 +8,7 @@ import ray
 from ray._private.node import Node
 from ray.cluster_utils import Cluster
 
-from glyphline.files import write_text
+from glyphline.core.files import write_text
 
 # Even with the dashboard and usage statistics off, this server asks the clouds' metadata addresses where it
 # runs, and reports that statistics are off. No option leaves it out. Actors do not need it.

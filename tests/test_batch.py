@@ -24,7 +24,7 @@ from glyphline.batch import local, report, state, steps
 from glyphline.batch.job import Job
 from glyphline.batch.pool import WorkerDied
 from glyphline.cli.main import app
-from glyphline.errors import GlyphlineError
+from glyphline.core.errors import GlyphlineError
 from glyphline.models.store import EMBEDDED
 from glyphline.outputs import Format
 

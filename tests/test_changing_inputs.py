@@ -10,7 +10,7 @@ from drawing import draw_page
 from pdf_making import add_page, text_at
 
 from glyphline import Reader
-from glyphline.errors import ChangedError
+from glyphline.core.errors import ChangedError
 
 PAGES = 12
 

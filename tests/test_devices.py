@@ -9,7 +9,8 @@ import onnxruntime
 import pytest
 from drawing import draw_page
 
-from glyphline import ModelError, Reader, geometry
+from glyphline import ModelError, Reader
+from glyphline.core import geometry
 from glyphline.models import providers
 from glyphline.models.devices import Device
 from glyphline.models.openvino_runtime import OpenVinoNetwork

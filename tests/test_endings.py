@@ -21,7 +21,7 @@ from PIL import Image
 from serving import FAULTS, GATED, RAISING, faulty, tiff, wait_until
 
 from glyphline.cli.main import main
-from glyphline.errors import missing_extra
+from glyphline.core.errors import missing_extra
 from glyphline.inputs import images
 from glyphline.outputs.folders import new_folder
 from glyphline.outputs.formats import Format

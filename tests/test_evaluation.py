@@ -6,7 +6,8 @@ import pytest
 from drawing import draw_at, draw_page, font
 from lxml import html
 
-from glyphline import DataError, geometry
+from glyphline import DataError
+from glyphline.core import geometry
 from glyphline.evaluation import calibration, mistakes
 from glyphline.evaluation.evaluate import examine
 from glyphline.evaluation.hard import write_hard

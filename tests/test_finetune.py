@@ -12,8 +12,9 @@ import torch
 from drawing import LATIN_FONT, draw_at, draw_page, font
 from PIL import ImageDraw, ImageFont
 
-from glyphline import DataError, ModelError, Reader, geometry
+from glyphline import DataError, ModelError, Reader
 from glyphline.cli.finetune import _is_fonts
+from glyphline.core import geometry
 from glyphline.labels import Box, format_row
 from glyphline.training.finetuning import delivery, exams, tuning
 from glyphline.training.finetuning.checking import digest

@@ -7,7 +7,7 @@ import pytest
 from drawing import draw_page
 from test_decoding_search import SYMBOLS, printed, values
 
-from glyphline import geometry
+from glyphline.core import geometry
 from glyphline.decoding import Decoding, LanguageModel, Lexicon, alignment
 from glyphline.decoding.frames import Frames
 from glyphline.decoding.search import Search

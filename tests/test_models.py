@@ -17,7 +17,8 @@ import pytest
 import yaml
 from drawing import draw_page
 
-from glyphline import ModelError, Reader, alphabets
+from glyphline import ModelError, Reader
+from glyphline.core import alphabets
 from glyphline.decoding.greedy import decode_greedy
 from glyphline.decoding.word_likeness import TABLE_FILE
 from glyphline.models import hub

@@ -12,7 +12,7 @@ from lxml import etree
 from odd_boxes import HEIGHT, KINDS, WIDTH, odd_sets
 from PIL import Image
 
-from glyphline import geometry
+from glyphline.core import geometry
 from glyphline.decoding import Decoding
 from glyphline.decoding.greedy import Decoded
 from glyphline.document import Document, Line, Page, Word

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 import pytest
 
-from glyphline import geometry
+from glyphline.core import geometry
 from glyphline.document import Document, Line, Page
 from glyphline.pipeline.layout.order import in_reading_order
 

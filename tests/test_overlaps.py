@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 from drawing import draw_at, font
 
-from glyphline import Reader, geometry
+from glyphline import Reader
+from glyphline.core import geometry
 from glyphline.decoding import Decoding
 from glyphline.decoding.greedy import Decoded
 from glyphline.pipeline.detect.detector import Detection, Detector

@@ -12,7 +12,7 @@ from pikepdf import Dictionary, Name
 from PIL import Image
 
 from glyphline import Reader
-from glyphline.errors import InputError
+from glyphline.core.errors import InputError
 from glyphline.inputs.opening import open_pages
 from glyphline.inputs.origin import Origin
 

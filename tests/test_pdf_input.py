@@ -21,7 +21,7 @@ from pdf_making import (
 from pikepdf import Dictionary, Name
 from PIL import Image
 
-from glyphline.errors import InputError
+from glyphline.core.errors import InputError
 from glyphline.inputs.opening import open_pages, page_count
 from glyphline.inputs.origin import Origin
 

@@ -26,8 +26,8 @@ from pdf_making import (
 from pikepdf import Dictionary, Name
 from PIL import ExifTags, Image, ImageCms
 
+from glyphline.core.errors import GlyphlineError, InputError
 from glyphline.document import Line, Page, Word
-from glyphline.errors import GlyphlineError, InputError
 from glyphline.inputs.origin import Origin
 from glyphline.outputs.pdf import check_can_write, write_pdf
 

@@ -11,7 +11,8 @@ from drawing import draw_at, draw_page, font
 from PIL import Image, ImageChops, ImageDraw, ImageFilter, ImageOps
 from rapidfuzz.distance import Levenshtein
 
-from glyphline import Reader, geometry
+from glyphline import Reader
+from glyphline.core import geometry
 from glyphline.evaluation.evaluate import evaluate
 from glyphline.inputs.pixels import to_pixels
 from glyphline.pipeline.detect import detector as detect

@@ -11,7 +11,7 @@ import pytest
 from drawing import draw_page
 
 from glyphline import ModelError, Reader
-from glyphline.files import write_text
+from glyphline.core.files import write_text
 from glyphline.parallel import Workers, allowed_cores
 
 

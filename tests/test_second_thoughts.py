@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from glyphline import geometry
+from glyphline.core import geometry
 from glyphline.decoding.greedy import Decoded
 from glyphline.models.manifest import RecognizerSpec
 from glyphline.pipeline.detect.fragments import joined

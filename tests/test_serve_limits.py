@@ -22,7 +22,7 @@ from PIL import Image
 from serving import CRASHING, GATED, RAISING, TOKEN, Server, encoded, faulty, refusal, tiff, wait_until
 
 from glyphline.cli.main import app
-from glyphline.errors import GlyphlineError
+from glyphline.core.errors import GlyphlineError
 from glyphline.models.store import EMBEDDED
 from glyphline.serve.connections import MOST_IDLE_CONNECTIONS
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from drawing import draw_at, draw_page
 
-from glyphline import geometry
+from glyphline.core import geometry
 from glyphline.decoding.greedy import Decoded
 from glyphline.decoding.voting import voted
 from glyphline.decoding.word_likeness import word_likeness

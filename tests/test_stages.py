@@ -6,7 +6,8 @@ import cv2
 import numpy as np
 import pytest
 
-from glyphline import Line, geometry
+from glyphline import Line
+from glyphline.core import geometry
 from glyphline.decoding.greedy import Decoded, decode_greedy, with_doubts, without_echoes
 from glyphline.models.manifest import DetectorSpec
 from glyphline.pipeline.detect.areas import areas, cells_with_ink

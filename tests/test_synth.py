@@ -10,7 +10,8 @@ import pytest
 from drawing import CHINESE_FONT, LATIN_FONT
 from PIL import Image
 
-from glyphline import DataError, alphabets
+from glyphline import DataError
+from glyphline.core import alphabets
 from glyphline.evaluation.metrics import line_scores
 from glyphline.labels import read_labels
 from glyphline.synth import fetch, icons, packages

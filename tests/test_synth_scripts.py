@@ -11,7 +11,8 @@ from drawing import CHINESE_FONT, LATIN_FONT
 from fontTools import subset
 from fontTools.ttLib import TTCollection, TTFont
 
-from glyphline import DataError, alphabets
+from glyphline import DataError
+from glyphline.core import alphabets
 from glyphline.decoding.bidirectional import other_order
 from glyphline.labels import read_labels
 from glyphline.synth import shaping

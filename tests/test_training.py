@@ -18,7 +18,8 @@ import torch
 from drawing import LATIN_FONT, draw_at, draw_page, font
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from glyphline import DataError, ModelError, Reader, geometry
+from glyphline import DataError, ModelError, Reader
+from glyphline.core import geometry
 from glyphline.evaluation.metrics import line_scores
 from glyphline.labels import Box, format_row
 from glyphline.models.manifest import RecognizerSpec

@@ -13,7 +13,7 @@ from PIL import Image
 from glyphline import Document, Page
 from glyphline.batch.sources import common_root, mirror_of
 from glyphline.cli import command
-from glyphline.files import atomic_path
+from glyphline.core.files import atomic_path
 from glyphline.serve.admission import Admission
 from glyphline.serve.metrics import Metrics
 from glyphline.serve.rest import rest_app

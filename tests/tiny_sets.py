@@ -4,7 +4,7 @@ from pathlib import Path
 
 from drawing import draw_at, font
 
-from glyphline import geometry
+from glyphline.core import geometry
 from glyphline.labels import Box, format_row
 from glyphline.training.recipe import parse_recipe
 

@@ -24,8 +24,8 @@ from pathlib import Path
 import wordfreq
 from faker import Faker
 
-from glyphline import alphabets
-from glyphline.files import atomic_path, is_taken
+from glyphline.core import alphabets
+from glyphline.core.files import atomic_path, is_taken
 from glyphline.synth import DEFAULT_ASSETS, packages
 
 HERE = Path(__file__).parent

@@ -1,7 +1,7 @@
 """Glyphline: small, fast, offline OCR."""
 
+from glyphline.core.errors import DataError, GlyphlineError, InputError, ModelError
 from glyphline.document import Document, Line, Page, Word
-from glyphline.errors import DataError, GlyphlineError, InputError, ModelError
 from glyphline.reader import Reader
 
 __version__ = "0.6.0"

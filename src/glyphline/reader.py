@@ -8,8 +8,8 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from glyphline.core.errors import ChangedError, InputError, failing_alone
 from glyphline.document import NO_MATCH, Document, Line, Page, Quad
-from glyphline.errors import ChangedError, InputError, failing_alone
 from glyphline.inputs.memory import keeping_room
 from glyphline.inputs.opening import open_pages
 from glyphline.inputs.origin import Origin, Source

@@ -11,7 +11,7 @@ from ray.exceptions import RayError
 from glyphline.batch.job import Job
 from glyphline.batch.pool import WorkerDied
 from glyphline.batch.steps import Steps
-from glyphline.errors import GlyphlineError
+from glyphline.core.errors import GlyphlineError
 
 _Actor: Any = ray.remote(num_cpus=1)(Steps)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from glyphline.batch.digests import digest_of_name, digest_of_values
-from glyphline.errors import GlyphlineError
+from glyphline.core.errors import GlyphlineError
 from glyphline.outputs import Format
 
 

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable
 from typing import Any, Protocol
 
-from glyphline.errors import GlyphlineError, InputError
+from glyphline.core.errors import GlyphlineError, InputError
 
 ATTEMPTS = 2  # One death may be the machine's doing; a second on the same step is the file's.
 

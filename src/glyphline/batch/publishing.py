@@ -6,7 +6,7 @@ from pathlib import Path
 from glyphline.batch.digests import digest_of
 from glyphline.batch.job import Source
 from glyphline.batch.state import State
-from glyphline.errors import InputError
+from glyphline.core.errors import InputError
 from glyphline.outputs import Format
 
 

@@ -17,7 +17,7 @@ from glyphline.batch.report import Report, live_line
 from glyphline.batch.sources import find_sources
 from glyphline.batch.state import State, open_state
 from glyphline.batch.steps import Steps, Survey, kept_page
-from glyphline.errors import InputError, describe
+from glyphline.core.errors import InputError, describe
 from glyphline.inputs.folders import PassedOver
 from glyphline.outputs import Format
 

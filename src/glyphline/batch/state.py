@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from glyphline.batch.digests import digest_of_name
 from glyphline.batch.job import Job, Source, full_disk
-from glyphline.errors import GlyphlineError
+from glyphline.core.errors import GlyphlineError
 from glyphline.outputs import Format
 
 STATE_VERSION = 1

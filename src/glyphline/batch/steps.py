@@ -11,9 +11,9 @@ import cv2
 from glyphline import outputs
 from glyphline.batch.digests import digest_of, digest_of_engine, lasting_stamp_of, stamp_of
 from glyphline.batch.job import Job, Source, full_disk, is_full_disk
+from glyphline.core.errors import DataError, GlyphlineError, InputError, describe
+from glyphline.core.files import read_text, write_text
 from glyphline.document import Page
-from glyphline.errors import DataError, GlyphlineError, InputError, describe
-from glyphline.files import read_text, write_text
 from glyphline.inputs.opening import page_count
 from glyphline.inputs.origin import Origin
 from glyphline.outputs import Format

@@ -11,8 +11,8 @@ import typer
 
 from glyphline.cli import options
 from glyphline.cli.messages import complain, needs_extra
-from glyphline.errors import GlyphlineError
-from glyphline.files import check_writable
+from glyphline.core.errors import GlyphlineError
+from glyphline.core.files import check_writable
 from glyphline.inputs.limits import MAX_PAGES
 from glyphline.models import hub
 from glyphline.models.devices import Device

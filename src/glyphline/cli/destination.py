@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import BinaryIO
 
 from glyphline.cli.messages import say, writing_to_stdout
+from glyphline.core.errors import GlyphlineError, InputError
+from glyphline.core.files import check_writable, naming_errors
 from glyphline.document import Page
-from glyphline.errors import GlyphlineError, InputError
-from glyphline.files import check_writable, naming_errors
 from glyphline.inputs.folders import DOCUMENT_SUFFIXES
 from glyphline.inputs.opening import format_of
 from glyphline.inputs.origin import Origin

@@ -14,7 +14,7 @@ from glyphline.cli import batch, compress, finetune, models, read, serve, synth,
 from glyphline.cli.command import Command
 from glyphline.cli.messages import complain, say
 from glyphline.cli.signals import Terminated, exit_soon
-from glyphline.errors import GlyphlineError, describe
+from glyphline.core.errors import GlyphlineError, describe
 
 app = typer.Typer(
     add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None

@@ -5,9 +5,9 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from glyphline.core.errors import GlyphlineError, missing_extra
+from glyphline.core.files import naming_errors
 from glyphline.document import Page
-from glyphline.errors import GlyphlineError, missing_extra
-from glyphline.files import naming_errors
 
 
 def printable(text: str) -> str:

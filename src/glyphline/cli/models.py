@@ -9,8 +9,8 @@ import typer
 
 from glyphline.cli import options
 from glyphline.cli.messages import say
-from glyphline.errors import DataError
-from glyphline.files import check_writable, is_taken, read_text
+from glyphline.core.errors import DataError
+from glyphline.core.files import check_writable, is_taken, read_text
 from glyphline.models.store import find_model
 from glyphline.outputs.writing import check_not_over
 from glyphline.reader import Reader

@@ -12,9 +12,9 @@ import typer
 from glyphline.cli import options
 from glyphline.cli.destination import STANDARD_STREAM, checked_format, is_stream, send
 from glyphline.cli.messages import complain, tell_notes
+from glyphline.core.errors import ChangedError, GlyphlineError, InputError, failing_alone
+from glyphline.core.files import check_writable
 from glyphline.document import Page
-from glyphline.errors import ChangedError, GlyphlineError, InputError, failing_alone
-from glyphline.files import check_writable
 from glyphline.inputs.folders import PassedOver, expand
 from glyphline.inputs.opening import page_count
 from glyphline.inputs.origin import Origin

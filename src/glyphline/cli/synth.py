@@ -6,9 +6,9 @@ from typing import Annotated
 
 import typer
 
-from glyphline import alphabets
 from glyphline.cli.messages import needs_extra
 from glyphline.cli.options import check_fonts_and_text
+from glyphline.core import alphabets
 from glyphline.synth import DEFAULT_ASSETS
 
 

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from glyphline.cli.messages import needs_extra, say
-from glyphline.files import check_writable
+from glyphline.core.files import check_writable
 from glyphline.progress import moving_bar
 
 

@@ -4,11 +4,11 @@ import re
 import unicodedata
 from functools import lru_cache
 
+from glyphline.core.errors import DataError
 from glyphline.decoding.bidirectional import other_order
 from glyphline.decoding.frames import Symbols
 from glyphline.decoding.options import Decoding
 from glyphline.decoding.pattern import Matcher
-from glyphline.errors import DataError
 
 _RANGE = re.compile(r"[0-9]-[0-9]|[a-z]-[a-z]|[A-Z]-[A-Z]|[^\W\0-\x7f]-[^\W\0-\x7f]")
 

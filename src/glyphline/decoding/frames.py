@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from glyphline.alphabets import is_wide
+from glyphline.core.alphabets import is_wide
 from glyphline.decoding.alignment import Trellis
 from glyphline.decoding.greedy import Decoded, decode_greedy
 from glyphline.decoding.spelling import without_case

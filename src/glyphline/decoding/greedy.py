@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from glyphline.alphabets import is_rare
+from glyphline.core.alphabets import is_rare
 
 _SURE_BLANK = 0.99
 _OWN_FRAMES = 1.75  # So near a character, a blank's doubt is mostly where that character ends.

@@ -11,9 +11,9 @@ from typing import Annotated
 
 from pydantic import Field, TypeAdapter, ValidationError
 
+from glyphline.core.errors import DataError, first_problem
+from glyphline.core.files import read_text, write_text
 from glyphline.decoding.spelling import as_framed
-from glyphline.errors import DataError, first_problem
-from glyphline.files import read_text, write_text
 
 LANGUAGE_MODEL_VERSION = 1
 MAX_ORDER = 10

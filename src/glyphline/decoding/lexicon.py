@@ -8,9 +8,9 @@ from bisect import bisect_left
 from collections.abc import Iterable
 from pathlib import Path
 
+from glyphline.core.errors import DataError
+from glyphline.core.files import read_text
 from glyphline.decoding.spelling import as_framed, without_case
-from glyphline.errors import DataError
-from glyphline.files import read_text
 
 _SEPARATORS = ",;\t|"
 _QUOTED = re.compile(r'"((?:[^"]|"")*)"')

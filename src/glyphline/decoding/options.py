@@ -6,10 +6,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+from glyphline.core.errors import DataError
 from glyphline.decoding.language_model import LanguageModel
 from glyphline.decoding.lexicon import Lexicon
 from glyphline.decoding.pattern import Pattern
-from glyphline.errors import DataError
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -9,8 +9,8 @@ from typing import Any
 
 import regex
 
+from glyphline.core.errors import DataError
 from glyphline.decoding.bidirectional import has_right_to_left
-from glyphline.errors import DataError
 
 _LONGEST_MATCH = 1000  # Compiling unrolls the least count of every repeat.
 _MOST_UNROLLED = 100_000  # Parts that this may add, also those that can match nothing.

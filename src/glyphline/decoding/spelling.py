@@ -3,7 +3,7 @@
 import unicodedata
 from itertools import pairwise
 
-from glyphline.alphabets import is_wide
+from glyphline.core.alphabets import is_wide
 from glyphline.decoding.bidirectional import other_order
 
 _INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060\ufeff"))

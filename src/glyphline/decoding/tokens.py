@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-from glyphline.alphabets import is_wide
+from glyphline.core.alphabets import is_wide
 
 # Over the kinds of character below. What stands between letters or digits binds them, so 234.50 is no part
 # of 1,234.50; and a number keeps its sign and its leading point. A label divides: No:7 and No.7.

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Indel, Levenshtein
 
-from glyphline.alphabets import is_wide
+from glyphline.core.alphabets import is_wide
 from glyphline.evaluation.metrics import mostly_on, nearby
 from glyphline.labels import Box
 

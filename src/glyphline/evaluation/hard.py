@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from glyphline import geometry
+from glyphline.core import geometry
+from glyphline.core.files import atomic_path
 from glyphline.evaluation.evaluate import Sample
-from glyphline.files import atomic_path
 from glyphline.inputs.opening import open_pages
 from glyphline.inputs.origin import Origin
 from glyphline.labels import format_row

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from rapidfuzz.distance import Levenshtein
 
-from glyphline import geometry
+from glyphline.core import geometry
 from glyphline.labels import Box
 
 

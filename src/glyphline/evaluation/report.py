@@ -13,11 +13,11 @@ import numpy as np
 from PIL import Image
 from rapidfuzz.distance import Levenshtein
 
+from glyphline.core.files import atomic_path
 from glyphline.evaluation import calibration, mistakes
 from glyphline.evaluation.evaluate import Evaluation, Sample
 from glyphline.evaluation.hard import with_images
 from glyphline.evaluation.metrics import line_scores
-from glyphline.files import atomic_path
 
 _WORST, _FEW, _CONFUSIONS = 50, 12, 20
 _LARGEST_IMAGE = (1100, 56)

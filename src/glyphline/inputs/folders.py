@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from glyphline.errors import InputError
+from glyphline.core.errors import InputError
 from glyphline.inputs.images import SUFFIXES
 
 DOCUMENT_SUFFIXES = SUFFIXES | {".pdf"}

@@ -9,7 +9,7 @@ from typing import Any
 
 from PIL import Image
 
-from glyphline.errors import InputError
+from glyphline.core.errors import InputError
 from glyphline.inputs.limits import check_pixels
 
 # Pillow and libheif have no exception of their own for a damaged file.

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 from PIL import Image, ImageFile, JpegImagePlugin
 
-from glyphline.errors import InputError, missing_extra
+from glyphline.core.errors import InputError, missing_extra
 from glyphline.inputs.decoding_cost import heic_bytes, pillow_bytes, webp_bytes
 from glyphline.inputs.deep_colour import is_deep_colour, load_deep_colour
 from glyphline.inputs.guard import guarded

@@ -1,6 +1,6 @@
 """How large an input may be. Each limit is checked from the file's header, before any decoding."""
 
-from glyphline.errors import InputError
+from glyphline.core.errors import InputError
 
 MAX_PAGE_PIXELS = 250_000_000
 MAX_PAGE_SIDE = 1_000_000  # Decoders keep whole rows, and a pointer to each.

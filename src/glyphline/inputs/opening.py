@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from glyphline.errors import InputError, failing_alone
+from glyphline.core.errors import InputError, failing_alone
 from glyphline.inputs.guard import guarded
 from glyphline.inputs.images import image_format, image_page_count, image_pages
 from glyphline.inputs.origin import Origin

@@ -12,7 +12,7 @@ from typing import BinaryIO
 import numpy as np
 from PIL import ExifTags, Image, TiffImagePlugin
 
-from glyphline.errors import ChangedError, InputError
+from glyphline.core.errors import ChangedError, InputError
 from glyphline.inputs.guard import guarded
 from glyphline.inputs.limits import check_bytes, check_pixels
 from glyphline.inputs.pixels import orientation_of

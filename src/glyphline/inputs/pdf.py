@@ -14,7 +14,7 @@ import pikepdf
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from glyphline.errors import InputError
+from glyphline.core.errors import InputError
 from glyphline.inputs.limits import check_pixels
 from glyphline.inputs.memory import room_for
 from glyphline.inputs.origin import Origin

@@ -9,7 +9,7 @@ from typing import Any, BinaryIO, NamedTuple
 import pikepdf
 from pikepdf import Array, Dictionary
 
-from glyphline.errors import InputError
+from glyphline.core.errors import InputError
 from glyphline.inputs.guard import guarded
 from glyphline.inputs.limits import check_bytes, check_pages
 from glyphline.inputs.origin import Origin

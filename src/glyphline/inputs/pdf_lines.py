@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import groupby
 from operator import attrgetter
 
-from glyphline.alphabets import is_wide
+from glyphline.core.alphabets import is_wide
 from glyphline.document import Line, Quad, Word
 from glyphline.inputs.pdf_glyphs import Glyph, Showing
 from glyphline.inputs.pdf_spelling import mark_scripts, with_accents_joined

@@ -2,7 +2,7 @@
 
 from importlib.util import find_spec
 
-from glyphline.errors import InputError
+from glyphline.core.errors import InputError
 
 
 class PasswordError(InputError):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
-from glyphline.errors import DataError
+from glyphline.core.errors import DataError
 from glyphline.labels.markup import Outline, Sheet
 
 

@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from tempfile import TemporaryDirectory
 
-from glyphline.errors import DataError
+from glyphline.core.errors import DataError
 from glyphline.labels.images import as_path
 from glyphline.labels.label import MAX_HELD_BYTES, Label, refuse_bad_rows
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from glyphline.errors import DataError
+from glyphline.core.errors import DataError
 from glyphline.labels.label import MAX_HELD_BYTES, Label, line_text, refuse_bad_rows
 
 

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from pathlib import Path
 
-from glyphline.errors import DataError
-from glyphline.files import read_text
+from glyphline.core.errors import DataError
+from glyphline.core.files import read_text
 from glyphline.labels.images import is_image_name
 from glyphline.labels.label import Label, line_text, logger, refuse_bad_rows, some_of
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from glyphline.errors import DataError
+from glyphline.core.errors import DataError
 
 UNREADABLE = "###"
 MAX_HELD_BYTES = 2 * 2**30  # The images of a zip file or an LMDB are kept in memory.

@@ -11,8 +11,8 @@ from xml.parsers import expat
 
 import numpy as np
 
-from glyphline import geometry
-from glyphline.errors import DataError, InputError
+from glyphline.core import geometry
+from glyphline.core.errors import DataError, InputError
 from glyphline.inputs.images import SUFFIXES
 from glyphline.inputs.opening import load_image, page_count
 from glyphline.inputs.origin import Origin

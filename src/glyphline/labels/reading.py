@@ -4,8 +4,8 @@ import os
 import re
 from pathlib import Path
 
-from glyphline.errors import DataError
-from glyphline.files import read_text
+from glyphline.core.errors import DataError
+from glyphline.core.files import read_text
 from glyphline.inputs.folders import natural
 from glyphline.inputs.images import SUFFIXES
 from glyphline.labels.alto import alto_sheet

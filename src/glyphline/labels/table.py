@@ -8,7 +8,7 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from glyphline.errors import DataError
+from glyphline.core.errors import DataError
 from glyphline.labels.images import image_of_row, is_image_name
 from glyphline.labels.label import Label, logger
 from glyphline.labels.paddle import labels_of_rows

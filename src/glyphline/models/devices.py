@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 
-from glyphline.errors import ModelError
+from glyphline.core.errors import ModelError
 
 
 class Device(StrEnum):

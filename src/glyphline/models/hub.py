@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-from glyphline.errors import ModelError
+from glyphline.core.errors import ModelError
 
 
 class Repository(NamedTuple):

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from glyphline.errors import ModelError
+from glyphline.core.errors import ModelError
 
 # Importing OpenVINO reports to its maker unless this is set.
 os.environ.setdefault("OPENVINO_TELEMETRY_OPTOUT", "1")

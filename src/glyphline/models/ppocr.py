@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from glyphline.errors import ModelError
+from glyphline.core.errors import ModelError
 from glyphline.models.manifest import ClassifierSpec, DetectorSpec, Manifest, Model, Pixels, RecognizerSpec
 from glyphline.models.runtime import Network
 

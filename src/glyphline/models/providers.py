@@ -9,7 +9,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from glyphline.errors import ModelError
+from glyphline.core.errors import ModelError
 from glyphline.models.devices import Device
 
 # ONNX Runtime reports its use to its maker unless this is set when it is first imported.

@@ -7,7 +7,7 @@ from typing import Any, Protocol
 import cv2
 import numpy as np
 
-from glyphline.errors import ModelError, missing_extra
+from glyphline.core.errors import ModelError, missing_extra
 from glyphline.models.devices import Device
 from glyphline.models.providers import onnx_runtime, providers_for
 

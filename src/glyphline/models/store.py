@@ -4,7 +4,7 @@ import json
 import os
 from pathlib import Path
 
-from glyphline.errors import ModelError
+from glyphline.core.errors import ModelError
 from glyphline.models import hub, ppocr
 from glyphline.models.manifest import CHECKPOINT_NAME, MANIFEST_NAME, MANIFEST_VERSION, Manifest, Model
 

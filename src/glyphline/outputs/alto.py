@@ -5,8 +5,8 @@ from itertools import chain
 from xml.etree.ElementTree import Element
 
 from glyphline import __version__
+from glyphline.core.errors import GlyphlineError
 from glyphline.document import Line, Page, Word
-from glyphline.errors import GlyphlineError
 from glyphline.outputs.markup import DECLARATION, element, serialised
 from glyphline.outputs.parts import bounds, numbered, points, words
 

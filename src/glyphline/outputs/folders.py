@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from glyphline.core.errors import GlyphlineError
+from glyphline.core.files import atomic_path, hidden_beside, real_path, remove
 from glyphline.document import Page
-from glyphline.errors import GlyphlineError
-from glyphline.files import atomic_path, hidden_beside, real_path, remove
 from glyphline.outputs.formats import Format
 
 

@@ -3,7 +3,7 @@
 from enum import StrEnum
 from pathlib import Path
 
-from glyphline.errors import GlyphlineError
+from glyphline.core.errors import GlyphlineError
 
 
 class Format(StrEnum):

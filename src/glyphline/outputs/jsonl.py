@@ -7,9 +7,9 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, PositiveFloat, PositiveInt, ValidationError
 
+from glyphline.core.errors import DataError, first_problem
+from glyphline.core.files import read_text
 from glyphline.document import Line, Page, Word
-from glyphline.errors import DataError, first_problem
-from glyphline.files import read_text
 
 JSONL_VERSION = 1
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from glyphline import geometry
+from glyphline.core import geometry
 from glyphline.document import Page, Quad
 from glyphline.labels import Box, format_row
 from glyphline.outputs.folders import page_name

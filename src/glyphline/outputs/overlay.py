@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from glyphline import geometry
+from glyphline.core import geometry
 from glyphline.document import Page
 from glyphline.outputs.lettering import HEIGHT, lettering, missing_characters
 from glyphline.outputs.text import one_line

@@ -11,8 +11,8 @@ from typing import BinaryIO
 import pikepdf
 from pikepdf import Dictionary, Name
 
+from glyphline.core.errors import GlyphlineError, InputError
 from glyphline.document import Page
-from glyphline.errors import GlyphlineError, InputError
 from glyphline.inputs.opening import is_pdf
 from glyphline.inputs.origin import Origin
 from glyphline.inputs.pdf_file import named_damage, opened_pdf

@@ -6,7 +6,7 @@ from functools import cache
 import pikepdf
 from pikepdf import Array, Dictionary, Name
 
-from glyphline.errors import GlyphlineError
+from glyphline.core.errors import GlyphlineError
 
 # In thousandths of the font's size.
 ASCENT, DESCENT = 950, 250

@@ -11,7 +11,7 @@ import numpy as np
 from pikepdf import Dictionary, Name, String
 from PIL import Image, ImageChops, Jpeg2KImagePlugin, JpegImagePlugin, PngImagePlugin, TiffImagePlugin
 
-from glyphline.errors import InputError
+from glyphline.core.errors import InputError
 from glyphline.inputs.containers import boxes, png_chunks
 from glyphline.inputs.guard import guarded
 from glyphline.inputs.opening import format_of, open_pages

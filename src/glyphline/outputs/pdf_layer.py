@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from glyphline.alphabets import is_wide
+from glyphline.core.alphabets import is_wide
 from glyphline.document import Line, Page, Word
 from glyphline.outputs.pdf_font import ASCENT, DESCENT, InvisibleFont, width
 

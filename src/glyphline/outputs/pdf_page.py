@@ -8,7 +8,7 @@ from typing import NamedTuple
 import pikepdf
 from pikepdf import Array, Dictionary, Name
 
-from glyphline.errors import InputError
+from glyphline.core.errors import InputError
 from glyphline.outputs.pdf_redo import OUR_LAYER
 
 _Box = tuple[float, float, float, float]  # Left, bottom, right, top.

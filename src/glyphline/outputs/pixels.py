@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from glyphline.core.errors import InputError
 from glyphline.document import Page
-from glyphline.errors import InputError
 from glyphline.inputs.limits import MAX_PAGES
 from glyphline.inputs.opening import open_pages
 from glyphline.inputs.origin import Origin

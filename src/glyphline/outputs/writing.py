@@ -9,9 +9,9 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import BinaryIO
 
+from glyphline.core.errors import GlyphlineError
+from glyphline.core.files import atomic_path
 from glyphline.document import Page
-from glyphline.errors import GlyphlineError
-from glyphline.files import atomic_path
 from glyphline.inputs.origin import Origin
 from glyphline.outputs import folders, text
 from glyphline.outputs.formats import Format

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from glyphline.files import atomic_path, write_text
+from glyphline.core.files import atomic_path, write_text
 from glyphline.pipeline.rectify import rectify
 from glyphline.pipeline.trace import Trace
 

@@ -8,7 +8,7 @@ from itertools import compress
 
 import numpy as np
 
-from glyphline import geometry
+from glyphline.core import geometry
 from glyphline.pipeline.reading import Reading
 from glyphline.pipeline.refine.choice import is_better, legibility
 from glyphline.pipeline.view import View

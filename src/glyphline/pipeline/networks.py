@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from glyphline.errors import ModelError
+from glyphline.core.errors import ModelError
 from glyphline.models.devices import Device
 from glyphline.models.manifest import ClassifierSpec, Model
 from glyphline.models.runtime import Runner, load_network

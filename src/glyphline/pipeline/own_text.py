@@ -17,8 +17,8 @@ import cv2
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
-from glyphline import geometry
-from glyphline.alphabets import UNKNOWN, is_wide
+from glyphline.core import geometry
+from glyphline.core.alphabets import UNKNOWN, is_wide
 from glyphline.inputs.pdf_glyphs import Glyph, Showing
 from glyphline.inputs.pdf_lines import OwnText
 from glyphline.pipeline.prepare import as_grey

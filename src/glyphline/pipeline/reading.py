@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from glyphline import geometry
+from glyphline.core import geometry
 from glyphline.decoding.greedy import Decoded
 
 Cut = tuple[np.ndarray, np.ndarray]  # A rectified crop, and the quad that it was cut from.

@@ -5,7 +5,7 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
-from glyphline import geometry
+from glyphline.core import geometry
 from glyphline.pipeline.prepare import border_shade
 
 _FLAT = 0.01  # Pixels from a parallelogram.

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from glyphline import geometry
-from glyphline.alphabets import UNKNOWN
+from glyphline.core import geometry
+from glyphline.core.alphabets import UNKNOWN
 from glyphline.pipeline.reading import Reading
 
 NOTE = (

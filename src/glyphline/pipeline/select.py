@@ -6,8 +6,8 @@ from itertools import combinations, starmap
 
 import numpy as np
 
-from glyphline import geometry
-from glyphline.alphabets import is_rare
+from glyphline.core import geometry
+from glyphline.core.alphabets import is_rare
 from glyphline.pipeline.prepare import as_grey, contrast_with_border
 from glyphline.pipeline.reading import Reading
 from glyphline.pipeline.scripts import is_foreign

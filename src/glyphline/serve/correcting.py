@@ -6,7 +6,7 @@ from itertools import accumulate
 
 import numpy as np
 
-from glyphline import geometry
+from glyphline.core import geometry
 from glyphline.document import Line, Word
 
 

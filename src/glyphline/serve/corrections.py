@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from glyphline.errors import DataError
-from glyphline.files import atomic_path, read_text, write_text
+from glyphline.core.errors import DataError
+from glyphline.core.files import atomic_path, read_text, write_text
 from glyphline.serve.refusals import Cause, Refusal
 
 CORRECTIONS_VERSION = 1

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from glyphline.batch.pool import Pool, Worker, WorkerDied
 from glyphline.batch.process import ProcessWorker
-from glyphline.errors import GlyphlineError
+from glyphline.core.errors import GlyphlineError
 from glyphline.serve.media import Output
 from glyphline.serve.metrics import Metrics
 from glyphline.serve.options import Upload

@@ -14,7 +14,7 @@ import grpc
 import uvicorn
 
 from glyphline.cli.signals import ending_signals
-from glyphline.errors import GlyphlineError
+from glyphline.core.errors import GlyphlineError
 from glyphline.serve.access import is_loopback
 from glyphline.serve.admission import Admission
 from glyphline.serve.connections import HttpConnection, allow_idle_connections

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import regex
 
-from glyphline.errors import DataError
-from glyphline.files import read_text
+from glyphline.core.errors import DataError
+from glyphline.core.files import read_text
 
 OWN_LANGUAGE = "own"
 WORD_FLATTENING = 0.7  # A power of the real frequencies: a reader has to know rare words too.

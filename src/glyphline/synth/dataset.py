@@ -5,9 +5,9 @@ from pathlib import Path
 
 from PIL import Image
 
+from glyphline.core.errors import DataError
+from glyphline.core.files import atomic_path, is_taken
 from glyphline.decoding.bidirectional import other_order
-from glyphline.errors import DataError
-from glyphline.files import atomic_path, is_taken
 from glyphline.labels import format_row
 from glyphline.progress import track
 from glyphline.synth.lines import LineMix, draw_line

@@ -17,8 +17,8 @@ import numpy as np
 import wordfreq
 from faker import Faker
 
-from glyphline import alphabets
-from glyphline.files import write_text
+from glyphline.core import alphabets
+from glyphline.core.files import write_text
 from glyphline.progress import track
 from glyphline.synth import foreign, icons, packages
 from glyphline.synth.fonts import FONT_SUFFIXES, Face, faces_in

@@ -15,7 +15,7 @@ import numpy as np
 from fontTools.ttLib import TTCollection, TTFont, TTLibError
 from PIL import ImageFont
 
-from glyphline.errors import DataError
+from glyphline.core.errors import DataError
 
 EM = 40  # Glyphs are cached at this size, above the recogniser's, and scaled afterwards.
 FONT_SUFFIXES = {".ttf", ".otf", ".ttc", ".woff"}

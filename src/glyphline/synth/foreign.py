@@ -3,7 +3,7 @@
 import random
 import unicodedata
 
-from glyphline.alphabets import UNKNOWN, han
+from glyphline.core.alphabets import UNKNOWN, han
 
 
 def _span(first: int, last: int) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from glyphline.alphabets import is_wide
+from glyphline.core.alphabets import is_wide
 from glyphline.decoding.bidirectional import is_attached
 from glyphline.synth import capture, clutter, foreign, icons, signs
 from glyphline.synth.books import book_line

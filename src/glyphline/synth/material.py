@@ -10,8 +10,8 @@ from pathlib import Path
 
 import numpy as np
 
-from glyphline import alphabets
-from glyphline.errors import DataError
+from glyphline.core import alphabets
+from glyphline.core.errors import DataError
 from glyphline.inputs.opening import load_image
 from glyphline.synth import foreign
 from glyphline.synth.corpus import OWN_LANGUAGE, Corpus

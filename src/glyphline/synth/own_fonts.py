@@ -11,9 +11,9 @@ from pathlib import Path
 import uharfbuzz as hb
 from fontTools.ttLib import TTFont
 
-from glyphline.alphabets import is_rare
+from glyphline.core.alphabets import is_rare
+from glyphline.core.errors import DataError
 from glyphline.decoding.bidirectional import is_attached
-from glyphline.errors import DataError
 from glyphline.synth import OWN_FONT_SUFFIXES
 from glyphline.synth.fonts import NOT_TEXT, Face
 

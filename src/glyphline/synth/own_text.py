@@ -10,7 +10,7 @@ from itertools import accumulate
 import regex
 import wordfreq
 
-from glyphline import alphabets
+from glyphline.core import alphabets
 from glyphline.decoding.bidirectional import is_attached
 from glyphline.synth import figures
 from glyphline.synth.corpus import OWN_LANGUAGE, WORD_FLATTENING, Corpus, without_wide_spaces

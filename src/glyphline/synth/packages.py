@@ -7,8 +7,8 @@ import subprocess
 import tarfile
 from pathlib import Path
 
-from glyphline.errors import DataError
-from glyphline.files import atomic_path
+from glyphline.core.errors import DataError
+from glyphline.core.files import atomic_path
 
 
 def _run(command: list[str], folder: Path) -> None:

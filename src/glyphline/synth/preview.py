@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PIL import Image, ImageDraw
 
-from glyphline.files import atomic_path
+from glyphline.core.files import atomic_path
 from glyphline.synth.augmentation import NAMES, changed
 from glyphline.synth.lines import LineMix, draw_line
 from glyphline.synth.material import Material

@@ -15,7 +15,7 @@ import numpy as np
 import uharfbuzz as hb
 from fontTools import unicodedata as scripts
 
-from glyphline.alphabets import is_rare, is_wide
+from glyphline.core.alphabets import is_rare, is_wide
 from glyphline.decoding.bidirectional import Cluster, reordered
 from glyphline.synth.fonts import EM, Face
 from glyphline.synth.own_fonts import outlines

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from glyphline.alphabets import is_wide
+from glyphline.core.alphabets import is_wide
+from glyphline.core.geometry import rectangle
 from glyphline.decoding.bidirectional import other_order
-from glyphline.geometry import rectangle
 from glyphline.labels import Box
 from glyphline.synth.fonts import EM
 from glyphline.synth.material import Material

@@ -7,7 +7,7 @@ import string
 from collections import defaultdict
 from itertools import accumulate
 
-from glyphline import alphabets
+from glyphline.core import alphabets
 from glyphline.decoding.bidirectional import is_attached
 from glyphline.synth import figures, notation
 from glyphline.synth.corpus import WORD_FLATTENING, Corpus

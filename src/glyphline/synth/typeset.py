@@ -8,7 +8,7 @@ from itertools import groupby
 
 import numpy as np
 
-from glyphline.alphabets import is_wide
+from glyphline.core.alphabets import is_wide
 from glyphline.synth import clutter, glyph_forms
 from glyphline.synth.fonts import EM, Face, Glyph
 

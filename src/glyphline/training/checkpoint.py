@@ -7,7 +7,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from glyphline.errors import DataError
+from glyphline.core.errors import DataError
 from glyphline.training.networks.base import Network
 from glyphline.training.schedule import Record
 from glyphline.training.weights import read_tensors, write_tensors

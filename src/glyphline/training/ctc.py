@@ -13,7 +13,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from glyphline.alphabets import is_rare
+from glyphline.core.alphabets import is_rare
 from glyphline.synth.lines import LineSample
 from glyphline.training.networks.recognizer import Recognizer
 

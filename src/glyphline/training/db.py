@@ -9,7 +9,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from glyphline import geometry
+from glyphline.core import geometry
 
 UNCLIP_RATIO = 1.2
 _LOWEST_TEXT = 6  # Pixels. Lower boxes are left out of the loss.

@@ -10,8 +10,8 @@ from typing import Any
 import onnx
 import torch
 
-from glyphline.errors import ModelError
-from glyphline.files import atomic_path
+from glyphline.core.errors import ModelError
+from glyphline.core.files import atomic_path
 from glyphline.models.manifest import MANIFEST_NAME, Manifest
 from glyphline.models.runtime import Network
 from glyphline.models.store import EMBEDDED, find_model

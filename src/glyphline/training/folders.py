@@ -6,8 +6,8 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from glyphline.errors import ModelError
-from glyphline.files import atomic_path, check_writable, is_taken, write_text
+from glyphline.core.errors import ModelError
+from glyphline.core.files import atomic_path, check_writable, is_taken, write_text
 from glyphline.models.manifest import MANIFEST_NAME, Manifest, Model
 
 

@@ -10,9 +10,9 @@ from itertools import islice
 import cv2
 import numpy as np
 
-from glyphline import geometry
+from glyphline.core import geometry
+from glyphline.core.errors import DataError
 from glyphline.decoding.bidirectional import other_order
-from glyphline.errors import DataError
 from glyphline.inputs.opening import load_image
 from glyphline.labels import Label
 from glyphline.pipeline.prepare import contrast_with_median, resized

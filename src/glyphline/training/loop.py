@@ -17,7 +17,7 @@ from torch import nn
 from torch.utils.data import DataLoader, IterableDataset, get_worker_info
 from torch.utils.tensorboard import SummaryWriter
 
-from glyphline.errors import DataError
+from glyphline.core.errors import DataError
 from glyphline.models.manifest import CHECKPOINT_NAME
 from glyphline.parallel import allowed_cores
 from glyphline.training import pact

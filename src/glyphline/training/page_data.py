@@ -9,8 +9,8 @@ from functools import partial
 import cv2
 import numpy as np
 
-from glyphline import geometry
-from glyphline.errors import DataError
+from glyphline.core import geometry
+from glyphline.core.errors import DataError
 from glyphline.inputs.opening import load_image
 from glyphline.labels import Box, Label
 from glyphline.models.manifest import DetectorSpec

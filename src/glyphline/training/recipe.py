@@ -20,8 +20,8 @@ from pydantic import (
     model_validator,
 )
 
-from glyphline.errors import DataError
-from glyphline.files import read_text
+from glyphline.core.errors import DataError
+from glyphline.core.files import read_text
 from glyphline.models.store import EMBEDDED
 from glyphline.synth import DEFAULT_ASSETS, augmentation
 from glyphline.training.design import Design, Section

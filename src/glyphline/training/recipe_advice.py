@@ -6,7 +6,7 @@ from typing import get_args
 
 from pydantic import ValidationError
 
-from glyphline.errors import cause_of, first_problem
+from glyphline.core.errors import cause_of, first_problem
 from glyphline.training.design import Section
 
 Key = tuple[str, ...]

@@ -5,8 +5,8 @@ import random
 import string
 from typing import NamedTuple
 
-from glyphline import alphabets
-from glyphline.errors import InputError
+from glyphline.core import alphabets
+from glyphline.core.errors import InputError
 from glyphline.inputs.opening import load_image
 from glyphline.labels import Label, read_labels, refuse_bad_rows
 from glyphline.progress import track

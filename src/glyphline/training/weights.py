@@ -9,8 +9,8 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 from torch import Tensor
 
-from glyphline.errors import DataError, ModelError
-from glyphline.files import atomic_path
+from glyphline.core.errors import DataError, ModelError
+from glyphline.core.files import atomic_path
 from glyphline.models.manifest import MANIFEST_NAME
 from glyphline.models.store import EMBEDDED, find_model
 from glyphline.training.networks.base import Network

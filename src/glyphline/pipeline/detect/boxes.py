@@ -7,7 +7,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from glyphline import geometry
+from glyphline.core import geometry
 from glyphline.models.manifest import DetectorSpec
 from glyphline.pipeline.detect.areas import bands
 from glyphline.pipeline.detect.fragments import joined

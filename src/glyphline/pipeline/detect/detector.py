@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from glyphline import geometry
+from glyphline.core import geometry
 from glyphline.models.manifest import DetectorSpec
 from glyphline.models.runtime import Runner
 from glyphline.pipeline.detect import headlines, scales

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from glyphline import geometry
+from glyphline.core import geometry
 
 
 def erased(image: np.ndarray, quads: Sequence[np.ndarray]) -> np.ndarray:

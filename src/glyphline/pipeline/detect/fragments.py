@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from glyphline import geometry
+from glyphline.core import geometry
 
 _LEVEL = 0.06  # Radians from the page's direction.
 _SHORT = 1.8  # Times its thickness.

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from glyphline import geometry
+from glyphline.core import geometry
 from glyphline.pipeline.rectify import rectify
 
 _LEAST_STARTS = 4

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from glyphline import geometry
+from glyphline.core import geometry
 
 _LINE, _LONG_LINE = 3, 5  # In heights. A piece of a large letter may pass the first, but not the second.
 _BODY_LINES, _LIKE_THEM = 8, 1.5

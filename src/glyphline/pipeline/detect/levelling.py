@@ -6,7 +6,7 @@ import math
 import cv2
 import numpy as np
 
-from glyphline import geometry
+from glyphline.core import geometry
 from glyphline.pipeline.prepare import border_shade
 
 _LEVEL_ENOUGH = 3.0  # Degrees.

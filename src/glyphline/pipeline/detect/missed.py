@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from glyphline import geometry
+from glyphline.core import geometry
 from glyphline.pipeline.prepare import as_grey, contrast_with_border
 
 _LEAST_EDGE = 12  # Grey levels between neighbours.

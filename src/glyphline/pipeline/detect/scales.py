@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from glyphline import geometry
+from glyphline.core import geometry
 from glyphline.models.manifest import DetectorSpec
 
 _LARGE_FORMAT = 16_000_000  # A page with more pixels may be a drawing with small print, not a sharp photo.

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from glyphline.alphabets import is_wide
+from glyphline.core.alphabets import is_wide
 from glyphline.document import Line
 from glyphline.pipeline.detect.skew import fitted_skew
 

@@ -10,8 +10,8 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
-from glyphline import geometry
-from glyphline.alphabets import is_wide
+from glyphline.core import geometry
+from glyphline.core.alphabets import is_wide
 from glyphline.decoding.bidirectional import logical_words
 from glyphline.decoding.greedy import Decoded
 from glyphline.document import Line, Point, Quad, Word

@@ -6,7 +6,7 @@ from itertools import chain
 
 import numpy as np
 
-from glyphline import geometry
+from glyphline.core import geometry
 from glyphline.pipeline.reading import Cut, Reading
 from glyphline.pipeline.recognize.refit import with_whole_ends
 from glyphline.pipeline.rectify import rectify

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from glyphline.alphabets import knows_chinese
+from glyphline.core.alphabets import knows_chinese
 from glyphline.decoding.greedy import Decoded, decode_greedy, with_doubts, without_echoes
 from glyphline.models.devices import Device
 from glyphline.models.manifest import RecognizerSpec

@@ -5,7 +5,7 @@ import math
 import cv2
 import numpy as np
 
-from glyphline import geometry
+from glyphline.core import geometry
 from glyphline.pipeline.prepare import as_grey, contrast_with_median
 from glyphline.pipeline.rectify import rectify
 

@@ -12,7 +12,7 @@ from statistics import fmean
 
 import numpy as np
 
-from glyphline.alphabets import is_rare, is_square
+from glyphline.core.alphabets import is_rare, is_square
 from glyphline.decoding.greedy import Decoded, decode_greedy, without_echoes
 
 _GOOD_LINE, _DOUBTFUL, _DOUBTFUL_BLANK = 0.85, 0.65, 0.97

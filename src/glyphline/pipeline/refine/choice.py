@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from glyphline import geometry
+from glyphline.core import geometry
 from glyphline.models.manifest import RecognizerSpec
 from glyphline.pipeline.reading import Reading
 from glyphline.pipeline.scripts import is_foreign

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from glyphline.alphabets import is_han
+from glyphline.core.alphabets import is_han
 from glyphline.decoding.greedy import Decoded
 from glyphline.pipeline.reading import Reading
 from glyphline.pipeline.recognize.recognizer import Recognizer

@@ -7,8 +7,8 @@ from statistics import median
 
 import numpy as np
 
-from glyphline import geometry
-from glyphline.alphabets import is_han
+from glyphline.core import geometry
+from glyphline.core.alphabets import is_han
 from glyphline.pipeline.detect.erasing import erased
 from glyphline.pipeline.direction import may_be_flipped, page_turns
 from glyphline.pipeline.prepare import resized

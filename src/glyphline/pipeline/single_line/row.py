@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from glyphline import geometry
+from glyphline.core import geometry
 from glyphline.pipeline.prepare import as_grey, contrast_with_border, resized
 
 _SEEN_HEIGHT, _STRIPS = 48, 12

@@ -7,8 +7,8 @@ from difflib import SequenceMatcher
 import cv2
 import numpy as np
 
-from glyphline import geometry
-from glyphline.alphabets import is_wide
+from glyphline.core import geometry
+from glyphline.core.alphabets import is_wide
 from glyphline.pipeline.prepare import as_grey, resized
 from glyphline.pipeline.reading import Reading
 from glyphline.pipeline.recognize.recognizer import Recognizer

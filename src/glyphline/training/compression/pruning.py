@@ -8,7 +8,7 @@ from itertools import accumulate
 import torch
 from torch import Tensor
 
-from glyphline.errors import DataError
+from glyphline.core.errors import DataError
 from glyphline.progress import track
 from glyphline.training.compression.channels import Group, find_axes
 from glyphline.training.networks.base import Network

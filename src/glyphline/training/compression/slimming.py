@@ -7,7 +7,7 @@ from pathlib import Path
 
 import torch
 
-from glyphline.errors import ModelError
+from glyphline.core.errors import ModelError
 from glyphline.models import hub
 from glyphline.models.store import find_model
 from glyphline.training import loop

@@ -17,7 +17,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from glyphline.alphabets import UNKNOWN, is_rare, knows_chinese
+from glyphline.core.alphabets import UNKNOWN, is_rare, knows_chinese
 from glyphline.pipeline.prepare import line_input, line_width
 from glyphline.synth.lines import LineMix, draw_line
 from glyphline.synth.ordinary import ordinary_material

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from glyphline.errors import InputError
+from glyphline.core.errors import InputError
 from glyphline.inputs.opening import load_image
 from glyphline.labels import Label, refuse_bad_rows
 from glyphline.progress import track

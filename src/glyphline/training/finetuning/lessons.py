@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import chain
 
-from glyphline.errors import DataError
+from glyphline.core.errors import DataError
 from glyphline.labels import Label, read_labels
 from glyphline.synth.lines import LineMix, LineSample, draw_line
 from glyphline.synth.material import Material

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from glyphline import alphabets
-from glyphline.errors import DataError, ModelError
+from glyphline.core import alphabets
+from glyphline.core.errors import DataError, ModelError
 from glyphline.models import hub
 from glyphline.models.manifest import Model
 from glyphline.models.store import find_model

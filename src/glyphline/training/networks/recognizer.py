@@ -12,7 +12,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from glyphline.alphabets import UNKNOWN, is_han, is_rare
+from glyphline.core.alphabets import UNKNOWN, is_han, is_rare
 from glyphline.training.networks import backbones
 from glyphline.training.networks.base import Network, Shapes
 from glyphline.training.networks.columns import Columns

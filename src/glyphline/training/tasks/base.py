@@ -12,7 +12,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from glyphline.errors import DataError
+from glyphline.core.errors import DataError
 from glyphline.training import pact
 from glyphline.training.networks.base import Network
 from glyphline.training.quantize import Feed

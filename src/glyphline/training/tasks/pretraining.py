@@ -13,7 +13,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from glyphline.errors import DataError, InputError
+from glyphline.core.errors import DataError, InputError
 from glyphline.inputs.folders import expand
 from glyphline.inputs.opening import load_image
 from glyphline.labels import refuse_bad_rows

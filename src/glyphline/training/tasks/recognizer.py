@@ -11,8 +11,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from glyphline.core.errors import DataError, ModelError
 from glyphline.decoding.greedy import decode_greedy
-from glyphline.errors import DataError, ModelError
 from glyphline.evaluation.metrics import line_scores
 from glyphline.models.manifest import Pixels, RecognizerSpec
 from glyphline.pipeline.prepare import line_input, line_width
