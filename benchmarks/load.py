@@ -28,8 +28,8 @@ import grpc
 import psutil
 
 from glyphline import Reader
-from glyphline.parallel import allowed_cores
 from glyphline.serve import messages
+from glyphline.workers.threads import allowed_cores
 
 LEAST_SHARE, MOST_HEALTH_SECONDS, MOST_GROWTH = 0.85, 0.1, 1.1
 BOUNDARY = "a-boundary-that-no-file-holds"

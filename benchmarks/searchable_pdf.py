@@ -16,11 +16,11 @@ import tempfile
 import time
 from pathlib import Path
 
-from glyphline.document import Page
+from glyphline.core.result import Page
 from glyphline.inputs.opening import open_pages
 from glyphline.inputs.origin import Origin
 from glyphline.outputs.pdf import write_pdf
-from glyphline.parallel import allowed_cores
+from glyphline.workers.threads import allowed_cores
 
 
 def wrap(images: list[Path], path: Path) -> int:

@@ -23,10 +23,10 @@ from glyphline.inputs.page import LoadedPage
 from glyphline.models.devices import Device
 from glyphline.models.runtime import load_network
 from glyphline.models.store import find_model
-from glyphline.parallel import Workers
 from glyphline.pipeline.networks import load_networks
 from glyphline.pipeline.page import read_page
 from glyphline.pipeline.trace import Trace
+from glyphline.workers.threads import Workers
 
 PARTS = ("stages", "peak", "cores", "cold")
 _PAGES_A_ROUND = 60

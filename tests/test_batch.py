@@ -22,11 +22,11 @@ from typer.testing import CliRunner
 from glyphline import outputs
 from glyphline.batch import local, report, state, steps
 from glyphline.batch.job import Job
-from glyphline.batch.pool import WorkerDied
 from glyphline.cli.main import app
 from glyphline.core.errors import GlyphlineError
 from glyphline.models.store import EMBEDDED
 from glyphline.outputs import Format
+from glyphline.workers.pool import WorkerDied
 
 # Loaded by every process of a real run: it logs the pages read, and makes files with certain names misbehave.
 FAULTS = """

@@ -18,7 +18,7 @@ from lxml import etree, html
 from PIL import Image
 
 from glyphline import DataError, Document, GlyphlineError, InputError, Line, Page, Word
-from glyphline.document import Alternative
+from glyphline.core.result import Alternative
 from glyphline.inputs.origin import Origin
 from glyphline.labels import read_labels
 from glyphline.outputs import Format, write, write_stream
@@ -185,10 +185,10 @@ def test_jsonl_with_only_the_promised_keys_loads_from_a_windows_file(tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ("]}]}]}", "", "not one JSON object"),
+        ("[]}]}", "", "not one JSON object"),
         ('"version": 1', '"version": 2', "version 2 is unknown"),
-        ('"width": 800, ', "", "width: Field required"),
-        ("[8, 5], ", "", "lines.0.quad"),
+        ('"width": 800, ', "", "missing required field `width`"),
+        ("[8, 5], ", "", r"lines\[0\].quad"),
         ("[8, 5]", "[NaN, 5]", "finite"),
         ('"Total", "lines"', '"Totals", "lines"', "not that of its lines"),
         ("0.95", "95", "between 0 and 1"),

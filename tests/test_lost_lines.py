@@ -10,7 +10,6 @@ from glyphline.core import geometry
 from glyphline.decoding.greedy import Decoded
 from glyphline.models.devices import Device
 from glyphline.models.manifest import RecognizerSpec
-from glyphline.parallel import Workers
 from glyphline.pipeline.direction import page_turns
 from glyphline.pipeline.networks import Networks
 from glyphline.pipeline.reading import Reading
@@ -20,6 +19,7 @@ from glyphline.pipeline.refine.proposers import refine, stretched
 from glyphline.pipeline.scripts import is_foreign
 from glyphline.pipeline.select import select
 from glyphline.pipeline.view import View
+from glyphline.workers.threads import Workers
 
 CROP, LINE = np.zeros((32, 400), np.uint8), geometry.rectangle(0, 0, 400, 32)
 

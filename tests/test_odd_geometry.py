@@ -12,10 +12,11 @@ from lxml import etree
 from odd_boxes import HEIGHT, KINDS, WIDTH, odd_sets
 from PIL import Image
 
+from glyphline import Document
 from glyphline.core import geometry
+from glyphline.core.result import Line, Page, Word
 from glyphline.decoding import Decoding
 from glyphline.decoding.greedy import Decoded
-from glyphline.document import Document, Line, Page, Word
 from glyphline.evaluation.calibration import right_on_page
 from glyphline.evaluation.evaluate import Sample
 from glyphline.evaluation.hard import with_images

@@ -6,8 +6,9 @@ import cv2
 import numpy as np
 import pytest
 
+from glyphline import Document
 from glyphline.core import geometry
-from glyphline.document import Document, Line, Page
+from glyphline.core.result import Line, Page
 from glyphline.pipeline.layout.order import in_reading_order
 
 

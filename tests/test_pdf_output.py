@@ -27,7 +27,7 @@ from pikepdf import Dictionary, Name
 from PIL import ExifTags, Image, ImageCms
 
 from glyphline.core.errors import GlyphlineError, InputError
-from glyphline.document import Line, Page, Word
+from glyphline.core.result import Line, Page, Word
 from glyphline.inputs.origin import Origin
 from glyphline.outputs.pdf import check_can_write, write_pdf
 

@@ -12,7 +12,7 @@ from drawing import draw_page
 
 from glyphline import ModelError, Reader
 from glyphline.core.files import write_text
-from glyphline.parallel import Workers, allowed_cores
+from glyphline.workers.threads import Workers, allowed_cores
 
 
 def python(code, **options):

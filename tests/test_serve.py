@@ -25,7 +25,6 @@ from serving import Server, encoded, refusal, tiff
 import glyphline.serve
 from glyphline.decoding import Decoding, LanguageModel, Lexicon
 from glyphline.labels import read_labels
-from glyphline.outputs.jsonl import page_object
 from glyphline.serve.pieces import PIECE_BYTES
 
 SOURCES = Path(glyphline.serve.__file__).parent
@@ -75,7 +74,7 @@ def library(reader, content, name="scan.png", **options):
 
 
 def objects(document):
-    return [page_object(page) for page in document.pages]
+    return [json.loads(row) for row in document.to_jsonl().splitlines()]
 
 
 def test_curl_gets_the_librarys_result_from_a_form_and_from_a_raw_body(server, reader, tmp_path):

@@ -1,11 +1,14 @@
 """Glyphline: small, fast, offline OCR."""
 
 from glyphline.core.errors import DataError, GlyphlineError, InputError, ModelError
-from glyphline.document import Document, Line, Page, Word
+from glyphline.core.result import Alternative, Character, Line, Page, Paragraph, Word
+from glyphline.core.version import __version__
+from glyphline.document import Document
 from glyphline.reader import Reader
 
-__version__ = "0.6.0"
 __all__ = [
+    "Alternative",
+    "Character",
     "DataError",
     "Document",
     "GlyphlineError",
@@ -13,6 +16,8 @@ __all__ = [
     "Line",
     "ModelError",
     "Page",
+    "Paragraph",
     "Reader",
     "Word",
+    "__version__",
 ]

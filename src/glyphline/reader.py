@@ -9,19 +9,20 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from glyphline.core.errors import ChangedError, InputError, failing_alone
-from glyphline.document import NO_MATCH, Document, Line, Page, Quad
+from glyphline.core.result import NO_MATCH, Line, Page, Quad
+from glyphline.document import Document
 from glyphline.inputs.memory import keeping_room
 from glyphline.inputs.opening import open_pages
 from glyphline.inputs.origin import Origin, Source
 from glyphline.inputs.page import PendingPage
 from glyphline.models.devices import Device
 from glyphline.models.store import find_model
-from glyphline.parallel import Workers, allowed_cores
 from glyphline.pipeline.debug import save_stages
 from glyphline.pipeline.networks import load_networks, load_recognizer
 from glyphline.pipeline.page import read_line, read_page
 from glyphline.pipeline.reading import Reading
 from glyphline.pipeline.trace import Trace
+from glyphline.workers.threads import Workers, allowed_cores
 
 if TYPE_CHECKING:
     from glyphline.decoding.options import Decoding

@@ -9,9 +9,9 @@ import ray
 from ray.exceptions import RayError
 
 from glyphline.batch.job import Job
-from glyphline.batch.pool import WorkerDied
 from glyphline.batch.steps import Steps
 from glyphline.core.errors import GlyphlineError
+from glyphline.workers.pool import WorkerDied
 
 _Actor: Any = ray.remote(num_cpus=1)(Steps)
 

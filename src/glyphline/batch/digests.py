@@ -5,7 +5,7 @@ import os
 import sys
 from pathlib import Path
 
-from glyphline import __version__
+from glyphline.core.version import __version__
 from glyphline.models.manifest import Model
 
 

@@ -3,8 +3,8 @@
 from functools import partial
 
 from glyphline.batch.job import Job
-from glyphline.batch.process import ProcessWorker
 from glyphline.batch.steps import Steps
+from glyphline.workers.process import ProcessWorker
 
 
 class LocalWorker(ProcessWorker):

@@ -11,7 +11,7 @@ from rich.console import Console
 from rich.live import Live
 from rich.text import Text
 
-from glyphline.cli.messages import complain, printable
+from glyphline.core.messages import complain, printable
 
 LOG_SECONDS = 30  # Between lines of progress, when standard error is not a terminal.
 

@@ -11,7 +11,6 @@ from uuid import uuid4
 
 from glyphline.batch.digests import lasting_stamp_of
 from glyphline.batch.job import Job, Source, full_disk, is_full_disk
-from glyphline.batch.pool import Lease, Pool
 from glyphline.batch.publishing import publish
 from glyphline.batch.report import Report, live_line
 from glyphline.batch.sources import find_sources
@@ -20,6 +19,7 @@ from glyphline.batch.steps import Steps, Survey, kept_page
 from glyphline.core.errors import InputError, describe
 from glyphline.inputs.folders import PassedOver
 from glyphline.outputs import Format
+from glyphline.workers.pool import Lease, Pool
 
 
 def run_batch(inputs: Sequence[str], job: Job, pool: Pool) -> Report:

@@ -13,7 +13,7 @@ from glyphline.batch.digests import digest_of, digest_of_engine, lasting_stamp_o
 from glyphline.batch.job import Job, Source, full_disk, is_full_disk
 from glyphline.core.errors import DataError, GlyphlineError, InputError, describe
 from glyphline.core.files import read_text, write_text
-from glyphline.document import Page
+from glyphline.core.result import Page
 from glyphline.inputs.opening import page_count
 from glyphline.inputs.origin import Origin
 from glyphline.outputs import Format

@@ -10,15 +10,16 @@ from typing import Annotated
 import typer
 
 from glyphline.cli import options
-from glyphline.cli.messages import complain, needs_extra
+from glyphline.cli.messages import needs_extra
 from glyphline.core.errors import GlyphlineError
 from glyphline.core.files import check_writable
+from glyphline.core.messages import complain
 from glyphline.inputs.limits import MAX_PAGES
 from glyphline.models import hub
 from glyphline.models.devices import Device
 from glyphline.models.store import find_model, is_embedded
 from glyphline.outputs import Format
-from glyphline.parallel import allowed_cores
+from glyphline.workers.threads import allowed_cores
 
 
 def batch(
@@ -48,8 +49,8 @@ def batch(
     from glyphline.batch.digests import digest_of_engine
     from glyphline.batch.job import Job
     from glyphline.batch.local import LocalWorker
-    from glyphline.batch.pool import Pool
     from glyphline.batch.runner import run_batch, runs_of
+    from glyphline.workers.pool import Pool
 
     numbers = options.page_numbers(pages)
     if ray is not None:

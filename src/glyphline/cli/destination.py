@@ -10,7 +10,7 @@ from typing import BinaryIO
 from glyphline.cli.messages import say, writing_to_stdout
 from glyphline.core.errors import GlyphlineError, InputError
 from glyphline.core.files import check_writable, naming_errors
-from glyphline.document import Page
+from glyphline.core.result import Page
 from glyphline.inputs.folders import DOCUMENT_SUFFIXES
 from glyphline.inputs.opening import format_of
 from glyphline.inputs.origin import Origin

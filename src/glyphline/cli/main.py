@@ -9,12 +9,13 @@ from typing import Annotated
 import cv2
 import typer
 
-from glyphline import __version__
 from glyphline.cli import batch, compress, finetune, models, read, serve, synth, train
 from glyphline.cli.command import Command
-from glyphline.cli.messages import complain, say
+from glyphline.cli.messages import say
 from glyphline.cli.signals import Terminated, exit_soon
 from glyphline.core.errors import GlyphlineError, describe
+from glyphline.core.messages import complain
+from glyphline.core.version import __version__
 
 app = typer.Typer(
     add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None

@@ -7,12 +7,8 @@ from contextlib import contextmanager
 
 from glyphline.core.errors import GlyphlineError, missing_extra
 from glyphline.core.files import naming_errors
-from glyphline.document import Page
-
-
-def printable(text: str) -> str:
-    """A file name can hold line breaks and terminal escapes; they are shown, not obeyed."""
-    return "".join(char if char.isprintable() or char == "\u3000" else ascii(char)[1:-1] for char in text)
+from glyphline.core.messages import complain
+from glyphline.core.result import Page
 
 
 @contextmanager
@@ -29,10 +25,6 @@ def writing_to_stdout() -> Iterator[None]:
 def say(text: str, end: str = "\n") -> None:
     with writing_to_stdout():
         print(text, end=end, flush=True)  # A progress bar makes room for what is printed.
-
-
-def complain(problem: object) -> None:
-    print(f"glyphline: {printable(str(problem))}", file=sys.stderr)
 
 
 def tell_notes(page: Page) -> None:

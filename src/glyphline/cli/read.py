@@ -11,10 +11,11 @@ import typer
 
 from glyphline.cli import options
 from glyphline.cli.destination import STANDARD_STREAM, checked_format, is_stream, send
-from glyphline.cli.messages import complain, tell_notes
+from glyphline.cli.messages import tell_notes
 from glyphline.core.errors import ChangedError, GlyphlineError, InputError, failing_alone
 from glyphline.core.files import check_writable
-from glyphline.document import Page
+from glyphline.core.messages import complain
+from glyphline.core.result import Page
 from glyphline.inputs.folders import PassedOver, expand
 from glyphline.inputs.opening import page_count
 from glyphline.inputs.origin import Origin

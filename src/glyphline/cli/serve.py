@@ -9,12 +9,13 @@ from typing import Annotated
 import typer
 
 from glyphline.cli import options
-from glyphline.cli.messages import complain, needs_extra
+from glyphline.cli.messages import needs_extra
+from glyphline.core.messages import complain
 from glyphline.inputs.limits import MAX_PAGE_PIXELS, MAX_PAGES
 from glyphline.models.devices import Device
 from glyphline.models.store import find_model
-from glyphline.parallel import allowed_cores
 from glyphline.serve.settings import Limits, Reading, Settings
+from glyphline.workers.threads import allowed_cores
 
 _MOST_DEFAULT_WORKERS = 8
 

@@ -6,17 +6,13 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from glyphline.workers.signals import ending_signals
+
 _SECONDS_TO_FINISH = 3
 
 
 class Terminated(SystemExit):
     """Unwinds the command, so that it removes its unfinished files. They may hold the user's images."""
-
-
-def ending_signals() -> list[signal.Signals]:
-    """Those, beside Ctrl-C, that ask a process to end here. One that is ignored, as by `nohup`, stays so."""
-    known = (number for number in signal.Signals if number.name in ("SIGTERM", "SIGHUP", "SIGBREAK"))
-    return [number for number in known if signal.getsignal(number) != signal.SIG_IGN]
 
 
 @contextmanager

@@ -9,7 +9,7 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from glyphline.core.errors import DataError, InputError
-from glyphline.document import Line, Page, Word
+from glyphline.core.result import Line, Page, Word
 from glyphline.evaluation import calibration
 from glyphline.evaluation.metrics import line_scores, match_boxes, page_scores
 from glyphline.labels import Box, Label, read_labels, refuse_bad_rows

@@ -8,7 +8,7 @@ from contextvars import ContextVar
 
 from glyphline.inputs.heap import returning_blocks
 from glyphline.inputs.limits import MAX_DECODING_BYTES, MAX_PAGE_PIXELS
-from glyphline.parallel import allowed_cores
+from glyphline.workers.threads import allowed_cores
 
 _HUGE_SHARE = 0.08  # Of what the largest page may take: 20 million pixels, or 140 MB to decode.
 _SMALL_PIXELS, _ORDINARY_PIXELS = 4_000_000, 11_000_000

@@ -13,6 +13,7 @@ import numpy as np
 from PIL import ExifTags, Image, TiffImagePlugin
 
 from glyphline.core.errors import ChangedError, InputError
+from glyphline.core.result import Page
 from glyphline.inputs.guard import guarded
 from glyphline.inputs.limits import check_bytes, check_pixels
 from glyphline.inputs.pixels import orientation_of
@@ -52,6 +53,13 @@ class Origin:
         except InputError as error:
             return cls(name, b"", problem=str(error))
 
+    def portable(self) -> "Origin":
+        """What a pickled page keeps: a file's path, but no password, and no content that is in memory."""
+        if isinstance(self.content, Path):
+            return replace(self, password=None)
+        problem = f"{self.name}: a pickled page lacks its input; write this format where the page was read"
+        return Origin(self.name, b"", problem=problem)
+
     def open(self) -> BinaryIO:
         """A new stream over the file or the bytes."""
         if isinstance(self.content, Path):
@@ -69,6 +77,11 @@ class Origin:
             raise ChangedError(f"{self.name}: the file was removed while it was being read") from error
         if stamp != self.stamp:
             raise ChangedError(f"{self.name}: the file changed while it was being read")
+
+
+def origin_of(page: Page) -> Origin | None:
+    """None for a page that was loaded or made by hand."""
+    return vars(page)["origin"]
 
 
 def _stamp(path: Path) -> tuple[int, ...]:

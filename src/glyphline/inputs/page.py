@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from glyphline.document import Line
+from glyphline.core.result import Line
 
 if TYPE_CHECKING:
     from glyphline.inputs.pdf_lines import OwnText

@@ -7,7 +7,7 @@ from itertools import groupby
 from operator import attrgetter
 
 from glyphline.core.alphabets import is_wide
-from glyphline.document import Line, Quad, Word
+from glyphline.core.result import Line, Quad, Word
 from glyphline.inputs.pdf_glyphs import Glyph, Showing
 from glyphline.inputs.pdf_spelling import mark_scripts, with_accents_joined
 

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from xml.etree.ElementTree import Element
 
-from glyphline import __version__
 from glyphline.core.errors import GlyphlineError
-from glyphline.document import Line, Page, Word
+from glyphline.core.result import Line, Page, Word
+from glyphline.core.version import __version__
 from glyphline.outputs.markup import DECLARATION, element, serialised
 from glyphline.outputs.parts import bounds, numbered, points, words
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from glyphline.core.errors import GlyphlineError
 from glyphline.core.files import atomic_path, hidden_beside, real_path, remove
-from glyphline.document import Page
+from glyphline.core.result import Page
 from glyphline.outputs.formats import Format
 
 

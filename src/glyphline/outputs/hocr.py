@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from urllib.parse import quote
 from xml.etree.ElementTree import Element
 
-from glyphline import __version__
-from glyphline.document import Line, Page, Word
+from glyphline.core.result import Line, Page, Word
+from glyphline.core.version import __version__
 from glyphline.outputs.markup import DECLARATION, element, serialised
 from glyphline.outputs.parts import anticlockwise_angle, bounds, numbered, words
 

@@ -1,50 +1,42 @@
 """JSON Lines: one object a page, with all that is needed to load it again."""
 
 import json
+import math
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, PositiveFloat, PositiveInt, ValidationError
+import msgspec
 
-from glyphline.core.errors import DataError, first_problem
+from glyphline.core.errors import DataError
 from glyphline.core.files import read_text
-from glyphline.document import Line, Page, Word
+from glyphline.core.result import Line, Page
 
 JSONL_VERSION = 1
+_Count = Annotated[int, msgspec.Meta(gt=0)]
+
+
+class _StoredPage(msgspec.Struct, kw_only=True):
+    version: int = JSONL_VERSION
+    source: str
+    page: _Count
+    width: _Count
+    height: _Count
+    angle: float = 0.0
+    dpi: Annotated[float, msgspec.Meta(gt=0)] | None = None
+    notes: tuple[str, ...] = ()
+    no_match: bool = False
+    unmatched: tuple[Line, ...] = ()
+    text: str | None = None
+    lines: tuple[Line, ...]
 
 
 def page_object(page: Page) -> dict[str, Any]:
-    return {
-        "version": JSONL_VERSION,
-        "source": page.source,
-        "page": page.number,
-        "width": page.width,
-        "height": page.height,
-        "angle": page.angle,
-        "dpi": page.dpi,
-        "notes": list(page.notes),
-        "no_match": page.no_match,
-        "unmatched": [_line_object(line) for line in page.unmatched],
-        "text": page.text,
-        "lines": [_line_object(line) for line in page.lines],
-    }
-
-
-def _line_object(line: Line) -> dict[str, Any]:
-    return {
-        **_shared_fields(line),
-        "row": line.row,
-        "paragraph": line.paragraph,
-        "embedded": line.embedded,
-        "vertical": line.vertical,
-        "alternatives": [{"text": one.text, "probability": one.probability} for one in line.alternatives],
-        "words": [{**_shared_fields(word), "cuts": list(word.cuts)} for word in line.words],
-    }
-
-
-def _shared_fields(part: Line | Word) -> dict[str, Any]:
-    return {"text": part.text, "confidence": part.confidence, "quad": list(map(list, part.quad))}
+    """For `json`, which unlike msgspec's own encoder takes a file's name that is not UTF-8."""
+    same = (name for name in _StoredPage.__struct_fields__ if name not in ("version", "page"))
+    stored = _StoredPage(page=page.number, **{name: getattr(page, name) for name in same})
+    return msgspec.to_builtins(stored, enc_hook=lambda scalar: scalar.item())  # Of NumPy.
 
 
 def render(pages: Iterable[Page]) -> Iterator[str]:
@@ -52,23 +44,8 @@ def render(pages: Iterable[Page]) -> Iterator[str]:
         yield json.dumps(page_object(page), ensure_ascii=False) + "\n"
 
 
-class _StoredPage(BaseModel):
-    model_config = ConfigDict(allow_inf_nan=False, defer_build=True)
-
-    source: str
-    page: PositiveInt
-    width: PositiveInt
-    height: PositiveInt
-    angle: float = 0.0
-    dpi: PositiveFloat | None = None
-    notes: tuple[str, ...] = ()
-    text: str | None = None
-    lines: tuple[Line, ...]
-    unmatched: tuple[Line, ...] = ()
-
-
 def page_from_object(obj: object) -> Page:
-    """The inverse of `page_object`, but for the page's `origin`. Raises DataError."""
+    """The inverse of `page_object`. Raises DataError."""
     if not isinstance(obj, dict):
         raise DataError("expected one JSON object for a page")
     if (version := obj.get("version", JSONL_VERSION)) != JSONL_VERSION:
@@ -77,12 +54,13 @@ def page_from_object(obj: object) -> Page:
         numbered = [{"row": n, **line} if isinstance(line, dict) else line for n, line in enumerate(lines)]
         obj = {**obj, "lines": numbered}
     try:
-        row = _StoredPage.model_validate(obj)
-    except ValidationError as error:
-        raise DataError(first_problem(error)) from error
+        row = msgspec.convert(obj, _StoredPage, strict=False)
+    except msgspec.ValidationError as error:
+        raise DataError(str(error)) from error
+    _check_finite([row.angle, row.dpi or 0], "angle and dpi")
     for key, group in (("lines", row.lines), ("unmatched", row.unmatched)):
         for number, line in enumerate(group):
-            _check_line(line, f"{key}.{number}")
+            _check_line(line, f"{key}[{number}]")
     page = Page(
         row.source,
         row.page,
@@ -100,10 +78,17 @@ def page_from_object(obj: object) -> Page:
     return page
 
 
+def _check_finite(numbers: Iterable[float], place: str) -> None:
+    if not all(map(math.isfinite, numbers)):
+        raise DataError(f"{place}: every number must be finite")
+
+
 def _check_line(line: Line, place: str) -> None:
     if not all(0 <= value <= 1 for value in (line.confidence, *(word.confidence for word in line.words))):
         raise DataError(f"{place}: a confidence must lie between 0 and 1")
+    _check_finite(chain(*line.quad, (one.probability for one in line.alternatives)), place)
     for word in line.words:
+        _check_finite(chain(*word.quad, word.cuts), place)
         if word.cuts and len(word.cuts) != len(word.text) + 1:
             raise DataError(
                 f'{place}: the "cuts" of {word.text!r} do not fit its length; mend or remove them'

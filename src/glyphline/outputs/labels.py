@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image
 
 from glyphline.core import geometry
-from glyphline.document import Page, Quad
+from glyphline.core.result import Page, Quad
 from glyphline.labels import Box, format_row
 from glyphline.outputs.folders import page_name
 from glyphline.outputs.pixels import with_pixels

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from rich.cells import cell_len
 
-from glyphline.document import Line, Page
+from glyphline.core.result import Line, Page
 from glyphline.outputs.parts import words
 from glyphline.outputs.text import one_line, with_headings
 

@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image
 
 from glyphline.core import geometry
-from glyphline.document import Page
+from glyphline.core.result import Page
 from glyphline.outputs.lettering import HEIGHT, lettering, missing_characters
 from glyphline.outputs.text import one_line
 

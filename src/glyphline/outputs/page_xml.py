@@ -3,8 +3,8 @@
 from datetime import UTC, datetime
 from xml.etree.ElementTree import Element
 
-from glyphline import __version__
-from glyphline.document import Line, Page, Word
+from glyphline.core.result import Line, Page, Word
+from glyphline.core.version import __version__
 from glyphline.outputs.markup import DECLARATION, element, serialised
 from glyphline.outputs.parts import bounds, points, words
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from glyphline.document import Line, Page, Quad, Word
+from glyphline.core.result import Line, Page, Quad, Word
 
 
 class Bounds(NamedTuple):

@@ -12,9 +12,9 @@ import pikepdf
 from pikepdf import Dictionary, Name
 
 from glyphline.core.errors import GlyphlineError, InputError
-from glyphline.document import Page
+from glyphline.core.result import Page
 from glyphline.inputs.opening import is_pdf
-from glyphline.inputs.origin import Origin
+from glyphline.inputs.origin import Origin, origin_of
 from glyphline.inputs.pdf_file import named_damage, opened_pdf
 from glyphline.outputs import pdf_claims
 from glyphline.outputs.pdf_font import InvisibleFont
@@ -78,7 +78,7 @@ def _inputs(pages: Iterable[Page], font: InvisibleFont) -> Iterator[_Input]:
     """Each input once its last page has come."""
     current: _Input | None = None
     for page in pages:
-        origin = page.origin or Origin.of(page.source)
+        origin = origin_of(page) or Origin.of(page.source)
         if current is None or not _is_same(current.origin, origin) or page.number in current.layers:
             check_can_write(origin)
             if current is not None:

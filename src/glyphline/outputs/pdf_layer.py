@@ -10,7 +10,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from glyphline.core.alphabets import is_wide
-from glyphline.document import Line, Page, Word
+from glyphline.core.result import Line, Page, Word
 from glyphline.outputs.pdf_font import ASCENT, DESCENT, InvisibleFont, width
 
 _MOST_BYTES = 9_000  # Compressed. With the page's other objects, this keeps growth under 10 KB.

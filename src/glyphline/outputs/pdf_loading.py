@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import BinaryIO
 
-from glyphline.document import Page
+from glyphline.core.result import Page
 from glyphline.inputs.origin import Origin
 from glyphline.inputs.pdf_support import check_pdf_support
 

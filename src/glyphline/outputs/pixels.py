@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from glyphline.core.errors import InputError
-from glyphline.document import Page
+from glyphline.core.result import Page
 from glyphline.inputs.limits import MAX_PAGES
 from glyphline.inputs.opening import open_pages
-from glyphline.inputs.origin import Origin
+from glyphline.inputs.origin import Origin, origin_of
 from glyphline.inputs.page import PendingPage
 from glyphline.outputs.parts import starts_source
 
@@ -21,7 +21,7 @@ def with_pixels(pages: Iterable[Page]) -> Iterator[tuple[Page, np.ndarray]]:
     pending: Iterator[PendingPage] = iter(())
     for page in pages:
         if not (previous and _continues(previous, page)):
-            origin = page.origin or Origin.of(page.source)
+            origin = origin_of(page) or Origin.of(page.source)
             pending = open_pages(origin, _in_colour(page), range(page.number, MAX_PAGES + 1))
         yield page, _load(page, pending)
         previous = page
@@ -32,7 +32,7 @@ def _in_colour(page: Page) -> bool:
 
 
 def _continues(previous: Page, page: Page) -> bool:
-    same_file = page.origin is previous.origin and not starts_source(previous, page)
+    same_file = origin_of(page) is origin_of(previous) and not starts_source(previous, page)
     return same_file and _in_colour(page) == _in_colour(previous)
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from glyphline.document import Page
+from glyphline.core.result import Page
 from glyphline.outputs.parts import starts_source
 
 # Control codes steer terminals and break rows; XML forbids most of them, and the rest of these too.

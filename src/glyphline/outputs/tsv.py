@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from glyphline.document import Page
+from glyphline.core.result import Page
 from glyphline.outputs.parts import Bounds, bounds, numbered, words
 from glyphline.outputs.text import one_line
 

@@ -11,8 +11,8 @@ from typing import BinaryIO
 
 from glyphline.core.errors import GlyphlineError
 from glyphline.core.files import atomic_path
-from glyphline.document import Page
-from glyphline.inputs.origin import Origin
+from glyphline.core.result import Page
+from glyphline.inputs.origin import Origin, origin_of
 from glyphline.outputs import folders, text
 from glyphline.outputs.formats import Format
 from glyphline.outputs.pdf_loading import write_pdf
@@ -92,7 +92,8 @@ def check_not_over(source: Path, output: Path) -> None:
 
 def _not_read_from(path: Path, pages: Iterable[Page]) -> Iterator[Page]:
     for page in pages:
-        source = page.origin.content if page.origin else Path(page.source)
+        origin = origin_of(page)
+        source = origin.content if origin else Path(page.source)
         if isinstance(source, Path):
             check_not_over(source, path)
         yield page
@@ -135,8 +136,8 @@ def _write_pdf(pages: Iterable[Page], stream: BinaryIO) -> list[str]:
     origins: dict[Origin, None] = {}
 
     def noted(page: Page) -> Page:
-        if page.origin and page.origin.stamp:
-            origins[page.origin] = None
+        if (origin := origin_of(page)) and origin.stamp:
+            origins[origin] = None
         return page
 
     try:

@@ -6,9 +6,8 @@ from functools import partial
 
 import numpy as np
 
-from glyphline.document import Line, Quad
+from glyphline.core.result import Line, Quad
 from glyphline.inputs.page import LoadedPage
-from glyphline.parallel import Workers
 from glyphline.pipeline import scripts
 from glyphline.pipeline.detect.erasing import erased
 from glyphline.pipeline.direction import page_turns
@@ -26,6 +25,7 @@ from glyphline.pipeline.select import select
 from glyphline.pipeline.single_line.vote import read_single_line
 from glyphline.pipeline.trace import Trace
 from glyphline.pipeline.view import View
+from glyphline.workers.threads import Workers
 
 
 @dataclass(frozen=True)

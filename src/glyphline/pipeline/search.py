@@ -8,6 +8,7 @@ from itertools import accumulate
 
 import numpy as np
 
+from glyphline.core.result import Alternative, Line, Quad, Word
 from glyphline.decoding.bidirectional import logical_word_order, other_order
 from glyphline.decoding.constraint import Constraint, check_alphabet
 from glyphline.decoding.frames import Frames
@@ -17,7 +18,6 @@ from glyphline.decoding.search import FEW_ENTRIES, Found, Search
 from glyphline.decoding.spelling import as_framed, without_case
 from glyphline.decoding.tokens import tokens
 from glyphline.decoding.voting import voted
-from glyphline.document import Alternative, Line, Quad, Word
 from glyphline.pipeline.layout.words import build_line, cut_up
 from glyphline.pipeline.reading import Reading
 from glyphline.pipeline.recognize.recognizer import Recognizer

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from glyphline.parallel import Workers
 from glyphline.pipeline.networks import Networks
 from glyphline.pipeline.reading import Reading
 from glyphline.pipeline.rectify import rectify
+from glyphline.workers.threads import Workers
 
 
 @dataclass(frozen=True)

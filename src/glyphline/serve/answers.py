@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from glyphline.document import Line
+from glyphline.core.result import Line
 from glyphline.serve.refusals import Cause
 
 

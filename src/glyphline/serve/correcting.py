@@ -7,7 +7,7 @@ from itertools import accumulate
 import numpy as np
 
 from glyphline.core import geometry
-from glyphline.document import Line, Word
+from glyphline.core.result import Line, Word
 
 
 def line_id(file_digest: bytes, page: int, line: Line) -> str:

@@ -10,8 +10,6 @@ from contextlib import aclosing, asynccontextmanager
 from functools import partial
 from typing import Any, NamedTuple
 
-from glyphline.batch.pool import Pool, Worker, WorkerDied
-from glyphline.batch.process import ProcessWorker
 from glyphline.core.errors import GlyphlineError
 from glyphline.serve.media import Output
 from glyphline.serve.metrics import Metrics
@@ -20,6 +18,8 @@ from glyphline.serve.pieces import pieces_of
 from glyphline.serve.refusals import Cause, Refusal
 from glyphline.serve.settings import Settings
 from glyphline.serve.steps import Steps
+from glyphline.workers.pool import Pool, Worker, WorkerDied
+from glyphline.workers.process import ProcessWorker
 
 _LONGEST_RUN = 8  # Pages that one request reads on a worker before others get their turn.
 _SECONDS_TO_FINISH = 2  # For a page that nobody waits for any more. A new worker costs about as much.

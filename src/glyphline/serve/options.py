@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, NamedTuple, Self
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, Json, ValidationError, model_validator
 
 from glyphline.core.errors import first_problem
-from glyphline.document import Quad
+from glyphline.core.result import Quad
 from glyphline.inputs.limits import MAX_PAGES
 from glyphline.inputs.page_ranges import parse_pages
 from glyphline.outputs.formats import Format

@@ -4,7 +4,7 @@ import io
 import zipfile
 from collections.abc import Iterable, Sequence
 
-from glyphline.document import Page
+from glyphline.core.result import Page
 from glyphline.inputs.limits import LimitError
 from glyphline.outputs import Format, write_stream
 from glyphline.outputs.folders import page_name

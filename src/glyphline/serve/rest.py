@@ -20,7 +20,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from glyphline import __version__
+from glyphline.core.version import __version__
 from glyphline.outputs.formats import Format
 from glyphline.outputs.text import one_line
 from glyphline.serve import answers

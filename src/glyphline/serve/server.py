@@ -13,7 +13,6 @@ from functools import partial
 import grpc
 import uvicorn
 
-from glyphline.cli.signals import ending_signals
 from glyphline.core.errors import GlyphlineError
 from glyphline.serve.access import is_loopback
 from glyphline.serve.admission import Admission
@@ -24,6 +23,7 @@ from glyphline.serve.metrics import Metrics
 from glyphline.serve.rest import rest_app
 from glyphline.serve.rpc import RpcServer
 from glyphline.serve.settings import Settings
+from glyphline.workers.signals import ending_signals
 
 
 class _HttpServer(uvicorn.Server):

@@ -18,8 +18,8 @@ import numpy as np
 from PIL import Image
 
 from glyphline.core.errors import DataError, GlyphlineError, InputError
+from glyphline.core.result import Page
 from glyphline.decoding import Decoding, LanguageModel, Lexicon, check_digits
-from glyphline.document import Page
 from glyphline.inputs.limits import LimitError, lower_pixel_limit
 from glyphline.inputs.opening import format_of, open_pages, page_count
 from glyphline.inputs.origin import Origin

@@ -19,7 +19,6 @@ from torch.utils.tensorboard import SummaryWriter
 
 from glyphline.core.errors import DataError
 from glyphline.models.manifest import CHECKPOINT_NAME
-from glyphline.parallel import allowed_cores
 from glyphline.training import pact
 from glyphline.training.checkpoint import RunState
 from glyphline.training.networks.layers import Stages
@@ -32,6 +31,7 @@ from glyphline.training.tasks.detector import DetectorTask
 from glyphline.training.tasks.pretraining import PretrainingTask
 from glyphline.training.tasks.recognizer import RecognizerTask
 from glyphline.training.weights import Trained, save_weights, write_tensors
+from glyphline.workers.threads import allowed_cores
 
 SAMPLES_NAME = "samples.safetensors"
 _SETTLING = 0.8  # The part of the budget after which batch statistics are frozen.

@@ -10,7 +10,7 @@ from statistics import median
 
 import numpy as np
 
-from glyphline.document import Line
+from glyphline.core.result import Line
 from glyphline.pipeline.layout.placing import Item, placed
 
 _LEAST_COLUMN_LINES = 2  # The last column of an article may be this short,

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from glyphline.core.alphabets import is_wide
-from glyphline.document import Line
+from glyphline.core.result import Line
 from glyphline.pipeline.detect.skew import fitted_skew
 
 _SAME_WAY = math.cos(math.radians(30))

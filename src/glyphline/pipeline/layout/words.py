@@ -12,9 +12,9 @@ import numpy as np
 
 from glyphline.core import geometry
 from glyphline.core.alphabets import is_wide
+from glyphline.core.result import Line, Point, Quad, Word
 from glyphline.decoding.bidirectional import logical_words
 from glyphline.decoding.greedy import Decoded
-from glyphline.document import Line, Point, Quad, Word
 from glyphline.pipeline.reading import Reading
 
 _NARROW, _BROAD = re.compile(r"[iljtfrI!.,:;'’|()\[\]-]"), re.compile("[mwMW@%—]")

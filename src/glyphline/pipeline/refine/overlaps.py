@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from glyphline.core import geometry
-from glyphline.document import Line
+from glyphline.core.result import Line
 from glyphline.pipeline.layout.words import cut_up
 from glyphline.pipeline.reading import Reading
 

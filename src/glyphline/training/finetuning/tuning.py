@@ -13,7 +13,6 @@ from glyphline.core.errors import DataError, ModelError
 from glyphline.models import hub
 from glyphline.models.manifest import Model
 from glyphline.models.store import find_model
-from glyphline.parallel import allowed_cores
 from glyphline.reader import Reader
 from glyphline.training import loop
 from glyphline.training.export import export
@@ -28,6 +27,7 @@ from glyphline.training.sources import Split
 from glyphline.training.tasks.base import Task
 from glyphline.training.tasks.detector import DetectorTask
 from glyphline.training.weights import load_weights, save_weights
+from glyphline.workers.threads import allowed_cores
 
 _DETECTOR_SHARE = 0.3  # Of the time.
 _LEAST_TRAINING = 0.5  # Of the time asked for, however long the checks take.

@@ -12,8 +12,8 @@ from concurrent.futures import ThreadPoolExecutor
 from multiprocessing.connection import Connection
 from typing import Any
 
-from glyphline.batch.pool import WorkerDied
-from glyphline.cli.signals import ending_signals
+from glyphline.workers.pool import WorkerDied
+from glyphline.workers.signals import ending_signals
 
 PR_SET_PDEATHSIG = 1
 

@@ -1,0 +1,12 @@
+"""One line for the user, on standard error."""
+
+import sys
+
+
+def printable(text: str) -> str:
+    """A file name can hold line breaks and terminal escapes; they are shown, not obeyed."""
+    return "".join(char if char.isprintable() or char == "\u3000" else ascii(char)[1:-1] for char in text)
+
+
+def complain(problem: object) -> None:
+    print(f"glyphline: {printable(str(problem))}", file=sys.stderr)

@@ -1,0 +1,1 @@
+"""Threads, processes and Ray actors, under `read`, `batch` and `serve`."""
