@@ -36,6 +36,13 @@ def page(content, **entries):
     resources.XObject.Bar = form_object(pdf, AREA + "f")
     resources.XObject.OffForm = form_object(pdf, SECRET)
     resources.XObject.OffForm.OC = off
+    tile = {"PatternType": 1, "PaintType": 1, "TilingType": 1, "XStep": 300, "YStep": 200}
+    dark = Dictionary(FunctionType=2, Domain=[0, 1], N=1, C0=[0], C1=[0.01])
+    fade = Dictionary(ShadingType=2, ColorSpace=Name.DeviceGray, Coords=[0, 0, 300, 0], Function=dark)
+    resources.Pattern = Dictionary(
+        Tiles=pdf.make_stream(b"0 g 0 0 300 200 re f", BBox=[0, 0, 300, 200], Resources={}, **tile),
+        Fade=Dictionary(PatternType=2, Shading=fade),
+    )
     if entries:
         look = Dictionary(N=resources.XObject[entries.pop("look")])
         layer = {"OC": off} if entries.pop("is_off", False) else {}
@@ -61,6 +68,10 @@ PICTURE = "q 150 0 0 28 15 92 cm /Picture Do Q "
         f"{SECRET} {PICTURE}",
         f"{SECRET} /Bar Do",
         f"/Form Do {AREA} f",
+        f"/Pattern cs /Tiles scn {AREA} f 0 g {SECRET}",
+        f"/Pattern cs /Fade scn {AREA} f 0 g {SECRET}",
+        f"{text_at(20, 100, 'a_b-c')} 20 96 100 1.4 re f {AREA} f",
+        f"{SECRET} {SECRET} {AREA} f",
         f"1 g {SECRET}",
         f"0 0 0 0 k {SECRET}",
         f"0.2 0.4 0.9 rg {AREA} f {SECRET}",
@@ -131,6 +142,37 @@ def test_characters_that_are_typed_again_in_their_old_place_are_kept(new):
     content = text_at(20, 100, "4,950 in all") + f"1 g {AREA} f 0 g " + text_at(20, 100, new)
     assert own_text(one_page(content)) == [new]
     assert own_text(one_page(content + AREA + "f")) == []
+
+
+@pytest.mark.parametrize("shift", [-6, -4, -2, 2, 4, 6])
+def test_no_hidden_character_slips_into_text_that_lies_across_it(shift):
+    hidden, new = text_at(20, 100, "i3ki.i ciei 1.3 miWi kiai", size=12), "Tnll,f hld lTnh4b nnh bO24d"
+    assert own_text(one_page(f"1 g {hidden} 0 g " + text_at(21, 100 + shift, new, size=12))) == [new]
+
+
+@pytest.mark.parametrize("shift", [0, 0.3])
+@pytest.mark.parametrize("copies", [2, 3])
+@pytest.mark.parametrize("in_forms", [False, True])
+def test_text_that_is_drawn_several_times_comes_out_whole_and_once(shift, copies, in_forms):
+    pdf, line = pikepdf.new(), text_at(20, 100, "Hello, Bill - 11.1")
+    copy = f"1 0 0 1 {shift} 0 cm " + ("/Line Do " if in_forms else line)
+    resources = add_page(pdf, "3 w 0 0 300 200 re S " + copies * copy).Resources  # The frame casts doubt.
+    resources.XObject.Line = form_object(pdf, line)
+    assert own_text(saved(pdf)) == ["Hello, Bill - 11.1"]
+
+
+def test_underlines_and_strikes_do_not_swallow_underscores_and_minus_signs():
+    line = text_at(20, 100, "my_file -12.50", size=8)
+    content = f"0 0 300 200 re f 1 g {line} 20 97.8 80 2 re f 20 101.4 80 1.4 re f"
+    assert own_text(one_page(content)) == ["my_file -12.50"]
+
+
+@pytest.mark.parametrize(("opacity", "expected"), [(0.87, ["Shown"]), (0.4, [])])
+def test_nearly_solid_text_on_a_picture_is_no_watermark(opacity, expected):
+    pdf = pikepdf.new()
+    resources = add_page(pdf, "/Ink gs " + SHOWN, scan=Image.new("L", (300, 200), 230)).Resources
+    resources.ExtGState = Dictionary(Ink=Dictionary(ca=opacity))
+    assert own_text(saved(pdf)) == expected
 
 
 LINES = [(150, "Invoice for Jones"), (100, "Total 4,950 euros"), (50, "Thank you kindly")]

@@ -3,7 +3,7 @@ from types import SimpleNamespace
 import pikepdf
 import pytest
 from drawing import CHINESE_FONT
-from pdf_making import loaded, one_page, text_at, typeset
+from pdf_making import add_page, form_object, loaded, one_page, saved, text_at, typeset
 
 from glyphline import Reader
 from glyphline.decoding.greedy import Decoded
@@ -128,6 +128,21 @@ def test_an_accent_beside_a_letter_stays_and_one_on_a_dotless_i_joins():
 def test_raised_and_lowered_figures_keep_their_value(pieces, text):
     shown = "".join(f"/F1 {size} Tf {rise} Ts ({piece}) Tj " for size, rise, piece in pieces)
     assert own_text(one_page(f"BT 20 100 Td {shown} ET")) == [text]
+
+
+@pytest.mark.parametrize("rise", [7, -3])
+def test_a_value_in_smaller_print_beside_its_label_stays_plain(rise):
+    content = text_at(20, 100, "Total") + text_at(70, 100 + rise, "1,250.00", size=12)
+    assert own_text(one_page(content)) == ["Total 1,250.00"]
+
+
+@pytest.mark.parametrize("colour", [0, 0.8])
+def test_a_ligatures_actual_text_keeps_its_place_inside_a_form(colour):
+    line = r"BT /F1 20 Tf 20 100 Td (The of) Tj /Span <</ActualText (fi)>> BDC (\256) Tj EMC (ce) Tj ET"
+    pdf = pikepdf.new()
+    page = add_page(pdf, "0.5 0 0 0.5 90 10 cm /Line Do")
+    page.Resources.XObject.Line = form_object(pdf, f"{colour} g {line}")
+    assert own_text(saved(pdf)) == ["The office"]
 
 
 def test_a_superior_glyph_that_maps_to_a_plain_figure_is_raised():

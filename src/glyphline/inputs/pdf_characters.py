@@ -8,21 +8,23 @@ from collections import Counter
 from functools import cache
 from typing import Any, NamedTuple
 
+import numpy as np
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from glyphline.inputs.pdf_content import address, fill_colour
+from glyphline.inputs.pdf_content import address, fill_colour, matrix_of
 from glyphline.inputs.pdf_glyphs import Glyph, Style
 from glyphline.inputs.pdf_spelling import PLAIN_FORMS, RAISED
 
 _NOT_TEXT = ("Cc", "Co", "Cs")  # Control codes, private use and lone surrogates.
+_SOLID = 0.8 * 255  # Style sheets set body text at 87%.
 _MOST_UNMAPPED = 0.3  # In a font with more than this, the other characters are right by accident at best.
 
 
 class _Setting(NamedTuple):
     style: Style
     direction: complex
-    to_upright: tuple[float, ...]  # The matrix from the page's coordinates.
+    to_upright: tuple[float, ...]  # The matrix from the coordinates of PDFium's boxes.
     is_wanted: bool
     is_tesseract: bool
 
@@ -91,7 +93,8 @@ def _plain(units: str) -> str:
 def _setting(text: Any, index: int, to_pixels: pdfium.PdfMatrix, redo: bool, is_scan: bool) -> _Setting:
     handle, matrix = raw.FPDFText_GetTextObject(text, index), raw.FS_MATRIX()
     raw.FPDFText_GetMatrix(text, index, matrix)
-    a, b, c, d, e, f = pdfium.PdfMatrix.from_raw(matrix).multiply(to_pixels).get()
+    placed = pdfium.PdfMatrix.from_raw(matrix)
+    a, b, c, d, e, f = placed.multiply(to_pixels).get()
     size = raw.FPDFText_GetFontSize(text, index)
     degrees = round(math.degrees(cmath.phase(complex(a, b) * size)), 1)
     is_invisible = raw.FPDFTextObj_GetTextRenderMode(handle) == raw.FPDF_TEXTRENDERMODE_INVISIBLE
@@ -99,7 +102,7 @@ def _setting(text: Any, index: int, to_pixels: pdfium.PdfMatrix, redo: bool, is_
         is_wanted = not redo
     else:
         # Painting over a watermark would wipe out the scanned text under it.
-        is_wanted = not (is_scan and (10 < degrees % 90 < 80 or 0 < fill_colour(handle)[3] < 255))
+        is_wanted = not (is_scan and (10 < degrees % 90 < 80 or 0 < fill_colour(handle)[3] < _SOLID))
     name = ctypes.create_string_buffer(64)
     raw.FPDFText_GetFontInfo(text, index, name, len(name), None)
     direction = cmath.rect(1, math.radians(degrees))
@@ -109,11 +112,25 @@ def _setting(text: Any, index: int, to_pixels: pdfium.PdfMatrix, redo: bool, is_
         size=round(abs(size) * math.hypot(c, d), 2),
         baseline=(complex(e, f) / direction).imag,
         is_invisible=is_invisible,
+        to_page=_to_page(text, index, matrix_of(handle), placed),
     )
     turn = pdfium.PdfMatrix(direction.real, -direction.imag, direction.imag, direction.real)
-    return _Setting(
-        style, direction, to_pixels.multiply(turn).get(), is_wanted, b"GlyphLessFont" in name.value
-    )
+    to_upright = style.to_page.multiply(to_pixels).multiply(turn).get()
+    return _Setting(style, direction, to_upright, is_wanted, b"GlyphLessFont" in name.value)
+
+
+def _to_page(text: Any, index: int, own: pdfium.PdfMatrix, placed: pdfium.PdfMatrix) -> pdfium.PdfMatrix:
+    """PDFium leaves /ActualText, as Chrome writes for ligatures, in the coordinates of its form."""
+    if own.get() == placed.get() or own.a * own.d == own.b * own.c or _origin(text, index) != (own.e, own.f):
+        return pdfium.PdfMatrix()
+    inner, outer = (np.column_stack((np.reshape(one.get(), (3, 2)), (0, 0, 1))) for one in (own, placed))
+    return pdfium.PdfMatrix(*np.linalg.solve(inner, outer)[:, :2].ravel().tolist())
+
+
+def _origin(text: Any, index: int) -> tuple[float, float]:
+    x, y = ctypes.c_double(), ctypes.c_double()
+    raw.FPDFText_GetCharOrigin(text, index, x, y)
+    return x.value, y.value
 
 
 def _box(text: Any, index: int, setting: _Setting) -> tuple[float, float, float, float]:
@@ -125,9 +142,8 @@ def _box(text: Any, index: int, setting: _Setting) -> tuple[float, float, float,
     x0, y0, x1, y1 = a * u + c * v + e, b * u + d * v + f, a * w + c * z + e, b * w + d * z + f
     if abs(setting.direction.real * setting.direction.imag) > 0.001:
         # PDFium's box is level, around the slanted one. They share a centre, half an advance from the origin.
-        x, y = ctypes.c_double(), ctypes.c_double()
-        raw.FPDFText_GetCharOrigin(text, index, x, y)
-        start, baseline = a * x.value + c * y.value + e, b * x.value + d * y.value + f
+        x, y = _origin(text, index)
+        start, baseline = a * x + c * y + e, b * x + d * y + f
         x0, y0, x1, y1 = start, baseline - 0.95 * size, x0 + x1 - start, baseline + 0.25 * size
     elif abs(y1 - y0) > 2 * size:  # Mathematical fonts claim room for their integrals.
         u, v, w, z = ink_box(text, index)
@@ -152,7 +168,7 @@ def _is_superior(text: Any, index: int, setting: _Setting) -> bool:
 
 
 def ink_box(text: Any, index: int) -> tuple[float, float, float, float]:
-    """Left, bottom, right and top, in the page's coordinates."""
+    """Left, bottom, right and top, before the style's `to_page`."""
     left, right, bottom, top = ctypes.c_double(), ctypes.c_double(), ctypes.c_double(), ctypes.c_double()
     raw.FPDFText_GetCharBox(text, index, left, right, bottom, top)
     return left.value, bottom.value, right.value, top.value

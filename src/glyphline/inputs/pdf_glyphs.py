@@ -2,6 +2,10 @@
 
 from dataclasses import dataclass
 from enum import Enum, auto
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pypdfium2 import PdfMatrix
 
 
 class Showing(Enum):
@@ -19,6 +23,7 @@ class Style:
     size: float  # In pixels.
     baseline: float  # With the text upright.
     is_invisible: bool  # By its rendering mode.
+    to_page: "PdfMatrix"  # From the coordinates in which PDFium gives its boxes.
 
 
 @dataclass(slots=True)

@@ -15,8 +15,10 @@ from glyphline.inputs.pdf_content import Leaf, address, fill_colour, leaves, mat
 _FILLING = (raw.FPDF_TEXTRENDERMODE_FILL, raw.FPDF_TEXTRENDERMODE_FILL_STROKE)
 _NOT_DRAWN = (raw.FPDF_ANNOT_LINK, raw.FPDF_ANNOT_POPUP)
 _LIGHT = 176  # PDFium reports a pattern as a lighter grey than this.
+_PATTERNS = ((255, 255, 255), (191, 191, 191))  # As it reports a gradient, and tiles.
 _CONTRAST = 48
 _THIN = 1.5  # Points. Such a rule or stroke hides no letter.
+_THICKEST_RULE = 3
 _MOST_NEIGHBOURS = 16  # Looking at more would take longer than rendering.
 _SCAN_PIECE = 0.1  # Of the page. A smaller picture may have been pasted on.
 
@@ -25,7 +27,7 @@ class Objects:
     """In the order in which they are painted. `boxes` has their left, top, right and bottom, in pixels."""
 
     def __init__(self, page: pdfium.PdfPage, to_pixels: pdfium.PdfMatrix, has_layers: bool) -> None:
-        self._has_layers = has_layers
+        self._to_pixels, self._has_layers = to_pixels, has_layers
         self._area = math.prod(page.get_size())
         self._scale = math.hypot(to_pixels.a, to_pixels.b)
         self.leaves = list(leaves(page))
@@ -33,14 +35,16 @@ class Objects:
         self.boxes = in_pixels([*map(_bounds, self.leaves), *_annotation_bounds(page)], to_pixels)
         self._paint = cache(self._paint_of)
 
-    def doubtful(self, texts: list[int], blocks: Container[int]) -> list[int]:
+    def doubtful(self, texts: list[int], blocks: Container[int], pixels: np.ndarray | None) -> list[int]:
         """Those of `texts` that may not be seen. The texts among `blocks` have solid glyphs."""
         others = np.array(
             [n for n in range(len(self.boxes)) if n in blocks or self._kind(n) != raw.FPDF_PAGEOBJ_TEXT], int
         )
         near = overlapping(self.boxes[texts], self.boxes[others])
         return [
-            text for text, found in zip(texts, near, strict=True) if self._is_doubtful(text, others[found])
+            text
+            for text, found in zip(texts, near, strict=True)
+            if self._is_doubtful(text, others[found], pixels)
         ]
 
     def patches(self) -> np.ndarray:
@@ -54,14 +58,32 @@ class Objects:
         spot = np.array([[point.real, point.imag] * 2])
         return any(n > text and self._may_cover(n) for n in overlapping(spot, self.boxes)[0].tolist())
 
+    def rules(self, boxes: np.ndarray) -> list[Any]:
+        """The handles of the thin lines that meet these boxes."""
+        return [
+            self.leaves[n].handle
+            for n in np.unique(np.concatenate(overlapping(boxes, self.boxes))).tolist()
+            if self._paint(n) == () or (self._paint(n) and self._thickness(n) < _THICKEST_RULE)
+        ]
+
     def font(self, number: int) -> int:
         """Its address; 0 for anything but text."""
         is_text = self._kind(number) == raw.FPDF_PAGEOBJ_TEXT
         return address(raw.FPDFTextObj_GetFont(self.leaves[number].handle)) if is_text else 0
 
+    def origin(self, number: int) -> complex:
+        """In pixels."""
+        handle, _, outer, _ = self.leaves[number]
+        return complex(*matrix_of(handle).multiply(outer).multiply(self._to_pixels).on_point(0, 0))
+
     def _kind(self, number: int) -> int | None:
         """None for an annotation."""
         return self.leaves[number].kind if number < len(self.leaves) else None
+
+    def _thickness(self, number: int) -> float:
+        """The shorter side of its box, in points."""
+        left, top, right, bottom = self.boxes[number].tolist()
+        return float(min(right - left, bottom - top) / self._scale)
 
     def _is_scan(self, number: int) -> bool:
         left, top, right, bottom = self.boxes[number] / self._scale
@@ -71,7 +93,7 @@ class Objects:
     def _may_cover(self, number: int) -> bool:
         return self._kind(number) != raw.FPDF_PAGEOBJ_TEXT and self._paint(number) != ()
 
-    def _is_doubtful(self, text: int, neighbours: np.ndarray) -> bool:
+    def _is_doubtful(self, text: int, neighbours: np.ndarray, pixels: np.ndarray | None) -> bool:
         handle, _, _, forms = self.leaves[text]
         *ink, alpha = fill_colour(handle)
         return (
@@ -81,22 +103,31 @@ class Objects:
             or (self._has_layers and bool(forms or raw.FPDFPageObj_CountMarks(handle)))
             or any(map(_is_clipped_or_blended, (handle, *forms)))
             or len(neighbours) > _MOST_NEIGHBOURS
-            or not all(self._is_harmless(other, text, ink) for other in neighbours.tolist())
+            or not all(self._is_harmless(other, text, ink, pixels) for other in neighbours.tolist())
         )
 
-    def _is_harmless(self, other: int, text: int, ink: list[int]) -> bool:
+    def _is_harmless(self, other: int, text: int, ink: list[int], pixels: np.ndarray | None) -> bool:
         paint = self._paint(other)
         if not paint:
             return paint is not None
-        return other < text and max(abs(a - b) for a, b in zip(paint, ink, strict=True)) > _CONTRAST
+        if other > text or max(abs(a - b) for a, b in zip(paint, ink, strict=True)) <= _CONTRAST:
+            return False
+        return paint not in _PATTERNS or (pixels is not None and self._is_light(other, text, pixels))
+
+    def _is_light(self, ground: int, text: int, pixels: np.ndarray) -> bool:
+        """Whether a ground is light somewhere behind a text, a pixel or more from its own edge."""
+        (a, b, c, d), (e, f, g, h) = self.boxes[ground].tolist(), self.boxes[text].tolist()
+        left, top, right, bottom = (
+            int(max(0, edge)) for edge in (max(a + 2, e), max(b + 2, f), min(c - 1, g), min(d - 1, h))
+        )
+        return bool(pixels[top:bottom, left:right].max(initial=0) > _LIGHT)
 
     def _paint_of(self, number: int) -> tuple[int, ...] | None:
         """The colour of a plainly filled path, () for thin lines, and None for anything else."""
         if self._kind(number) != raw.FPDF_PAGEOBJ_PATH:
             return None
         handle, _, outer, _ = self.leaves[number]
-        left, top, right, bottom = self.boxes[number].tolist()
-        if min(right - left, bottom - top) < _THIN * self._scale:
+        if self._thickness(number) < _THIN:
             return ()
         is_filled, is_stroked, width = ctypes.c_int(), ctypes.c_int(), ctypes.c_float()
         raw.FPDFPath_GetDrawMode(handle, is_filled, is_stroked)

@@ -30,7 +30,9 @@ _LOWERED = dict(zip(_FIGURES + ",.", "₀₁₂₃₄₅₆₇₈₉₊₋₋₋
 # As fractions of the size of the text beside them.
 _SMALLEST, _LARGEST = 0.4, 0.9
 _LEAST_RISE, _LEAST_DROP, _MOST_SHIFT = 0.2, 0.08, 0.7
-_WIDEST_GAP = 0.4
+# A footnote's mark may stand a space away. A longer number there is a value in smaller print.
+_WIDEST_GAP, _WIDEST_GAP_OF_A_MARK = 0.15, 0.4
+_LONGEST_MARK = 2  # Characters.
 
 
 def with_accents_joined(glyphs: list[Glyph]) -> list[Glyph]:
@@ -89,6 +91,7 @@ def _forms(level: list[Glyph], base: Glyph) -> dict[str, str] | None:
     style, size = level[0].style, base.style.size
     gap = max(level[0].left - base.right, base.left - level[-1].right)
     rise = (base.style.baseline - style.baseline) / size
-    if not _SMALLEST < style.size / size < _LARGEST or gap > _WIDEST_GAP * size or abs(rise) > _MOST_SHIFT:
+    widest = _WIDEST_GAP_OF_A_MARK if len(level) <= _LONGEST_MARK and rise > 0 else _WIDEST_GAP
+    if not _SMALLEST < style.size / size < _LARGEST or gap > widest * size or abs(rise) > _MOST_SHIFT:
         return None
     return RAISED if rise > _LEAST_RISE else _LOWERED if rise < -_LEAST_DROP else None

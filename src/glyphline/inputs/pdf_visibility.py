@@ -1,9 +1,11 @@
 """Which of a PDF page's characters a viewer shows: those whose removal would change the pixels."""
 
 import unicodedata
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from itertools import groupby
 from typing import Any
 
 import cv2
@@ -13,11 +15,13 @@ import pypdfium2.raw as raw
 
 from glyphline.inputs.pdf_characters import ink_box
 from glyphline.inputs.pdf_content import address
-from glyphline.inputs.pdf_glyphs import Glyph, Showing, close_up
+from glyphline.inputs.pdf_glyphs import Glyph, Showing, Style, close_up
 from glyphline.inputs.pdf_overlaps import Objects, in_pixels, overlapping
 from glyphline.inputs.pdf_rendering import rendered
 
 _BLOCKS = frozenset("█■▇▉▊▮⬛")
+_RULE_LIKE = frozenset("_-‐–—−|")
+_COPY_SHIFT = 0.1  # Of the font's size. An "l" is twice as far from the next.
 _LEAST_CHANGE = 8  # Of 255.
 _LEAST_SHOWN = 0.45  # Of a glyph's width, and of its height. A tip that sticks out from a bar is not enough.
 _TOUCH = 0.1  # Of their height, by which neighbours may overlap and still be switched off together.
@@ -46,6 +50,10 @@ def without_hidden(glyphs: list[Glyph], view: View) -> list[Glyph]:
     drawn = [glyph for glyph in glyphs if not glyph.style.is_invisible]
     if not (hidden := _hidden(drawn, objects, view)):
         return glyphs
+    spare = _spare_copies(drawn, hidden, objects)
+    glyphs, drawn, hidden = (
+        [glyph for glyph in some if glyph.style.owner not in spare] for some in (glyphs, drawn, hidden)
+    )
     indices = {glyph.index for glyph in hidden}
     twins = _twins(hidden, [glyph for glyph in drawn if glyph.index not in indices], objects, view)
     kept = []
@@ -68,30 +76,65 @@ def _spots(glyphs: list[Glyph], reach: float = 0) -> np.ndarray:
     return np.asarray(centres + np.outer([reach * (one.right - one.left) for one in glyphs], (-1, -1, 1, 1)))
 
 
+def _spare_copies(glyphs: list[Glyph], hidden: list[Glyph], objects: Objects) -> set[int]:
+    """The addresses of the texts that another repeats in place, as fake bold does. The best seen stays."""
+    losses = Counter(glyph.style.owner for glyph in hidden)
+    by_text: dict[str, list[Style]] = {}
+    for style, own in groupby(glyphs, key=lambda glyph: glyph.style):
+        by_text.setdefault("".join(glyph.text for glyph in own), []).append(style)
+    spare = set()
+    for styles in by_text.values():
+        styles.sort(key=lambda style: (-losses[style.owner], objects.numbers[style.owner]))
+        boxes = objects.boxes[[objects.numbers[style.owner] for style in styles]]
+        for place, near in enumerate(overlapping(boxes, boxes)):
+            style, better = (
+                styles[place],
+                [n for n in near if styles[n].owner != styles[place].owner and n > place],
+            )
+            if better and abs(boxes[better] - boxes[place]).max(1).min() < _COPY_SHIFT * style.size:
+                spare.add(style.owner)
+    return spare
+
+
 def _twins(hidden: list[Glyph], shown: list[Glyph], objects: Objects, view: View) -> dict[int, int]:
-    """By the index of each hidden glyph that is drawn again in its place, the address of the later text.
+    """By the index of each hidden glyph that is drawn again in its place, the address of the topmost text.
 
     PDFium takes the second for fake bold and drops it, so 3,720 typed over 4,950 would come out as 372.
     """
-    taken = overlapping(_spots(hidden, 0.3), _spots(shown, 0.5))
-    by_object: dict[int, list[Glyph]] = {}
-    for glyph, others, near in zip(hidden, taken, overlapping(_spots(hidden), objects.boxes), strict=True):
-        for number in () if len(others) else near.tolist():
-            if number > objects.numbers[glyph.style.owner] and objects.font(number) == glyph.style.font:
-                by_object.setdefault(number, []).append(glyph)
-    twins: dict[int, int] = {}
-    for group in _groups(list(by_object), objects):
-        owners = {glyph.index: number for number in group for glyph in by_object[number]}
-        suspects = [glyph for glyph in hidden if glyph.index in owners]
-        for glyph in _unchanged(suspects, [objects.leaves[n].handle for n in group], view, view.pixels):
-            del owners[glyph.index]
-        twins |= {index: address(objects.leaves[number].handle) for index, number in owners.items()}
-    return twins
+    hidden = sorted(hidden, key=lambda glyph: objects.numbers[glyph.style.owner])
+    spots = _spots(hidden, 0.3)
+    stacks = {}
+    for place, (glyph, taken, rivals, near) in enumerate(
+        zip(
+            hidden,
+            overlapping(spots, _spots(shown, 0.5)),
+            overlapping(spots, spots),
+            overlapping(_spots(hidden), objects.boxes),
+            strict=True,
+        )
+    ):
+        if len(taken) or rivals.max(initial=place) > place:
+            continue
+        stack = [number for number in near.tolist() if _is_in_line(glyph, number, objects)]
+        if len(stack) > 1:
+            stacks[glyph.index] = stack
+    handles = [objects.leaves[number].handle for number in set().union(*stacks.values())]
+    for glyph in _unchanged([one for one in hidden if one.index in stacks], handles, view, view.pixels):
+        del stacks[glyph.index]
+    return {index: address(objects.leaves[stack[-1]].handle) for index, stack in stacks.items()}
+
+
+def _is_in_line(glyph: Glyph, number: int, objects: Objects) -> bool:
+    """Whether an object is a text in the glyph's font, and on its baseline."""
+    if objects.font(number) != glyph.style.font:
+        return False
+    shift = (objects.origin(number) / glyph.direction).imag - glyph.style.baseline
+    return abs(shift) < _COPY_SHIFT * glyph.style.size
 
 
 def _move_into(glyphs: list[Glyph], twin: Glyph, owner: int) -> None:
     """To its place among the other glyphs of the text that shows it, if that has any."""
-    if not any(glyph.style.owner == owner for glyph in glyphs):
+    if twin.style.owner == owner or not any(glyph.style.owner == owner for glyph in glyphs):
         return
     del glyphs[next(place for place, glyph in enumerate(glyphs) if glyph is twin)]
     places = [place for place, glyph in enumerate(glyphs) if glyph.style.owner == owner]
@@ -108,7 +151,7 @@ def _hidden(glyphs: list[Glyph], objects: Objects, view: View) -> list[Glyph]:
         by_object.setdefault(objects.numbers[glyph.style.owner], []).append(glyph)
     blocks = {objects.numbers[glyph.style.owner] for glyph in glyphs if glyph.text in _BLOCKS}
     hidden = []
-    for group in _groups(objects.doubtful(list(by_object), blocks), objects):
+    for group in _groups(objects.doubtful(list(by_object), blocks, view.pixels), objects):
         # Joiners have no ink to miss.
         suspects = [one for n in group for one in by_object[n] if not _is_format_character(one.text)]
         handles = [objects.leaves[number].handle for number in group]
@@ -116,11 +159,20 @@ def _hidden(glyphs: list[Glyph], objects: Objects, view: View) -> list[Glyph]:
             suspects = _unchanged(suspects, handles, view, view.pixels)
         if view.pixels is None or view.pixels.ndim == 2:  # Red on green can be one grey.
             suspects = _unchanged(suspects, handles, view, None)
-        for glyph in suspects:
+        for glyph in _also_without_rules(suspects, handles, objects, view):
             number = objects.numbers[glyph.style.owner]
             if _can_draw(objects.leaves[number].handle, glyph) or objects.lie_over(number, glyph.centre):
                 hidden.append(glyph)
     return hidden
+
+
+def _also_without_rules(hidden: list[Glyph], handles: list[Any], objects: Objects, view: View) -> list[Glyph]:
+    """An underline may swallow an underscore, and a strike a minus, without meaning to hide them."""
+    thin = [glyph for glyph in hidden if glyph.text in _RULE_LIKE]
+    if not thin or not (rules := objects.rules(_ink_boxes(thin, view))):
+        return hidden
+    with _switched_off(rules):
+        return [one for one in hidden if one.text not in _RULE_LIKE] + _unchanged(thin, handles, view, None)
 
 
 def _is_format_character(text: str) -> bool:
@@ -142,7 +194,7 @@ def _unchanged(glyphs: list[Glyph], handles: list[Any], view: View, pixels: np.n
     """Those whose place looks the same without these objects. Without `pixels`, it is compared in colour."""
     if not glyphs:
         return []
-    exact = in_pixels([ink_box(view.text, glyph.index) for glyph in glyphs], view.to_pixels)
+    exact = _ink_boxes(glyphs, view)
     boxes = np.clip(np.floor(exact) + np.array([0, 0, 1, 1]), 0, view.size * 2).astype(int)
     (left, top), (right, bottom) = boxes[:, :2].min(0).tolist(), boxes[:, 2:].max(0).tolist()
     if left == right or top == bottom:
@@ -166,6 +218,11 @@ def _unchanged(glyphs: list[Glyph], handles: list[Any], view: View, pixels: np.n
         if width < across or height < down:
             unchanged.append(glyph)
     return unchanged
+
+
+def _ink_boxes(glyphs: list[Glyph], view: View) -> np.ndarray:
+    boxes = [glyph.style.to_page.on_rect(*ink_box(view.text, glyph.index)) for glyph in glyphs]
+    return in_pixels(boxes, view.to_pixels)
 
 
 @contextmanager
