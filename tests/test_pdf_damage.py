@@ -228,7 +228,7 @@ def test_an_unforeseen_fault_fails_its_page_alone(monkeypatch):
             raise ZeroDivisionError("first line\nsecond line")
         return tuple(lines), 0.0
 
-    monkeypatch.setattr("glyphline.reader.in_reading_order", ordered)
+    monkeypatch.setattr("glyphline.pipeline.page.in_reading_order", ordered)
     pdf, errors = pikepdf.new(), []
     for text in ("One", "Two", "Three"):
         add_page(pdf, text_at(9, 9, text))
