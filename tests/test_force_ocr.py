@@ -27,6 +27,16 @@ def test_forced_ocr_reads_the_pixels_and_leaves_each_word_once_in_a_searchable_p
     assert reader.read(searchable, pages={1}).text == "Hello world\nGood morning"
 
 
+def test_replacement_texts_do_not_outlast_the_text_that_they_stood_for(reader):
+    def marked(y, word):
+        return f"/Span <</ActualText ({word})>> BDC {text_at(20, y, word)} EMC "
+
+    pdf = pikepdf.new()
+    page = add_page(pdf, marked(150, "Hello") + "/Form Do")
+    page.Resources.XObject.Form = form_object(pdf, marked(90, "morning"))
+    assert copied_words(reader.read(saved(pdf), force_ocr=True).to_pdf()) == [["Hello", "morning"]]
+
+
 def test_a_composite_font_that_is_not_embedded_keeps_its_look(reader):
     with pikepdf.open(io.BytesIO(typeset(["Hello world"]))) as pdf:
         del pdf.pages[0].Resources.Font.F2.DescendantFonts[0].FontDescriptor.FontFile2

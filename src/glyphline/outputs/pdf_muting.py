@@ -21,6 +21,8 @@ class Muter:
         self._maps: dict[int, Stream] = {}
 
     def mute(self, page: pikepdf.Page) -> None:
+        if (content := _without_actual_text(page.obj)) is not None:
+            page.obj.Contents = self._pdf.make_stream(content)
         if not self._mute_fonts(page.obj):
             page.contents_add(self._pdf.make_stream(_START), prepend=True)
             page.contents_add(self._pdf.make_stream(_END))
@@ -54,6 +56,8 @@ class Muter:
             muted = self._pdf.make_indirect(copy(original))
             muted.ToUnicode = self._map(2 if original.get("/Subtype") == Name.Type0 else 1)
         self._copies[original.objgen] = muted
+        if is_form and (content := _without_actual_text(muted)) is not None:
+            muted.write(content)
         if is_form and not self._mute_fonts(muted):
             muted.write(_START + muted.read_bytes() + _END)
         return muted
@@ -62,6 +66,18 @@ class Muter:
         if code_bytes not in self._maps:
             self._maps[code_bytes] = self._pdf.make_stream(_all_to_space(code_bytes))
         return self._maps[code_bytes]
+
+
+def _without_actual_text(owner: pikepdf.Object) -> bytes | None:
+    """A page's or form's content without the replacement texts, which overrule a map. None if it has none."""
+    instructions, changed = pikepdf.parse_content_stream(owner), False
+    for instruction in instructions:
+        properties = list(instruction.operands) if str(instruction.operator) == "BDC" else []
+        for each in properties:
+            if isinstance(each, Dictionary) and Name.ActualText in each:
+                del each.ActualText
+                changed = True
+    return pikepdf.unparse_content_stream(instructions) if changed else None
 
 
 def _is_drawn_by_its_map(font: pikepdf.Object) -> bool:
