@@ -72,7 +72,8 @@ class Server:
         self._log = folder / "faults/log"
         self._log.parent.mkdir(parents=True, exist_ok=True)
         (folder / "faults/sitecustomize.py").write_text(FAULTS)
-        environment = {**os.environ, "HOME": folder, "TMPDIR": folder, "PYTHONPATH": self._log.parent}
+        path = os.pathsep.join(filter(None, [str(self._log.parent), os.environ.get("PYTHONPATH")]))
+        environment = {**os.environ, "HOME": folder, "TMPDIR": folder, "PYTHONPATH": path}
         environment.update(XDG_DATA_HOME="", GLYPHLINE_TOKEN=token or "")
         command = [
             *before,

@@ -24,7 +24,9 @@ from glyphline.batch import local, report, state, steps
 from glyphline.batch.job import Job
 from glyphline.cli.main import app
 from glyphline.core.errors import GlyphlineError
+from glyphline.decoding import LanguageModel
 from glyphline.models.store import EMBEDDED
+from glyphline.options import ReaderOptions
 from glyphline.outputs import Format
 from glyphline.workers.pool import WorkerDied
 
@@ -224,8 +226,55 @@ def test_force_ocr_reads_again_and_leaves_the_digests_of_other_runs_as_they_were
     assert batch("a.pdf", "--format=jsonl", "--force-ocr").pages == 1 and not is_embedded()
     assert batch("a.pdf", "--format=jsonl", "--force-ocr").pages == 0
     assert (
-        Job(Path(), (), "default", "engine").recipe("content") == "393af58cbe05e5ad67240176919542b7"
+        Job(Path(), (), ReaderOptions(), "engine").recipe("content") == "393af58cbe05e5ad67240176919542b7"
     )  # By 0.6.0.
+
+
+def test_decoding_and_ensembles_give_what_read_gives(batch, glyphline):
+    draw("a.tif", "Total 44.25", "Paid 50.00")
+    arguments = ["a.tif", "--format=json", "--pattern", r"\d+\.\d\d", "--n-best=2", "--ensemble=latin"]
+    batch(*arguments)
+    stored = Path("out/a.tif.json").read_text()
+    assert stored == glyphline("read", *arguments).stdout
+    assert [page["text"] for page in json.loads(stored)["pages"]] == ["44.25", "50.00"]
+    with pytest.raises(GlyphlineError, match="alphabet lacks"):
+        batch("a.tif", "--allow=ж")
+
+
+def test_every_option_and_the_content_of_its_file_is_in_the_digest(batch):
+    def reads_once(*options):
+        return [batch("a.png", *options).pages for _ in range(2)] == [1, 0]
+
+    draw("a.png")
+    given = []
+    for option in [
+        "--region=0,0,200,90",
+        "--ensemble=latin",
+        "--allow=a-zH",
+        "--tolerance=4",
+        "--validator=luhn",
+    ]:
+        given.append(option)
+        assert reads_once(*given), option
+    for word in ("Hello", "Hallo"):
+        Path("words.txt").write_text(word)
+        assert reads_once("--lexicon=words.txt")
+    for word in ("Hello", "Hallo"):
+        LanguageModel.build([word]).save("lm.json")
+        assert reads_once("--lm=lm.json")
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_every_lost_page_is_named_and_the_others_are_kept(batch, threads):
+    with pikepdf.open(draw("whole.pdf", *numbered(7))) as pdf:
+        for number in (2, 3, 7):
+            pdf.pages[number - 1].Contents.write(b"no Flate data", filter=pikepdf.Name.FlateDecode)
+        pdf.save("a.pdf", stream_decode_level=pikepdf.StreamDecodeLevel.none)
+    result = batch("a.pdf", code=1, threads=threads)
+    listed = Path("out/.glyphline/failures.txt").read_text().splitlines()
+    assert [line.split(": ")[:2] for line in listed] == [["a.pdf", f"page {n}"] for n in (2, 3, 7)]
+    assert result.pages == 4 and "1 failed" in result.stderr and listing() == []
+    assert batch("a.pdf", "--pages=1,4-6").pages == 0 and listing() == ["a.pdf.txt"]
 
 
 def test_a_model_is_known_by_its_content(batch):

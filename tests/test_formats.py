@@ -104,7 +104,7 @@ def test_a_format_is_found_from_its_own_suffix(format):
     assert Format.for_path(Path("scan.png" + format.suffix.upper())) is format
 
 
-@pytest.mark.parametrize("name", ["out.xml", "out.json", "out.csv", "out.docx", "out.jpg"])
+@pytest.mark.parametrize("name", ["out.xml", "out.csv", "out.docx", "out.jpg"])
 def test_an_unknown_or_ambiguous_extension_is_refused(tmp_path, name):
     with pytest.raises(GlyphlineError, match=f"{name}: .*name the format"):
         Document((RECEIPT,)).save(tmp_path / name)

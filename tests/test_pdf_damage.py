@@ -235,5 +235,5 @@ def test_an_unforeseen_fault_fails_its_page_alone(monkeypatch):
     pages = Reader().read_pages([saved(pdf)], on_error=errors.append)
     assert [page.text for page in pages] == ["One", "Three"]
     [error] = errors
-    assert re.fullmatch(r"<bytes>: page 2: .*ZeroDivisionError: first line second line\)", str(error))
+    assert re.fullmatch(r"<bytes 0>: page 2: .*ZeroDivisionError: first line second line\)", str(error))
     assert isinstance(error.__cause__, ZeroDivisionError)

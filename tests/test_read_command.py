@@ -15,7 +15,7 @@ import pytest
 from commands import WORDS, refused
 from PIL import Image
 
-from glyphline import Document
+from glyphline import Document, ReadOptions
 from glyphline.cli import read as command
 
 
@@ -127,12 +127,7 @@ def test_options_reach_the_reader_and_its_notes_reach_the_user(read, reader, mon
 
     monkeypatch.setattr(reader, "read_pages", read_pages)
     result = read("a.png", "--redo", "--force-ocr", "--single-line", "--debug", "seen")
-    assert {
-        "redo": True,
-        "force_ocr": True,
-        "single_line": True,
-        "debug": Path("seen"),
-    }.items() <= asked.items()
+    assert asked["options"] == ReadOptions(redo=True, force_ocr=True, single_line=True, debug=Path("seen"))
     assert result.errors == ["glyphline: a.png, page 1: an unknown script"]
     assert (result.code, result.out) == (0, b"Monday\n")
 

@@ -25,6 +25,7 @@ from serving import Server, encoded, refusal, tiff
 import glyphline.serve
 from glyphline.decoding import Decoding, LanguageModel, Lexicon
 from glyphline.labels import read_labels
+from glyphline.serve.options import ReadRequest
 from glyphline.serve.pieces import PIECE_BYTES
 
 SOURCES = Path(glyphline.serve.__file__).parent
@@ -141,6 +142,21 @@ def test_decoding_options_are_those_of_the_library_and_do_not_leak(server, reade
 
     assert server.read(PAGE, format="text", validator="iban").headers["glyphline-notes"] == '["no match"]'
     assert server.read(PAGE).json()["pages"] == objects(library(reader, PAGE))
+
+
+def test_a_region_is_that_of_the_library(server, rpc, reader):
+    expected = library(reader, PAGE, region=(0, 0, 900, 60))
+    assert 0 < len(expected.text) < len(library(reader, PAGE).text)
+    assert server.read(PAGE, region="0,0,900,60").json() == json.loads(expected.to_json())
+    assert rpc("Read", file=PAGE, region="0,0,900,60").pages[0].text == expected.text
+    assert "X,Y,W,H" in server.read(PAGE, region="1,2,3").json()["error"]["message"]
+
+
+def test_only_the_same_lexicon_is_parsed_once():
+    first, same, other = (
+        ReadRequest(lexicon="\n".join(words)).reading().decoding.lexicon for words in ("ab", "ab", "ac")
+    )
+    assert first is same and list(other) == ["a", "c"]
 
 
 def test_an_encrypted_pdf_asks_for_its_password(server):

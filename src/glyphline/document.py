@@ -8,12 +8,15 @@ from pathlib import Path
 
 from PIL import Image
 
-from glyphline.core.result import Page
+from glyphline.core.result import Page, shortened
 
 
 @dataclass(frozen=True, slots=True)
 class Document:
     pages: tuple[Page, ...]
+
+    def __repr__(self) -> str:
+        return f"<Document of {len(self.pages)} page{'s' * (len(self.pages) != 1)}, {shortened(self.text)}>"
 
     @property
     def text(self) -> str:
@@ -21,7 +24,7 @@ class Document:
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Document":
-        """From a `jsonl` file. A bad row raises DataError, which names the file and the line."""
+        """From a `jsonl` or `json` file. Raises DataError, which names the file and the place."""
         from glyphline.outputs import jsonl
 
         return cls(tuple(jsonl.load(Path(path))))
@@ -38,6 +41,9 @@ class Document:
 
     def to_layout(self) -> str:
         return self._rendered("layout").decode()
+
+    def to_json(self) -> str:
+        return self._rendered("json").decode()
 
     def to_jsonl(self) -> str:
         return self._rendered("jsonl").decode()

@@ -3,20 +3,23 @@
 import os
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from glyphline.core.errors import ChangedError, InputError, failing_alone
-from glyphline.core.result import NO_MATCH, Line, Page, Quad
+from glyphline.core.geometry import as_tuples, clipped
+from glyphline.core.result import NO_MATCH, Box, Line, Page, Quad
 from glyphline.document import Document
 from glyphline.inputs.memory import keeping_room
 from glyphline.inputs.opening import open_pages
 from glyphline.inputs.origin import Origin, Source
 from glyphline.inputs.page import PendingPage
+from glyphline.inputs.region import Region
 from glyphline.models.devices import Device
-from glyphline.models.store import find_model
+from glyphline.models.store import find_model, lasting_name
+from glyphline.options import ReaderOptions, ReadOptions
 from glyphline.pipeline.debug import save_stages
 from glyphline.pipeline.networks import load_networks, load_recognizer
 from glyphline.pipeline.page import read_line, read_page
@@ -25,19 +28,17 @@ from glyphline.pipeline.trace import Trace
 from glyphline.workers.threads import Workers, allowed_cores
 
 if TYPE_CHECKING:
-    from glyphline.decoding.options import Decoding
     from glyphline.pipeline.search import Searcher
 
 
-class _Options(NamedTuple):
-    single_line: bool
-    debug: Path | None
-    detector_threads: int
+class _Call(NamedTuple):
+    options: ReadOptions
     searcher: "Searcher | None"
+    detector_threads: int = 1
 
 
 class Reader:
-    """Load once and reuse. One reader may be called from many threads.
+    """Load once and reuse. One reader may be called from many threads, and pickled into other processes.
 
     The recognisers of the `ensemble` models read each line too, and all vote on its text.
     """
@@ -56,108 +57,126 @@ class Reader:
             raise TypeError("ensemble takes a list of models")
         self.device = Device.named(device)
         self.model = find_model(model)
-        others = [find_model(other) for other in ensemble]
-        self._needs_colour = any(one.needs_colour for one in (self.model, *others))
+        self.ensemble = [find_model(other) for other in ensemble]
+        self._needs_colour = any(one.needs_colour for one in (self.model, *self.ensemble))
         self.threads = threads or allowed_cores()
         self._workers = Workers(self.threads)
         self._networks = load_networks(self.model, self.device)
-        self._others = [load_recognizer(other, self.device) for other in others]
+        self._others = [load_recognizer(other, self.device) for other in self.ensemble]
+        others = tuple(map(lasting_name, ensemble, self.ensemble))
+        self._options = ReaderOptions(lasting_name(model, self.model), threads, self.device, others)
+        self._identity = os.urandom(16)
 
-    def read(
-        self,
-        source: Source,
-        *,
-        single_line: bool = False,
-        pages: Container[int] | None = None,
-        password: str | None = None,
-        redo: bool = False,
-        force_ocr: bool = False,
-        debug: str | os.PathLike[str] | None = None,
-        decoding: "Decoding | None" = None,
-    ) -> Document:
-        """Read a path, bytes, a stream, a PIL image or an RGB array. `read_pages` explains the options."""
-        found = self.read_pages(
-            [source],
-            single_line=single_line,
-            pages=pages,
-            password=password,
-            redo=redo,
-            force_ocr=force_ocr,
-            debug=debug,
-            decoding=decoding,
-        )
-        return Document(tuple(found))
+    @classmethod
+    def of(cls, options: ReaderOptions) -> "Reader":
+        return cls(options.model, options.threads, options.device, ensemble=options.ensemble)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickled, (self._options, self._identity)
+
+    def __repr__(self) -> str:
+        return f"<Reader of {self._options.model!r} on {self.device}, threads={self.threads}>"
+
+    def read(self, source: Source, options: ReadOptions | None = None, **changes: Any) -> Document:
+        """The pages of a path, bytes, a stream, a PIL image or an RGB array. Raises InputError.
+
+        The keywords are the fields of `ReadOptions`.
+        """
+        options = replace(options or ReadOptions(), **changes)
+        return Document(tuple(self.read_pages([options.origin(source)], options=options)))
 
     def read_pages(
         self,
         sources: Iterable[Source | Origin],
+        options: ReadOptions | None = None,
         *,
-        single_line: bool = False,
-        pages: Container[int] | None = None,
-        password: str | None = None,
-        redo: bool = False,
-        force_ocr: bool = False,
-        debug: str | os.PathLike[str] | None = None,
-        decoding: "Decoding | None" = None,
         on_error: Callable[[InputError], None] | None = None,
+        **changes: Any,
     ) -> Iterator[Page]:
         """The pages of many sources, in order, read several at a time.
 
-        `single_line` takes each image for one line. `pages` are the numbers, from 1, of the pages to read
-        of each source. `password` opens PDFs, `redo` sets their old OCR layer aside, and `force_ocr` all
-        their own text. `debug` is a folder for what each stage saw. `decoding` searches with what is known
-        of the text, in place of reading greedily. A source or page that cannot be read raises InputError
-        or, given `on_error`, is passed to it and skipped.
+        A source or page that cannot be read raises InputError or, given `on_error`, is passed to it and
+        skipped. The other keywords are the fields of `ReadOptions`.
         """
         if isinstance(sources, str | bytes):
             raise TypeError("read_pages takes a list of sources; use read for one")
-        searcher = None
-        if decoding or self._others:
-            from glyphline.pipeline.search import Searcher
-
-            searcher = Searcher(decoding, [self._networks.recognizer, *self._others])
-        origins = (Origin.of(source, password, redo, force_ocr) for source in sources)
-        colour = self._needs_colour or single_line
-        pending = ((origin, page) for origin in origins for page in open_pages(origin, colour, pages))
+        call = self._call(replace(options or ReadOptions(), **changes))
+        origins = (call.options.origin(source, index) for index, source in enumerate(sources))
+        pending = ((origin, page) for origin in origins for page in self._open(origin, call.options))
         first = list(islice(pending, 2))
-        # A lone page has the cores to itself, so its detection is spread over them too.
-        options = _Options(
-            single_line, Path(debug) if debug else None, self.threads if len(first) == 1 else 1, searcher
-        )
-        read = partial(self._read_or_fail_page, options)
-        changes: set[str] = set()  # Every page in flight meets the same one.
+        if len(first) == 1:  # A lone page has the cores to itself, so its detection is spread over them too.
+            call = call._replace(detector_threads=self.threads)
+        read = partial(self._read_or_fail_page, call)
+        changed: set[str] = set()  # Every page in flight meets the same change.
         for future in self._workers.in_order(partial(read, *job) for job in chain(first, pending)):
             try:
                 yield future.result()
             except InputError as error:
                 if on_error is None:
                     raise
-                if str(error) not in changes:
+                if str(error) not in changed:
                     on_error(error)
                 if isinstance(error, ChangedError):
-                    changes.add(str(error))
+                    changed.add(str(error))
 
-    def _read_or_fail_page(self, options: _Options, origin: Origin, pending: PendingPage) -> Page:
-        with failing_alone(f"{origin.name}: page {pending.number}"):
-            return self._read_page(options, origin, pending)
+    def detect(
+        self,
+        source: Source,
+        *,
+        pages: Container[int] | None = None,
+        region: Region | None = None,
+        password: str | None = None,
+    ) -> list[Box]:
+        """The boxes of a source's lines, unread: by page, and from top to bottom. Raises InputError."""
+        options = ReadOptions(pages=pages, region=region, password=password, force_ocr=True)
+        origin, boxes = options.origin(source), []
+        for pending in self._open(origin, options):
+            name = f"{origin.name}: page {pending.number}"
+            with failing_alone(name), keeping_room():
+                part, corner = pending.load().part(options.region, name)
+                found = self._networks.detector.detect(part.pixels, self.threads)
+            quads = (clipped(quad, part.pixels.shape) + corner for quad in (*found.quads, *found.headlines))
+            boxes += [Box(as_tuples(quad), pending.number) for quad in quads]
+        return sorted(boxes, key=lambda box: (box.page, box.bbox[1], box.bbox[0]))
+
+    def _call(self, options: ReadOptions) -> _Call:
+        if not (options.decoding or self._others):
+            return _Call(options, None)
+        from glyphline.pipeline.search import Searcher
+
+        return _Call(options, Searcher(options.decoding, [self._networks.recognizer, *self._others]))
+
+    def _open(self, origin: Origin, options: ReadOptions) -> Iterator[PendingPage]:
+        return open_pages(origin, self._needs_colour or options.single_line, options.pages)
+
+    def _read_or_fail_page(self, call: _Call, origin: Origin, pending: PendingPage) -> Page:
+        try:
+            with failing_alone(f"{origin.name}: page {pending.number}"):
+                return self._read_page(call, origin, pending)
+        except InputError as error:
+            error.source_index, error.page_number = origin.index, pending.number or None
+            raise
 
     @keeping_room()
-    def _read_page(self, options: _Options, origin: Origin, pending: PendingPage) -> Page:
-        loaded = pending.load()
+    def _read_page(self, call: _Call, origin: Origin, pending: PendingPage) -> Page:
+        options, loaded = call.options, pending.load()
+        height, width = loaded.pixels.shape[:2]
+        loaded, corner = loaded.part(options.region, f"{origin.name}: page {pending.number}")
         trace = Trace()
         if options.single_line:
             text = read_line(loaded, self._networks.recognizer, trace)
         else:
-            text = read_page(loaded, self._networks, self._workers, trace, options.detector_threads)
+            text = read_page(loaded, self._networks, self._workers, trace, call.detector_threads)
         if options.debug:
-            save_stages(options.debug, f"{Path(origin.name).name}-page{pending.number}", loaded.pixels, trace)
-        height, width = loaded.pixels.shape[:2]
+            name = f"{Path(origin.name).name}-page{pending.number}"
+            save_stages(Path(options.debug), name, loaded.pixels, trace)
+        size = loaded.pixels.shape[1], loaded.pixels.shape[0]
         page = Page(
-            origin.name, pending.number, width, height, text.lines, text.angle, loaded.dpi, text.notes, origin
+            origin.name, pending.number, *size, text.lines, text.angle, loaded.dpi, text.notes, origin
         )
-        if options.searcher:
-            return self._searched(page, text.readings, options.searcher, options.single_line)
-        return page
+        if call.searcher:
+            page = self._searched(page, text.readings, call.searcher, options.single_line)
+        return _on_whole_page(page, corner, width, height) if options.region else page
 
     def _searched(
         self, page: Page, readings: dict[tuple[str, Quad], Reading], searcher: "Searcher", single_line: bool
@@ -179,3 +198,15 @@ class Reader:
         unmatched = tuple(line for line, is_result in every if not is_result)
         notes = (*page.notes, NO_MATCH) if searcher.decoding.is_constrained and not lines else page.notes
         return replace(page, lines=lines, unmatched=unmatched, notes=notes)
+
+
+def _on_whole_page(part: Page, corner: tuple[int, int], width: int, height: int) -> Page:
+    lines = tuple(line.moved(*corner) for line in part.lines)
+    unmatched = tuple(line.moved(*corner) for line in part.unmatched)
+    return replace(part, width=width, height=height, lines=lines, unmatched=unmatched)
+
+
+@lru_cache(2)
+def _unpickled(options: ReaderOptions, identity: bytes) -> Reader:
+    """A process pool sends its reader with every task, and the networks should load only once."""
+    return Reader.of(options)

@@ -3,10 +3,16 @@
 import hashlib
 import os
 import sys
+from collections.abc import Iterable
+from dataclasses import fields
 from pathlib import Path
 
 from glyphline.core.version import __version__
+from glyphline.decoding import Decoding, LanguageModel, Lexicon
 from glyphline.models.manifest import Model
+from glyphline.options import ReadOptions
+
+_NOT_LISTED = ("redo", "single_line", "pages", "password", "debug")  # The last three change no page's result.
 
 
 def stamp_of(path: Path) -> str:
@@ -42,8 +48,32 @@ def digest_of(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()[:32]
 
 
-def digest_of_engine(model: Model) -> str:
-    return digest_of_values(__version__, [digest_of(file) for file in model.files])
+def digest_of_engine(models: Iterable[Model]) -> str:
+    """Of the reader's own model, then those of its ensemble."""
+    return digest_of_values(__version__, *([digest_of(file) for file in model.files] for model in models))
+
+
+def deciding_values(options: ReadOptions) -> list[object]:
+    """What of the options decides a page's result.
+
+    An option adds nothing while it has its default, so that a new one outdates no stored digest.
+    """
+    values: list[object] = [options.redo, options.single_line]
+    for name in (field.name for field in fields(options) if field.name not in _NOT_LISTED):
+        if (value := getattr(options, name)) != getattr(ReadOptions(), name):
+            values.append(name if value is True else (name, _lasting(value)))
+    return values
+
+
+def _lasting(value: object) -> object:
+    """The value in a form whose `repr` is the same in every run."""
+    if isinstance(value, Decoding):
+        return [(field.name, _lasting(getattr(value, field.name))) for field in fields(value) if field.init]
+    if isinstance(value, Lexicon):
+        return digest_of_values(*value)
+    if isinstance(value, LanguageModel):
+        return digest_of_values(*value.counts.items())
+    return value.__qualname__ if callable(value) else value
 
 
 def digest_of_name(path: Path) -> str:

@@ -3,26 +3,37 @@
 import errno
 import sys
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
-from glyphline.batch.digests import digest_of_name, digest_of_values
+from glyphline.batch.digests import deciding_values, digest_of_name, digest_of_values
 from glyphline.core.errors import GlyphlineError
+from glyphline.inputs.limits import MAX_PAGES
+from glyphline.models.devices import Device
+from glyphline.options import ReaderOptions, ReadOptions
 from glyphline.outputs import Format
+from glyphline.workers.runs import runs_of
 
 
 @dataclass(frozen=True)
 class Job:
     folder: Path  # Absolute, as is a model's folder: workers on other nodes start elsewhere.
     formats: tuple[Format, ...]
-    model: str
+    reader: ReaderOptions
     engine: str  # From `digest_of_engine`.
-    pages: tuple[range, ...] | None = None  # In order and without overlaps.
-    password: str | None = field(default=None, repr=False)
-    redo: bool = False
-    force_ocr: bool = False
-    single_line: bool = False
+    options: ReadOptions = field(default_factory=ReadOptions)
     timeout: float = 300.0
-    device: str = "cpu"
+
+    @cached_property
+    def pages(self) -> tuple[range, ...] | None:
+        """The chosen ones, in order and without overlaps."""
+        chosen = self.options.pages
+        return None if chosen is None else tuple(runs_of(n for n in range(1, MAX_PAGES + 1) if n in chosen))
+
+    @cached_property
+    def _settings(self) -> list[object]:
+        device = self.reader.device
+        return deciding_values(self.options) + [device.value] * (device is not Device.cpu)
 
     @property
     def home(self) -> Path:
@@ -47,8 +58,7 @@ class Job:
 
     def reading(self, content: str) -> str:
         """Stands for all that decides a page's result, given the digest of its file."""
-        forced = ["force_ocr"] if self.force_ocr else []  # Stored digests without it stay valid.
-        return digest_of_values(content, self.engine, self.redo, self.single_line, *forced)
+        return digest_of_values(content, self.engine, *self._settings)
 
     def recipe(self, content: str) -> str:
         """Stands for all that decides an output."""

@@ -2,10 +2,8 @@
 
 import asyncio
 import shutil
-from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from itertools import groupby
 from pathlib import Path
 from uuid import uuid4
 
@@ -20,6 +18,7 @@ from glyphline.core.errors import InputError, describe
 from glyphline.inputs.folders import PassedOver
 from glyphline.outputs import Format
 from glyphline.workers.pool import Lease, Pool
+from glyphline.workers.runs import runs_of, shortening
 
 
 def run_batch(inputs: Sequence[str], job: Job, pool: Pool) -> Report:
@@ -40,12 +39,6 @@ def run_batch(inputs: Sequence[str], job: Job, pool: Pool) -> Report:
             raise full_disk(job) from error
         raise
     return report
-
-
-def runs_of(numbers: Iterable[int]) -> list[range]:
-    """Rising numbers, as ranges without gaps."""
-    groups = (list(group) for _, group in groupby(enumerate(numbers), key=lambda pair: pair[1] - pair[0]))
-    return [range(group[0][1], group[-1][1] + 1) for group in groups]
 
 
 def _clear_unfinished(job: Job) -> None:
@@ -168,31 +161,33 @@ class _Runner:
         return True
 
     async def _keep_pages(self, task: _Task, stamp: str, runs: list[range], kept: Path) -> bool:
-        """Spread the missing pages over the workers, in ever shorter runs so that all finish together."""
-        left = deque(runs_of(n for run in runs for n in run if not kept_page(kept, n).exists()))
+        """Spread the missing pages over the workers. True if none is missing any more."""
+        left = runs_of(n for run in runs for n in run if not kept_page(kept, n).exists())
         count = sum(map(len, left))
         self._advance(task, sum(map(len, runs)) - count, read=False)
         self._pool.grow(count)
         earlier = len(task.problems)
+        lost: dict[int, str] = {}
 
         async def read(lease: Lease, run: range) -> None:
             with lease, task.failing_alone():
                 while run and len(task.problems) == earlier:
                     arguments = (task.source, stamp, run, kept)
-                    await lease.run(
+                    if cause := await lease.run(
                         Steps.keep_page, *arguments, doing=f"page {run[0]}", seconds=self._job.timeout
-                    )
-                    self._advance(task, 1, read=True)
+                    ):
+                        lost[run[0]] = cause
+                    self._advance(task, 1, read=not cause)
                     run = run[1:]
 
         async with asyncio.TaskGroup() as group:
-            while left and len(task.problems) == earlier:
-                run, share = left.popleft(), max(1, count // (2 * self._pool.size))
-                if run[share:]:
-                    left.appendleft(run[share:])
-                count -= len(run[:share])
-                group.create_task(read(Lease(self._pool, await self._pool.take()), run[:share]))
+            for run in shortening(left, self._pool.size):
+                if len(task.problems) > earlier:
+                    break
+                group.create_task(read(Lease(self._pool, await self._pool.take()), run))
         del task.problems[earlier + 1 :]  # Several workers may have met the same fault.
+        for cause in dict.fromkeys(lost[number] for number in sorted(lost)):
+            task.fail(cause)
         return len(task.problems) == earlier
 
     async def _write(

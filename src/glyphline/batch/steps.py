@@ -11,7 +11,7 @@ import cv2
 from glyphline import outputs
 from glyphline.batch.digests import digest_of, digest_of_engine, lasting_stamp_of, stamp_of
 from glyphline.batch.job import Job, Source, full_disk, is_full_disk
-from glyphline.core.errors import DataError, GlyphlineError, InputError, describe
+from glyphline.core.errors import ChangedError, DataError, GlyphlineError, InputError, describe
 from glyphline.core.files import read_text, write_text
 from glyphline.core.result import Page
 from glyphline.inputs.opening import page_count
@@ -55,9 +55,12 @@ class Steps:
                 f"{job.folder}: a worker cannot see it; every node must share it at this path"
             )
         cv2.setNumThreads(1)
-        self._reader = Reader(job.model, threads=1, device=job.device)
-        if digest_of_engine(self._reader.model) != job.engine:
-            raise GlyphlineError(f"{job.model}: a worker has another version of this model or of Glyphline")
+        self._reader = Reader.of(job.reader)
+        if digest_of_engine([self._reader.model, *self._reader.ensemble]) != job.engine:
+            raise GlyphlineError(
+                f"{job.reader.model}: a worker has another version of this model or of Glyphline"
+            )
+        list(self._reader.read_pages([], options=job.options))  # Refuses impossible constraints.
 
     def answer(self) -> None:
         """Shows that the worker is alive."""
@@ -73,18 +76,27 @@ class Steps:
                 refusals[Format.pdf] = str(error)
         return Survey(stamp, lasting_stamp, digest_of(source.path), pages, refusals)
 
-    def keep_page(self, source: Source, stamp: str, run: range, kept: Path) -> None:
-        """Read the first page of `run` into the folder `kept`. The file stays open for the rest of them."""
+    def keep_page(self, source: Source, stamp: str, run: range, kept: Path) -> str | None:
+        """Why the first page of `run` is lost, or None once it is in the folder `kept`.
+
+        The file stays open for the rest of them. A fault of the whole file is raised.
+        """
         if self._position != (source, stamp, run):
             self._pages = self._read(source, run)
         self._position = None
-        page = next(self._pages)
+        try:
+            page = next(self._pages)
+        except InputError as error:
+            if error.page_number is None or isinstance(error, ChangedError):
+                raise
+            return str(error)
         _check_unchanged(source, stamp)
         write_text(kept_page(kept, run[0]), json.dumps(page_object(page)))
         if len(run) > 1:
             self._position = (source, stamp, run[1:])
         else:
             self._pages = iter(())
+        return None
 
     def write(
         self, source: Source, stamp: str, runs: list[range], kept: Path | None, paths: dict[Format, Path]
@@ -107,19 +119,10 @@ class Steps:
         return {format: digest_of(path) for format, path in paths.items()}, lines
 
     def _origin(self, source: Source) -> Origin:
-        job = self._job
-        return replace(Origin.of(source.path, job.password, job.redo, job.force_ocr), name=source.name)
+        return replace(self._job.options.origin(source.path), name=source.name)
 
     def _read(self, source: Source, run: range) -> Iterator[Page]:
-        job = self._job
-        return self._reader.read_pages(
-            [source.path],
-            pages=run,
-            single_line=job.single_line,
-            password=job.password,
-            redo=job.redo,
-            force_ocr=job.force_ocr,
-        )
+        return self._reader.read_pages([source.path], options=self._job.options, pages=run)
 
 
 def kept_page(kept: Path, number: int) -> Path:

@@ -11,17 +11,18 @@ import typer
 
 from glyphline.cli import options
 from glyphline.cli.messages import needs_extra
+from glyphline.cli.read_options import check_formats, with_read_options
 from glyphline.core.errors import GlyphlineError
 from glyphline.core.files import check_writable
 from glyphline.core.messages import complain
-from glyphline.inputs.limits import MAX_PAGES
-from glyphline.models import hub
 from glyphline.models.devices import Device
-from glyphline.models.store import find_model, is_embedded
+from glyphline.models.store import find_model, lasting_name
+from glyphline.options import ReaderOptions, ReadOptions
 from glyphline.outputs import Format
 from glyphline.workers.threads import allowed_cores
 
 
+@with_read_options
 def batch(
     inputs: Annotated[
         list[str], typer.Argument(metavar="INPUT...", help="Images, PDFs, or folders of them.")
@@ -31,46 +32,42 @@ def batch(
     ],
     format: Annotated[list[Format] | None, typer.Option(help="May be repeated. Default: text.")] = None,
     model: options.Model = "default",
+    ensemble: options.Ensemble = None,
     threads: options.Threads = None,
     device: options.Device = Device.cpu,
-    pages: options.Pages = None,
-    password: options.Password = None,
-    redo: options.Redo = False,
-    force_ocr: options.ForceOcr = False,
-    single_line: options.SingleLine = False,
     timeout: Annotated[
         int, typer.Option(min=1, max=10**6, metavar="SECONDS", help="A file fails if a page takes longer.")
     ] = 300,
     ray: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Run on this Ray cluster: HOST:PORT, or `auto`.")
     ] = None,
+    *,
+    reading: ReadOptions,
 ) -> None:
     """Read many files into a folder. Run it again to do only what is left."""
     from glyphline.batch.digests import digest_of_engine
     from glyphline.batch.job import Job
     from glyphline.batch.local import LocalWorker
-    from glyphline.batch.runner import run_batch, runs_of
+    from glyphline.batch.runner import run_batch
     from glyphline.workers.pool import Pool
 
-    numbers = options.page_numbers(pages)
+    formats = tuple(dict.fromkeys(format or [Format.text]))
+    check_formats(reading, formats)
     if ray is not None:
         _check_ray_address(ray)
     if output.exists() and not output.is_dir():
         raise GlyphlineError(f"{output}: -o takes a folder, not a file")
     check_writable(output, into=True)
-    found = find_model(model)
+    names = [model, *(ensemble or ())]
+    models = list(map(find_model, names))
+    first, *others = map(lasting_name, names, models)
     job = Job(
         folder=output.resolve(),
-        formats=tuple(dict.fromkeys(format or [Format.text])),
-        model=model if is_embedded(model) or model in hub.PRESETS else str(found.folder),
-        engine=digest_of_engine(found),
-        pages=tuple(runs_of(n for n in range(1, MAX_PAGES + 1) if n in numbers)) if numbers else None,
-        password=password,
-        redo=redo,
-        force_ocr=force_ocr,
-        single_line=single_line,
+        formats=formats,
+        reader=ReaderOptions(first, 1, device, tuple(others)),
+        engine=digest_of_engine(models),
+        options=reading,
         timeout=timeout,
-        device=device.value,
     )
     with ExitStack() as stack:
         if ray is None:

@@ -14,7 +14,8 @@ from glyphline.core.messages import complain
 from glyphline.inputs.limits import MAX_PAGE_PIXELS, MAX_PAGES
 from glyphline.models.devices import Device
 from glyphline.models.store import find_model
-from glyphline.serve.settings import Limits, Reading, Settings
+from glyphline.options import ReaderOptions
+from glyphline.serve.settings import Limits, Settings
 from glyphline.workers.threads import allowed_cores
 
 _MOST_DEFAULT_WORKERS = 8
@@ -38,9 +39,7 @@ def serve(
         ),
     ] = None,
     model: options.Model = "default",
-    ensemble: Annotated[
-        list[str] | None, typer.Option(metavar="MODEL", help="Let this model vote too; repeatable.")
-    ] = None,
+    ensemble: options.Ensemble = None,
     device: options.Device = Device.cpu,
     threads: options.Threads = None,
     workers: Annotated[
@@ -78,7 +77,7 @@ def serve(
         tls=(tls_cert, tls_key) if tls_cert and tls_key else None,
         data=(data or _default_data()).expanduser().absolute(),
         workers=workers,
-        reading=Reading(model, math.ceil(threads / workers), device, tuple(ensemble or ())),
+        reader=ReaderOptions(model, math.ceil(threads / workers), device, tuple(ensemble or ())),
         limits=Limits(max_upload, max_megapixels, max_pages, queue, page_timeout, request_timeout),
     )
     asyncio.run(server.serve(settings, complain))

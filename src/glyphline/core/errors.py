@@ -16,6 +16,9 @@ class GlyphlineError(Exception):
 class InputError(GlyphlineError):
     """An image that is missing, damaged, too large or not an image."""
 
+    source_index: int | None = None  # From `read_pages`: the source's place in the list, from 0.
+    page_number: int | None = None  # From reading: the page that failed, if the file itself could be opened.
+
 
 class ChangedError(InputError):
     """A file that was replaced, rewritten or removed after its reading began."""

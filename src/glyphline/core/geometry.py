@@ -9,6 +9,8 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
+from glyphline.core.result import Quad
+
 _MOST_COMPARED = 2**16  # Pairs at once.
 
 Polygons = Sequence[np.ndarray] | np.ndarray
@@ -38,6 +40,12 @@ def as_quad(points: np.ndarray) -> np.ndarray:
         return points
     (x, y), (width, height), degrees = cv2.minAreaRect(points)
     return rotated_rectangle(x, y, width, height, degrees)
+
+
+def as_tuples(quad: np.ndarray) -> Quad:
+    """As a result holds it, to a tenth of a pixel."""
+    a, b, c, d = ((round(x, 1), round(y, 1)) for x, y in quad.tolist())
+    return a, b, c, d
 
 
 def size(quad: np.ndarray) -> tuple[float, float]:

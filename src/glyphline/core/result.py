@@ -1,26 +1,49 @@
 """The result, as plain data: a page has lines, and a line has words."""
 
-from dataclasses import InitVar, dataclass
+from dataclasses import InitVar, dataclass, replace
 from itertools import groupby, pairwise
 from typing import Any, Protocol, Self
 
 Point = tuple[float, float]
 Quad = tuple[Point, Point, Point, Point]  # Clockwise from the text's own top left, in the page's pixels.
 NO_MATCH = "no match"  # The note of a page on which nothing meets the constraints.
+_SHOWN_CHARACTERS = 40
+
+
+class _Placed:
+    __slots__ = ()
+    quad: Quad
+
+    @property
+    def bbox(self) -> tuple[float, float, float, float]:
+        """The left, top, right and bottom of the upright box around `quad`."""
+        xs, ys = zip(*self.quad, strict=True)
+        return min(xs), min(ys), max(xs), max(ys)
 
 
 @dataclass(frozen=True, slots=True)
-class Character:
+class Box(_Placed):
+    """Text that was found and not read."""
+
+    quad: Quad
+    page: int = 1
+
+
+@dataclass(frozen=True, slots=True)
+class Character(_Placed):
     text: str
     quad: Quad
 
 
 @dataclass(frozen=True, slots=True)
-class Word:
+class Word(_Placed):
     text: str
     confidence: float  # The chance that the whole word is right.
     quad: Quad
     cuts: tuple[float, ...] = ()  # Its characters' edges in the text's order, as fractions of its width.
+
+    def __repr__(self) -> str:
+        return f"<Word {self.text!r}, confidence {self.confidence:.2f}, bbox {self.bbox}>"
 
     @property
     def characters(self) -> tuple[Character, ...]:
@@ -42,7 +65,7 @@ class Alternative:
 
 
 @dataclass(frozen=True, slots=True)
-class Line:
+class Line(_Placed):
     text: str
     confidence: float  # The mean of its characters' probabilities.
     quad: Quad
@@ -53,10 +76,20 @@ class Line:
     vertical: bool = False  # Upright characters, one below another.
     alternatives: tuple[Alternative, ...] = ()  # The n best readings, if asked for. `text` is the first.
 
+    def __repr__(self) -> str:
+        return f"<Line {shortened(self.text)}, confidence {self.confidence:.2f}, bbox {self.bbox}>"
+
+    def moved(self, x: float, y: float) -> "Line":
+        words = tuple(replace(word, quad=_moved(word.quad, x, y)) for word in self.words)
+        return replace(self, quad=_moved(self.quad, x, y), words=words)
+
 
 @dataclass(frozen=True, slots=True)
 class Paragraph:
     lines: tuple[Line, ...]
+
+    def __repr__(self) -> str:
+        return f"<Paragraph {shortened(self.text)}>"
 
     @property
     def text(self) -> str:
@@ -66,6 +99,9 @@ class Paragraph:
 
 class Reopenable(Protocol):
     """The way back to a page's input, for the outputs that show its pixels."""
+
+    @property
+    def index(self) -> int | None: ...
 
     def portable(self) -> Self:
         """The same, with nothing that is large or secret."""
@@ -97,6 +133,17 @@ class Page:
     def __deepcopy__(self, _: object) -> Self:
         return self  # Nothing in it can change, and a copy made as a pickle is would lose its input.
 
+    def __repr__(self) -> str:
+        return (
+            f"<Page {self.number} of {self.source!r}, {self.width} x {self.height}, {shortened(self.text)}>"
+        )
+
+    @property
+    def source_index(self) -> int | None:
+        """The place of its source, from 0, in the list that `read_pages` was given."""
+        origin = vars(self)["origin"]
+        return origin and origin.index
+
     @property
     def no_match(self) -> bool:
         return NO_MATCH in self.notes
@@ -109,6 +156,16 @@ class Page:
     @property
     def text(self) -> str:
         return Paragraph(self.lines).text
+
+
+def shortened(text: str) -> str:
+    """The start of a text, quoted, for a `repr`."""
+    return repr(text if len(text) <= _SHOWN_CHARACTERS else text[:_SHOWN_CHARACTERS] + "…")
+
+
+def _moved(quad: Quad, x: float, y: float) -> Quad:
+    a, b, c, d = ((round(across + x, 1), round(down + y, 1)) for across, down in quad)
+    return a, b, c, d
 
 
 def _along(start: Point, end: Point, fraction: float) -> Point:

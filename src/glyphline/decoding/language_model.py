@@ -27,13 +27,16 @@ class LanguageModel:
     """Made by `build` or `load`."""
 
     def __init__(self, counts: Mapping[str, int]) -> None:
-        self._counts = counts
+        self.counts = counts
         self.order = max(map(len, counts))
         self._contexts: dict[str, tuple[int, int]] = {}  # How often each was followed, and by how many kinds.
         for gram, count in counts.items():
             total, kinds = self._contexts.get(gram[:-1], (0, 0))
             self._contexts[gram[:-1]] = total + count, kinds + 1
         self._of_gram = lru_cache(1 << 16)(self._interpolated)
+
+    def __reduce__(self) -> tuple[type["LanguageModel"], tuple[Mapping[str, int]]]:
+        return LanguageModel, (self.counts,)
 
     @classmethod
     def build(cls, lines: Iterable[str], order: int = 6) -> "LanguageModel":
@@ -76,7 +79,7 @@ class LanguageModel:
         return cls(counts)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        content = {"kind": _KIND, "version": LANGUAGE_MODEL_VERSION, "counts": self._counts}
+        content = {"kind": _KIND, "version": LANGUAGE_MODEL_VERSION, "counts": self.counts}
         write_text(Path(path), json.dumps(content, ensure_ascii=False, separators=(",", ":")) + "\n")
 
     def log_probability(self, text: str) -> float:
@@ -84,10 +87,10 @@ class LanguageModel:
         return self._of_gram(f" {text[-self.order :]}"[-self.order :])
 
     def _interpolated(self, gram: str) -> float:
-        probability = self._counts.get(gram[-1], 0) / self._contexts[""][0]
+        probability = self.counts.get(gram[-1], 0) / self._contexts[""][0]
         for start in reversed(range(len(gram) - 1)):
             if not (context := self._contexts.get(gram[start:-1])):
                 break
             total, kinds = context
-            probability = (self._counts.get(gram[start:], 0) + kinds * probability) / (total + kinds)
+            probability = (self.counts.get(gram[start:], 0) + kinds * probability) / (total + kinds)
         return math.log(max(probability, _LEAST_PROBABILITY))

@@ -5,7 +5,8 @@ import io
 import os
 import re
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 
 from glyphline.core.errors import DataError
@@ -46,6 +47,9 @@ class Lexicon:
             if "\t" in row:
                 raise DataError(f"{name}:{number}: a tab; a lexicon has one entry a line and no columns")
         return cls(map(_unquoted, rows), name)
+
+    def __iter__(self) -> Iterator[str]:
+        return chain.from_iterable(self._spellings.values())
 
     def __len__(self) -> int:
         return len(self._keys)

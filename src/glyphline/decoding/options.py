@@ -4,9 +4,10 @@ import math
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 from glyphline.core.errors import DataError
+from glyphline.decoding import check_digits
 from glyphline.decoding.language_model import LanguageModel
 from glyphline.decoding.lexicon import Lexicon
 from glyphline.decoding.pattern import Pattern
@@ -59,3 +60,10 @@ class Decoding:
     @property
     def is_constrained(self) -> bool:
         return bool(self.allow or self.lexicon or self.pattern or self.validator)
+
+    @classmethod
+    def of(cls, *, validator: str | None = None, **settings: Any) -> "Decoding | None":
+        """From a command's or a request's settings, None where not given. With none, reading is greedy."""
+        settings["validator"] = validator and getattr(check_digits, validator)
+        given = {name: value for name, value in settings.items() if value not in (None, [], ())}
+        return cls(**given) if given else None

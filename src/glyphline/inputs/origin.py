@@ -17,6 +17,7 @@ from glyphline.core.result import Page
 from glyphline.inputs.guard import guarded
 from glyphline.inputs.limits import check_bytes, check_pixels
 from glyphline.inputs.pixels import orientation_of
+from glyphline.inputs.region import Region
 
 Source = str | os.PathLike[str] | bytes | bytearray | memoryview | BinaryIO | Image.Image | np.ndarray
 
@@ -32,6 +33,8 @@ class Origin:
     problem: str | None = None  # Why there is no content. It is raised in this input's turn among the others.
     force_ocr: bool = False  # Read a PDF's pixels, and ignore all of its own text.
     stamp: tuple[int, ...] | None = field(default=None, repr=False)  # Of a file, when it was handed over.
+    region: Region | None = None
+    index: int | None = None  # Its place in a list of sources, from 0.
 
     @classmethod
     def of(
@@ -40,25 +43,29 @@ class Origin:
         password: str | None = None,
         redo: bool = False,
         force_ocr: bool = False,
+        region: Region | None = None,
+        index: int | None = None,
     ) -> "Origin":
         """Files stay on disk. The rest is copied: a pipe is read once, and a caller may refill a buffer."""
         if isinstance(source, Origin):
-            return replace(source, password=password, redo=redo, force_ocr=force_ocr)
-        name = _name_of(source)
+            return replace(
+                source, password=password, redo=redo, force_ocr=force_ocr, region=region, index=index
+            )
+        name = _name_of(source, index)
         try:
             with guarded(name):
                 content = _content_of(name, source)
                 stamp = _stamp(content) if isinstance(content, Path) else None
-                return cls(name, content, password, redo, force_ocr=force_ocr, stamp=stamp)
+                return cls(name, content, password, redo, None, force_ocr, stamp, region, index)
         except InputError as error:
-            return cls(name, b"", problem=str(error))
+            return cls(name, b"", problem=str(error), index=index)
 
     def portable(self) -> "Origin":
         """What a pickled page keeps: a file's path, but no password, and no content that is in memory."""
         if isinstance(self.content, Path):
             return replace(self, password=None)
         problem = f"{self.name}: a pickled page lacks its input; write this format where the page was read"
-        return Origin(self.name, b"", problem=problem)
+        return Origin(self.name, b"", problem=problem, index=self.index)
 
     def open(self) -> BinaryIO:
         """A new stream over the file or the bytes."""
@@ -94,7 +101,7 @@ def _stamp(path: Path) -> tuple[int, ...]:
     )
 
 
-def _name_of(source: Source) -> str:
+def _name_of(source: Source, index: int | None) -> str:
     if isinstance(source, str | os.PathLike):
         return os.fsdecode(source)
     kind = type(source).__name__
@@ -105,7 +112,9 @@ def _name_of(source: Source) -> str:
     ):
         raise TypeError(f"expected a path, bytes, a binary stream, a PIL image or a NumPy array, not {kind}")
     name = getattr(source, "filename", None) or getattr(source, "name", None)
-    return name if isinstance(name, str) else f"<{kind}>"
+    if isinstance(name, str):
+        return name
+    return f"<{kind}>" if index is None else f"<{kind} {index}>"
 
 
 def _content_of(name: str, source: Source) -> Path | bytes | Image.Image | np.ndarray:

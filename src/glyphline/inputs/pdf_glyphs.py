@@ -1,6 +1,6 @@
 """A character of a PDF's own text, and how it is set."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from typing import TYPE_CHECKING
 
@@ -51,6 +51,13 @@ class Glyph:
     def centre(self) -> complex:
         """On the page."""
         return complex(self.left + self.right, self.top + self.bottom) / 2 * self.direction
+
+    def moved(self, offset: complex) -> "Glyph":
+        """By so much on the page. Its style's baseline stays."""
+        x, y = (offset / self.direction).real, (offset / self.direction).imag
+        return replace(
+            self, left=self.left + x, top=self.top + y, right=self.right + x, bottom=self.bottom + y
+        )
 
 
 def close_up(glyph: Glyph, removed: Glyph) -> None:

@@ -28,6 +28,17 @@ class OwnText:
             mark_scripts(run)
         self._runs = [_words(run) for run in _with_columns(runs)]
 
+    def part(self, corner: tuple[int, int], size: tuple[int, int]) -> "OwnText":
+        """The glyphs whose centres lie in a part of the page, in the pixels of that part."""
+
+        def inside(word: list[Glyph]) -> list[Glyph]:
+            moved = (glyph.moved(-complex(*corner)) for glyph in word)
+            return [glyph for glyph in moved if _is_on_page(glyph, size)]
+
+        part = OwnText([], size)
+        part._runs = [list(filter(None, map(inside, run))) for run in self._runs]
+        return part
+
     def words(self) -> list[list[Glyph]]:
         return [word for run in self._runs for word in run]
 

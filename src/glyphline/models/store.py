@@ -36,6 +36,11 @@ def is_embedded(model: str | os.PathLike[str]) -> bool:
     return model == "default" or not Path(model, MANIFEST_NAME).exists()
 
 
+def lasting_name(name: str | os.PathLike[str], found: Model) -> str:
+    """What finds the same model from any working folder."""
+    return str(name) if is_embedded(name) or name in hub.PRESETS else str(found.folder)
+
+
 def read_manifest(path: Path) -> Manifest:
     try:
         content = json.loads(path.read_bytes())

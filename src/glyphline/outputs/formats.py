@@ -9,6 +9,7 @@ from glyphline.core.errors import GlyphlineError
 class Format(StrEnum):
     text = "text"
     layout = "layout"
+    json = "json"
     jsonl = "jsonl"
     tsv = "tsv"
     hocr = "hocr"

@@ -1,7 +1,8 @@
-"""JSON Lines: one object a page, with all that is needed to load it again."""
+"""JSON and JSON Lines: one object a page, with all that is needed to load it again."""
 
 import json
 import math
+import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
@@ -14,6 +15,7 @@ from glyphline.core.files import read_text
 from glyphline.core.result import Line, Page
 
 JSONL_VERSION = 1
+_START = '{"pages": ['
 _Count = Annotated[int, msgspec.Meta(gt=0)]
 
 
@@ -42,6 +44,14 @@ def page_object(page: Page) -> dict[str, Any]:
 def render(pages: Iterable[Page]) -> Iterator[str]:
     for page in pages:
         yield json.dumps(page_object(page), ensure_ascii=False) + "\n"
+
+
+def render_as_one(pages: Iterable[Page]) -> Iterator[str]:
+    """`{"pages": [...]}`, with a page on each line."""
+    yield _START
+    for count, row in enumerate(render(pages)):
+        yield ("," if count else "") + "\n" + row.removesuffix("\n")
+    yield "\n]}\n"
 
 
 def page_from_object(obj: object) -> Page:
@@ -96,7 +106,27 @@ def _check_line(line: Line, place: str) -> None:
 
 
 def load(path: Path) -> Iterator[Page]:
-    for number, row in enumerate(read_text(path).split("\n"), 1):
+    """Of either form, whatever the file's name."""
+    text = read_text(path)
+    return _load_whole(path, text) if re.match(r'\s*\{\s*"pages"\s*:', text) else _load_rows(path, text)
+
+
+def _load_whole(path: Path, text: str) -> Iterator[Page]:
+    try:
+        objects = json.loads(text)["pages"]
+    except (ValueError, RecursionError) as error:
+        raise DataError(f"{path}: not valid JSON ({error})") from error
+    if not isinstance(objects, list):
+        raise DataError(f'{path}: "pages" must be a list')
+    for index, obj in enumerate(objects):
+        try:
+            yield page_from_object(obj)
+        except DataError as error:
+            raise DataError(f"{path}: pages[{index}]: {error}") from error
+
+
+def _load_rows(path: Path, text: str) -> Iterator[Page]:
+    for number, row in enumerate(text.split("\n"), 1):
         if not row.strip():
             continue
         try:

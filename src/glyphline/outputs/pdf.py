@@ -37,12 +37,18 @@ class _Input:
 
 
 def check_can_write(origin: Origin) -> None:
-    """Refuse a signed PDF. Any other fault of the input is left for reading to report."""
-    is_signed = False
+    """Refuse a PDF that would lose something. Any other fault of it is left for reading to report."""
+    is_signed = loses_text = False
     with suppress(InputError):
         if is_pdf(origin):
+            loses_text = origin.region is not None and (origin.redo or origin.force_ocr)
             with opened_pdf(origin) as (pdf, _), named_damage(origin.name):
                 is_signed = _is_signed(pdf)
+    if loses_text:
+        raise InputError(
+            f"{origin.name}: the text of whole pages would give way to that of the region; "
+            "read whole pages, or choose another format"
+        )
     if is_signed:
         raise InputError(
             f"{origin.name}: the PDF is signed, and a text layer would break that; choose another format"

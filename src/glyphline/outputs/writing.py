@@ -70,6 +70,8 @@ def render(format: Format, pages: Iterable[Page], *, many_sources: bool = False)
     match format:
         case Format.layout:
             return layout.render(pages, many_sources)
+        case Format.json:
+            return jsonl.render_as_one(pages)
         case Format.jsonl:
             return jsonl.render(pages)
         case Format.tsv:

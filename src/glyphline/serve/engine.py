@@ -3,9 +3,8 @@
 import asyncio
 import io
 import logging
-import math
 from collections import deque
-from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Iterator
+from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable
 from contextlib import aclosing, asynccontextmanager
 from functools import partial
 from typing import Any, NamedTuple
@@ -20,6 +19,7 @@ from glyphline.serve.settings import Settings
 from glyphline.serve.steps import Steps
 from glyphline.workers.pool import Pool, Worker, WorkerDied
 from glyphline.workers.process import ProcessWorker
+from glyphline.workers.runs import shortening
 
 _LONGEST_RUN = 8  # Pages that one request reads on a worker before others get their turn.
 _SECONDS_TO_FINISH = 2  # For a page that nobody waits for any more. A new worker costs about as much.
@@ -35,7 +35,7 @@ class ReadPage(NamedTuple):
 class Engine:
     def __init__(self, settings: Settings, metrics: Metrics) -> None:
         self._limits, self._metrics = settings.limits, metrics
-        steps = partial(Steps, settings.reading, settings.limits, settings.data)
+        steps = partial(Steps, settings.reader, settings.limits, settings.data)
         self._pool = Pool(settings.workers, partial(ProcessWorker, steps))
         self._releases: set[asyncio.Task[None]] = set()
         self.is_healthy = True  # The last worker that was wanted could be had.
@@ -78,7 +78,7 @@ class Engine:
             self._metrics.pages.inc()
             yield ReadPage(only, 1)
             return
-        runs = deque(_runs(numbers, self._pool.size))
+        runs = deque(shortening([numbers], self._pool.size, _LONGEST_RUN))
         begun: deque[tuple[int, asyncio.Queue[bytes | Exception], asyncio.Task[None]]] = deque()
         try:
             while runs or begun:
@@ -165,11 +165,3 @@ class Engine:
             self._pool.replace(worker)
         else:
             self._pool.give_back(worker)
-
-
-def _runs(numbers: list[int], workers: int) -> Iterator[list[int]]:
-    """Runs shorten towards the end, so that all workers finish together."""
-    while numbers:
-        length = min(_LONGEST_RUN, math.ceil(len(numbers) / (2 * workers)))
-        yield numbers[:length]
-        numbers = numbers[length:]

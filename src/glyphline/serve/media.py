@@ -8,6 +8,7 @@ ZIP = "application/zip"
 MEDIA_TYPES = {
     Format.text: "text/plain; charset=utf-8",
     Format.layout: "text/plain; charset=utf-8",
+    Format.json: "application/json",
     Format.jsonl: "application/x-ndjson",
     Format.tsv: "text/tab-separated-values; charset=utf-8",
     Format.hocr: "text/vnd.hocr+html; charset=utf-8",

@@ -2,14 +2,18 @@
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, Json, ValidationError, model_validator
 
 from glyphline.core.errors import first_problem
 from glyphline.core.result import Quad
+from glyphline.decoding import Decoding, LanguageModel, Lexicon
 from glyphline.inputs.limits import MAX_PAGES
 from glyphline.inputs.page_ranges import parse_pages
+from glyphline.inputs.region import parse_region
+from glyphline.options import ReadOptions
 from glyphline.outputs.formats import Format
 from glyphline.outputs.text import one_line
 from glyphline.serve.refusals import Cause, Refusal
@@ -19,6 +23,9 @@ LONGEST_PATTERN = 1000
 LONGEST_ATTACHMENT = 20_000_000  # Characters of a lexicon or a language model.
 ATTACHMENTS = ("lexicon", "lm")
 
+# A client sends the same one with every crop, and parsing it takes far longer than reading the crop.
+_parse_lexicon, _parse_language_model = lru_cache(1)(Lexicon.parse), lru_cache(1)(LanguageModel.parse)
+
 
 def _last_part(name: str) -> str:
     return one_line(re.split(r"[/\\]", name)[-1])[-255:] or "upload"
@@ -27,6 +34,11 @@ def _last_part(name: str) -> str:
 def _checked_pages(pages: str) -> str:
     parse_pages(pages)
     return pages
+
+
+def _checked_region(region: str) -> str:
+    parse_region(region)
+    return region
 
 
 def _label(text: str) -> str:
@@ -46,6 +58,9 @@ class Options(BaseModel):
     password: str | None = Field(None, max_length=1000)
     """Opens an encrypted PDF. Prefer the form field: proxies log queries."""
 
+    def reading(self) -> ReadOptions:
+        return ReadOptions(password=self.password)
+
     @classmethod
     def of(cls, given: Mapping[str, Any]) -> Self:
         try:
@@ -54,13 +69,15 @@ class Options(BaseModel):
             raise Refusal(Cause.bad_option, first_problem(error)) from None
 
 
-class ReadOptions(Options):
-    format: Literal[("json", *map(str, Format))] = "json"  # type: ignore[valid-type]
-    """`json`, or a format of `glyphline read`. One that makes a folder comes as a ZIP file."""
+class ReadRequest(Options):
+    format: Literal[tuple(map(str, Format))] = "json"  # type: ignore[valid-type]
+    """A format of `glyphline read`. One that makes a folder comes as a ZIP file."""
     stream: bool = False
     """Send JSON Lines, each page as soon as it is read. A failure is then the last line."""
     pages: Annotated[str, Field(max_length=1000), AfterValidator(_checked_pages)] | None = None
     """Such as `1-3,7`. Default: all."""
+    region: Annotated[str, Field(max_length=100), AfterValidator(_checked_region)] | None = None
+    """The part to read of each page: `X,Y,W,H` in its pixels."""
     single_line: bool = False
     """The image is one line of text."""
     redo: bool = False
@@ -97,6 +114,30 @@ class ReadOptions(Options):
     @property
     def is_json(self) -> bool:
         return self.format in ("json", "jsonl")
+
+    def reading(self) -> ReadOptions:
+        """For a worker to call, as a client's pattern may be slow to compile. Raises DataError."""
+        same = {
+            "allow",
+            "pattern",
+            "validator",
+            "tolerance",
+            "search",
+            "beam_width",
+            "length_penalty",
+            "n_best",
+        }
+        return ReadOptions(
+            **self.model_dump(include={"password", "single_line", "redo", "force_ocr"}),
+            pages=None if self.pages is None else parse_pages(self.pages),
+            region=None if self.region is None else parse_region(self.region),
+            decoding=Decoding.of(
+                **self.model_dump(include=same),
+                lexicon=None if self.lexicon is None else _parse_lexicon(self.lexicon, "lexicon"),
+                language_model=None if self.lm is None else _parse_language_model(self.lm, "lm"),
+                language_weight=self.lm_weight,
+            ),
+        )
 
     @model_validator(mode="after")
     def _check_together(self) -> Self:

@@ -31,7 +31,7 @@ from glyphline.serve.engine import Engine, ReadPage
 from glyphline.serve.gates import AccessGate, QueueGate, refusal_response
 from glyphline.serve.media import MEDIA_TYPES, ZIP, Output
 from glyphline.serve.metrics import Metrics
-from glyphline.serve.options import CorrectionOptions, CropOptions, PreviewOptions, ReadOptions
+from glyphline.serve.options import CorrectionOptions, CropOptions, PreviewOptions, ReadRequest
 from glyphline.serve.refusals import Cause, Refusal
 from glyphline.serve.steps import Steps
 from glyphline.serve.uploads import described, upload_of
@@ -87,12 +87,12 @@ def _reading_routes(engine: Engine) -> APIRouter:
 
     @routes.post(
         "/read",
-        openapi_extra=described(ReadOptions),
+        openapi_extra=described(ReadRequest),
         responses=responses(*MEDIA_TYPES.values(), model=answers.Pages),
     )
     async def read(request: Request) -> Response:
         """Read an image or a PDF. Each page is an object of `glyphline read --format jsonl`."""
-        upload = await upload_of(request, ReadOptions)
+        upload = await upload_of(request, ReadRequest)
         options = upload.options
         if options.stream:
             return _PageStream(engine.stream(upload))

@@ -18,7 +18,7 @@ from glyphline.serve.access import check_token
 from glyphline.serve.admission import Admission
 from glyphline.serve.engine import Engine
 from glyphline.serve.metrics import Metrics
-from glyphline.serve.options import ReadOptions, Upload
+from glyphline.serve.options import ReadRequest, Upload
 from glyphline.serve.refusals import RETRY_SECONDS, Cause, Refusal
 
 _SECONDS_TO_SEND = 5  # For the last answers, once all is read.
@@ -114,7 +114,7 @@ def _upload(message: object, hold: Callable[[int], None]) -> Upload:
     given = {field.name: value for field, value in request.ListFields()}
     if not (content := given.pop("file", None)):
         raise Refusal(Cause.bad_request, "`file` is empty; it takes the content of an image or a PDF")
-    return Upload(content, ReadOptions.of({**given, "pattern": list(request.pattern)}))
+    return Upload(content, ReadRequest.of({**given, "pattern": list(request.pattern)}))
 
 
 def _set_status(refusal: Refusal, context: ServicerContext) -> None:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from glyphline.models.devices import Device
+from glyphline.options import ReaderOptions
 
 
 @dataclass(frozen=True)
@@ -29,16 +29,6 @@ class Limits:
 
 
 @dataclass(frozen=True)
-class Reading:
-    """How each worker makes its reader."""
-
-    model: str
-    threads: int
-    device: Device
-    ensemble: tuple[str, ...]
-
-
-@dataclass(frozen=True)
 class Settings:
     host: str
     port: int
@@ -47,5 +37,5 @@ class Settings:
     tls: tuple[Path, Path] | None  # The certificate chain and its key.
     data: Path
     workers: int
-    reading: Reading
+    reader: ReaderOptions
     limits: Limits

@@ -19,12 +19,11 @@ from PIL import Image
 
 from glyphline.core.errors import DataError, GlyphlineError, InputError
 from glyphline.core.result import Page
-from glyphline.decoding import Decoding, LanguageModel, Lexicon, check_digits
 from glyphline.inputs.limits import LimitError, lower_pixel_limit
 from glyphline.inputs.opening import format_of, open_pages, page_count
 from glyphline.inputs.origin import Origin
-from glyphline.inputs.page_ranges import parse_pages
 from glyphline.inputs.pdf_support import PasswordError
+from glyphline.options import ReaderOptions, ReadOptions
 from glyphline.outputs import Format
 from glyphline.outputs.jsonl import page_from_object, page_object
 from glyphline.outputs.labels import as_png, line_crop
@@ -34,11 +33,11 @@ from glyphline.serve import messages
 from glyphline.serve.correcting import corrected, line_id
 from glyphline.serve.corrections import Corrections
 from glyphline.serve.media import Output
-from glyphline.serve.options import Options, ReadOptions
+from glyphline.serve.options import Options
 from glyphline.serve.pieces import pieces_of
 from glyphline.serve.refusals import Cause, Refusal
 from glyphline.serve.rendering import render
-from glyphline.serve.settings import Limits, Reading
+from glyphline.serve.settings import Limits
 
 _NICENESS = 5  # The workers fill every core, and the process that answers clients must not wait for one.
 _MOST_MEMORY = 4 * 2**30
@@ -49,8 +48,8 @@ _MOST_CROP_PIXELS = 20_000_000
 class Steps:
     """Between `open` and `forget`, every step is about one upload."""
 
-    def __init__(self, reading: Reading, limits: Limits, data: Path) -> None:
-        self._reading, self._limits, self._corrections = reading, limits, Corrections(data)
+    def __init__(self, reader: ReaderOptions, limits: Limits, data: Path) -> None:
+        self._reader_options, self._limits, self._corrections = reader, limits, Corrections(data)
         self.forget()
 
     def run(self, step: str, arguments: tuple[Any, ...]) -> Any:
@@ -64,13 +63,12 @@ class Steps:
         if sys.platform != "win32":
             os.nice(_NICENESS)  # Before the reader's threads start, as each has a priority of its own.
         cv2.setNumThreads(1)
-        reading = self._reading
-        self._reader = Reader(reading.model, reading.threads, reading.device, ensemble=reading.ensemble)
+        self._reader = Reader.of(self._reader_options)
         lower_pixel_limit(self._limits.megapixels * 10**6)
         logging.disable()  # A library's warning may quote the page.
         gc.freeze()
         if sys.platform == "linux":
-            _confine(limit_memory=not reading.device.is_gpu)
+            _confine(limit_memory=not self._reader.device.is_gpu)
 
     def open(self, options: Options, first_piece: bytes) -> None:
         self._options: Any = options  # Each step knows its own kind.
@@ -81,6 +79,7 @@ class Steps:
 
     def forget(self) -> None:
         self._options = None
+        self._parsed: ReadOptions | None = None
         self._content = io.BytesIO()
         self._pages: Iterator[bytes] | None = None
         self._answer: Iterator[bytes] = iter(())
@@ -89,7 +88,7 @@ class Steps:
         """The numbers of the pages to read."""
         origin, options = self._origin(), self._options
         count = page_count(origin)
-        chosen = parse_pages(options.pages) if options.pages else range(1, count + 1)
+        chosen = self._reading.pages or range(1, count + 1)
         numbers = [number for number in range(1, count + 1) if number in chosen]
         if not numbers:
             raise Refusal(Cause.bad_option, f"{origin.name}: no such page; the last is {count:,}")
@@ -155,11 +154,14 @@ class Steps:
             raise LimitError(f"{origin.name}: a line's crop may have {_MOST_CROP_PIXELS:,} pixels")
         return as_png(pixels)
 
+    @property
+    def _reading(self) -> ReadOptions:
+        self._parsed = self._parsed or self._options.reading()
+        return self._parsed
+
     def _origin(self) -> Origin:
         content, options = self._content.getvalue(), self._options
-        origin = Origin(
-            options.name, content, **options.model_dump(include={"password", "redo", "force_ocr"})
-        )
+        origin = self._reading.origin(Origin(options.name, content))
         try:
             format_of(origin)
         except InputError as error:
@@ -168,18 +170,8 @@ class Steps:
 
     def _read(self, run: Sequence[int], as_protobuf: bool) -> Iterator[bytes]:
         content, options = self._content.getvalue(), self._options
-        source = io.BytesIO(content)
-        source.name = options.name
         digest = hashlib.sha256(content).digest() if options.ids or options.corrected else b""
-        for page in self._reader.read_pages(
-            [source],
-            single_line=options.single_line,
-            pages=set(run),
-            password=options.password,
-            redo=options.redo,
-            force_ocr=options.force_ocr,
-            decoding=_decoding(options),
-        ):
+        for page in self._reader.read_pages([self._origin()], options=self._reading, pages=set(run)):
             found = page_object(self._corrected(page, digest) if options.corrected else page)
             if options.ids:
                 for line, line_object in zip(page.lines, found["lines"], strict=True):
@@ -195,20 +187,6 @@ class Steps:
 
 def _json(page: dict[str, Any]) -> bytes:
     return json.dumps(page, ensure_ascii=False).encode("utf-8", "backslashreplace")
-
-
-def _decoding(options: ReadOptions) -> Decoding | None:
-    same = {"allow", "pattern", "tolerance", "search", "beam_width", "length_penalty", "n_best"}
-    given = options.model_dump(include=same, exclude_defaults=True)
-    if options.lexicon is not None:
-        given["lexicon"] = Lexicon.parse(options.lexicon, "lexicon")
-    if options.lm is not None:
-        given["language_model"] = LanguageModel.parse(options.lm, "lm")
-    if options.lm_weight is not None:
-        given["language_weight"] = options.lm_weight
-    if options.validator:
-        given["validator"] = getattr(check_digits, options.validator)
-    return Decoding(**given) if given else None
 
 
 def _lies_on(pixels: np.ndarray, quad: np.ndarray) -> bool:
