@@ -20,7 +20,7 @@ from pdf_making import one_page, text_at
 from typer.testing import CliRunner
 
 from glyphline import outputs
-from glyphline.batch import local, report, state, steps
+from glyphline.batch import report, state, steps
 from glyphline.batch.job import Job
 from glyphline.cli.main import app
 from glyphline.core.errors import GlyphlineError
@@ -28,6 +28,7 @@ from glyphline.decoding import LanguageModel
 from glyphline.models.store import EMBEDDED
 from glyphline.options import ReaderOptions
 from glyphline.outputs import Format
+from glyphline.workers import process
 from glyphline.workers.pool import WorkerDied
 
 # Loaded by every process of a real run: it logs the pages read, and makes files with certain names misbehave.
@@ -94,8 +95,8 @@ def _in_own_folder(tmp_path, monkeypatch):
 
 
 class WorkerInThisProcess:
-    def __init__(self, job):
-        self.steps = steps.Steps(job)
+    def __init__(self, new_steps):
+        self.steps = new_steps()
 
     async def run(self, step, arguments):
         await asyncio.sleep(0)
@@ -108,7 +109,7 @@ class WorkerInThisProcess:
 @pytest.fixture
 def batch(monkeypatch):
     """The command without its processes, which take a second each to start. `.pages` is how many it read."""
-    monkeypatch.setattr(local, "LocalWorker", WorkerInThisProcess)
+    monkeypatch.setattr(process, "ProcessWorker", WorkerInThisProcess)
 
     def run(*arguments, code=0, threads=1):
         result = CliRunner().invoke(app, ["batch", "-o", "out", f"--threads={threads}", *map(str, arguments)])
@@ -372,8 +373,8 @@ def test_a_long_pdf_is_spread_over_all_workers_and_outlives_most_of_them(batch, 
     readers, doomed = [], []
 
     class Worker(WorkerInThisProcess):
-        def __init__(self, job):
-            super().__init__(job)
+        def __init__(self, new_steps):
+            super().__init__(new_steps)
             if len(doomed) < 3:
                 doomed.append(self)
 
@@ -384,7 +385,7 @@ def test_a_long_pdf_is_spread_over_all_workers_and_outlives_most_of_them(batch, 
                 readers.append(self)
             return await super().run(step, arguments)
 
-    monkeypatch.setattr(local, "LocalWorker", Worker)
+    monkeypatch.setattr(process, "ProcessWorker", Worker)
     assert batch(draw("a.pdf", *numbered(12)), "--format=jsonl", threads=3).pages == 12
     assert set(readers) >= set(doomed)
     rows = Path("out/a.pdf.jsonl").read_bytes().splitlines()
@@ -481,6 +482,8 @@ def test_a_signed_pdf_gets_every_output_but_the_pdf(batch):
     [({"folder": Path("/elsewhere")}, "cannot see it"), ({"engine": "other"}, "another version")],
 )
 def test_a_worker_that_lacks_the_folder_or_the_model_stops_the_batch(batch, monkeypatch, difference, message):
-    monkeypatch.setattr(local, "LocalWorker", lambda job: WorkerInThisProcess(replace(job, **difference)))
+    monkeypatch.setattr(
+        steps, "BatchSteps", lambda job, real=steps.BatchSteps: real(replace(job, **difference))
+    )
     with pytest.raises(GlyphlineError, match=message):
         batch(draw("a.png"))

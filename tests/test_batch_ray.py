@@ -48,7 +48,7 @@ def actors(root):
     found = []
     for process in root.children(recursive=True):
         with suppress(psutil.NoSuchProcess):
-            if " ".join(process.cmdline()).startswith("ray::Steps"):
+            if " ".join(process.cmdline()).startswith("ray::GlyphlineWorker"):
                 found.append(process)
     return found
 
@@ -66,7 +66,7 @@ def test_no_address_that_would_start_a_cluster_reaches_ray(
     tmp_path, monkeypatch, address, in_environment, is_passed_on
 ):
     fake = SimpleNamespace(RayWorker=None, connected=lambda _: sys.exit(42))
-    monkeypatch.setitem(sys.modules, "glyphline.batch.cluster", fake)
+    monkeypatch.setitem(sys.modules, "glyphline.workers.cluster", fake)
     monkeypatch.setenv("RAY_ADDRESS", in_environment)
     result = CliRunner().invoke(app, ["batch", "a.png", "-o", str(tmp_path / "out"), "--ray", address])
     assert result.exit_code == (42 if is_passed_on else 2)

@@ -15,7 +15,7 @@ from PIL import Image, ImageOps, TiffImagePlugin
 from PIL.ExifTags import Base as Tag
 
 from glyphline import InputError
-from glyphline.inputs import limits, memory
+from glyphline.inputs import limits
 from glyphline.inputs import pixels as conversion
 from glyphline.inputs.folders import expand
 from glyphline.inputs.memory import keeping_room, room_for
@@ -249,11 +249,12 @@ def test_orientation_is_applied_once_for_every_kind_of_source(format, options, o
     assert_alike(load(path, colour=True).pixels, np.asarray(PAGE))
 
 
-def test_damaged_exif_data_neither_fails_nor_warns(tmp_path):
+def test_damaged_exif_data_neither_fails_nor_warns_in_the_commands(tmp_path):
     cut_short = b"Exif\0\0II*\0\x08\0\0\0\x05\0\x12\x01"
     (tmp_path / "a.jpg").write_bytes(encoded(PAGE, "JPEG", exif=cut_short))
     (tmp_path / "b.png").write_bytes(encoded(PAGE, "PNG", exif=b"Exif\0\0nonsense"))
-    code = "for name in sys.argv[1:]: print(next(open_pages(Origin.of(name))).load().pixels.shape)"
+    code = "from glyphline.workers.tuning import own_process; own_process()\n"
+    code += "for name in sys.argv[1:]: print(next(open_pages(Origin.of(name))).load().pixels.shape)"
     assert run_python(code, *tmp_path.iterdir()) == f"{GREY.shape}\n" * 2
 
 
@@ -325,7 +326,7 @@ def test_bad_inputs_are_named_and_the_rest_are_read(reader, tmp_path):
         "notes.png: not a PDF, nor a PNG": tmp_path / "notes.png",
         "missing.png: No such file": tmp_path / "missing.png",
         f"{tmp_path}: a folder": tmp_path,
-        "<BytesIO>: the stream is at its end": spent,
+        "<BytesIO 4>: the stream is at its end": spent,
         "not float64 of shape (4, 4, 3)": np.zeros((4, 4, 3)),
         "not uint8 of shape (3, 9, 9)": np.zeros((3, 9, 9), np.uint8),
         "has no pixels": Image.new("L", (0, 5)),
@@ -528,11 +529,14 @@ def test_too_many_pages_or_bytes_are_refused(tmp_path, monkeypatch):
 
 @pytest.mark.filterwarnings("error")
 def test_pillows_own_limit_holds_for_the_host_and_not_for_us(monkeypatch):
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 300_000)
+    page = PAGE.resize((1000, 700))
     with pytest.raises(Image.DecompressionBombError):
-        Image.open(io.BytesIO(png_of(20_000, 10_000)))
-    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 100)
-    for format in ("PNG", "TIFF", "GIF", "WEBP"):
-        assert load(encoded(PAGE, format)).pixels.shape == GREY.shape
+        Image.open(io.BytesIO(encoded(page, "PNG")))
+    for format in ("PNG", "TIFF", "GIF", "JPEG", "BMP"):
+        assert load(encoded(page, format)).pixels.shape == (700, 1000)
+    with pytest.raises(InputError, match="MAX_IMAGE_PIXELS"):  # Pillow checks this one as it parses it.
+        load(encoded(page, "WEBP"))
 
 
 def test_the_largest_pages_on_several_threads_need_under_two_gigabytes(tmp_path):
@@ -565,17 +569,6 @@ def starts(pixels, decoding_bytes=0):
 
     threading.Thread(target=decode, daemon=True).start()
     return started
-
-
-def test_on_two_cores_hungry_decoders_take_turns(monkeypatch):
-    monkeypatch.setattr(memory, "allowed_cores", lambda: 2)
-    with keeping_room():
-        with room_for(10_000_000, 60_000_000):
-            assert starts(10_000_000, 30_000_000).wait(60)
-            hungry = starts(10_000_000, 60_000_000)
-            assert starts(1_000_000, 6_000_000).wait(60)
-            assert not hungry.wait(0.2)
-        assert hungry.wait(60)
 
 
 def test_a_forked_process_does_not_wait_for_its_parents_pages():

@@ -1,6 +1,7 @@
 """What a searchable PDF says of itself stays true."""
 
 import io
+import os
 import subprocess
 import sys
 
@@ -114,3 +115,14 @@ main()"""
         result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
         (line,) = result.stderr.splitlines()
         assert result.returncode == 1 and "PDFs need the package pikepdf" in line and text in result.stdout
+
+
+def test_without_pikepdf_a_batch_names_each_pdf_in_one_line(glyphline, tmp_path, monkeypatch):
+    (tmp_path / "sitecustomize.py").write_text("import sys; sys.modules['pikepdf'] = None")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
+    draw_page(["Total 950"]).save(tmp_path / "a.png")
+    (tmp_path / "b.pdf").write_bytes(archived())
+    result = glyphline("batch", "a.png", "b.pdf", "-o", "out", "--threads=1")
+    (line,) = (tmp_path / "out/.glyphline/failures.txt").read_text().splitlines()
+    assert line.startswith("b.pdf: PDFs need the package pikepdf") and "Traceback" not in result.stderr
+    assert (tmp_path / "out/a.png.txt").read_text() == "Total 950\n"

@@ -67,6 +67,25 @@ assert os.environ["ORT_DISABLE_TELEMETRY"] == "1"  # That traffic is native, so 
     assert python(code, cwd=tmp_path, env={"HOME": str(tmp_path / "home")}) == "Works offline\n[]\n"
 
 
+def test_the_library_changes_nothing_in_its_host(tmp_path):
+    draw_page(["Monday"], 40).resize((2500, 1800)).save(tmp_path / "large.tif")
+    code = """
+import signal, sys, warnings, cv2, numpy, onnxruntime
+from PIL import Image
+called = []
+sys.addaudithook(lambda event, arguments: event == "ctypes.dlsym" and called.append(arguments[1]))
+def settings():
+    handlers = [signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)]
+    pillow = Image.MAX_IMAGE_PIXELS, Image._decompression_bomb_check
+    return [*warnings.filters, cv2.getNumThreads(), *handlers, *pillow, signal.pthread_sigmask(0, [])]
+before = settings()
+import glyphline
+list(glyphline.Reader(threads=2).read_pages(["large.tif"], processes=1))
+print(settings() == before, [name for name in called if "mall" in name])
+"""
+    assert python(code, cwd=tmp_path) == "True []\n"
+
+
 def test_memory_stays_flat_over_pages_of_many_sizes():
     code = """
 import random

@@ -73,7 +73,7 @@ def _lasting(value: object) -> object:
         return digest_of_values(*value)
     if isinstance(value, LanguageModel):
         return digest_of_values(*value.counts.items())
-    return value.__qualname__ if callable(value) else value
+    return getattr(value, "__qualname__", value)  # Of a validator.
 
 
 def digest_of_name(path: Path) -> str:

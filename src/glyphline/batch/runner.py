@@ -13,7 +13,7 @@ from glyphline.batch.publishing import publish
 from glyphline.batch.report import Report, live_line
 from glyphline.batch.sources import find_sources
 from glyphline.batch.state import State, open_state
-from glyphline.batch.steps import Steps, Survey, kept_page
+from glyphline.batch.steps import BatchSteps, Survey, kept_page
 from glyphline.core.errors import InputError, describe
 from glyphline.inputs.folders import PassedOver
 from glyphline.outputs import Format
@@ -135,7 +135,9 @@ class _Runner:
         for format in job.formats:  # Names are chosen in the files' order, whichever worker is quicker.
             self._state.output(source, format)
         with Lease(self._pool) as lease:
-            survey: Survey = await lease.run(Steps.survey, source, doing="opening it", seconds=job.timeout)
+            survey: Survey = await lease.run(
+                BatchSteps.survey, source, doing="opening it", seconds=job.timeout
+            )
         self._state.remember_content(source, survey.lasting_stamp, survey.digest)
         for refusal in survey.refusals.values():
             task.fail(refusal)
@@ -174,7 +176,7 @@ class _Runner:
                 while run and len(task.problems) == earlier:
                     arguments = (task.source, stamp, run, kept)
                     if cause := await lease.run(
-                        Steps.keep_page, *arguments, doing=f"page {run[0]}", seconds=self._job.timeout
+                        BatchSteps.keep_page, *arguments, doing=f"page {run[0]}", seconds=self._job.timeout
                     ):
                         lost[run[0]] = cause
                     self._advance(task, 1, read=not cause)
@@ -202,7 +204,7 @@ class _Runner:
         try:
             with Lease(self._pool) as lease:
                 digests, notes = await lease.run(
-                    Steps.write, source, survey.stamp, runs, kept, paths, doing=doing, seconds=seconds
+                    BatchSteps.write, source, survey.stamp, runs, kept, paths, doing=doing, seconds=seconds
                 )
             self._advance(task, 0 if kept else 1, read=True)
             for note in notes:

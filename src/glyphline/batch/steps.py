@@ -4,14 +4,12 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
-
-import cv2
+from typing import NamedTuple
 
 from glyphline import outputs
 from glyphline.batch.digests import digest_of, digest_of_engine, lasting_stamp_of, stamp_of
 from glyphline.batch.job import Job, Source, full_disk, is_full_disk
-from glyphline.core.errors import ChangedError, DataError, GlyphlineError, InputError, describe
+from glyphline.core.errors import ChangedError, DataError, GlyphlineError, InputError
 from glyphline.core.files import read_text, write_text
 from glyphline.core.result import Page
 from glyphline.inputs.opening import page_count
@@ -20,6 +18,8 @@ from glyphline.outputs import Format
 from glyphline.outputs.jsonl import page_from_object, page_object
 from glyphline.outputs.pdf_loading import check_can_write
 from glyphline.reader import Reader
+from glyphline.workers.steps import Steps, cause_in_one_line
+from glyphline.workers.tuning import own_process
 
 
 class Survey(NamedTuple):
@@ -30,7 +30,7 @@ class Survey(NamedTuple):
     refusals: dict[Format, str]  # The outputs that this file cannot have, and why.
 
 
-class Steps:
+class BatchSteps(Steps):
     """Workers write below `job.home` only. One left over from a killed run can never touch an output."""
 
     def __init__(self, job: Job) -> None:
@@ -38,15 +38,8 @@ class Steps:
         self._pages: Iterator[Page] = iter(())
         self._position: tuple[Source, str, range] | None = None  # What `_pages` has yet to give.
 
-    def run(self, step: str, arguments: tuple[Any, ...]) -> Any:
-        """An error is returned, not raised, so that it reaches the batch alike from any kind of worker."""
-        try:
-            return getattr(self, step)(*arguments)
-        except Exception as error:
-            if is_full_disk(error):
-                return full_disk(self._job)
-            cause = str(error) if isinstance(error, GlyphlineError) else describe(error)
-            return GlyphlineError(cause) if step == "start" else InputError(cause)
+    def failure(self, error: Exception) -> GlyphlineError:
+        return full_disk(self._job) if is_full_disk(error) else InputError(cause_in_one_line(error))
 
     def start(self) -> None:
         job = self._job
@@ -54,16 +47,13 @@ class Steps:
             raise GlyphlineError(
                 f"{job.folder}: a worker cannot see it; every node must share it at this path"
             )
-        cv2.setNumThreads(1)
+        own_process()
         self._reader = Reader.of(job.reader)
         if digest_of_engine([self._reader.model, *self._reader.ensemble]) != job.engine:
             raise GlyphlineError(
                 f"{job.reader.model}: a worker has another version of this model or of Glyphline"
             )
         list(self._reader.read_pages([], options=job.options))  # Refuses impossible constraints.
-
-    def answer(self) -> None:
-        """Shows that the worker is alive."""
 
     def survey(self, source: Source) -> Survey:
         stamp, lasting_stamp = stamp_of(source.path), lasting_stamp_of(source.path)

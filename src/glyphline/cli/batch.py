@@ -47,9 +47,10 @@ def batch(
     """Read many files into a folder. Run it again to do only what is left."""
     from glyphline.batch.digests import digest_of_engine
     from glyphline.batch.job import Job
-    from glyphline.batch.local import LocalWorker
     from glyphline.batch.runner import run_batch
+    from glyphline.batch.steps import BatchSteps
     from glyphline.workers.pool import Pool
+    from glyphline.workers.process import ProcessWorker
 
     formats = tuple(dict.fromkeys(format or [Format.text]))
     check_formats(reading, formats)
@@ -69,16 +70,17 @@ def batch(
         options=reading,
         timeout=timeout,
     )
+    steps = partial(BatchSteps, job)
     with ExitStack() as stack:
         if ray is None:
-            pool = Pool(threads or allowed_cores(), partial(LocalWorker, job))
+            pool = Pool(threads or allowed_cores(), partial(ProcessWorker, steps))
         else:
             with needs_extra("ray"):
-                from glyphline.batch.cluster import RayWorker, connected
+                from glyphline.workers.cluster import RayWorker, connected
             cpus = stack.enter_context(connected(ray))
             if not (threads or cpus):
                 raise GlyphlineError(f"{ray}: the cluster has no CPUs yet; add a node, or give --threads")
-            pool = Pool(threads or cpus, partial(RayWorker, job))
+            pool = Pool(threads or cpus, partial(RayWorker, steps))
         report = run_batch(inputs, job, pool)
     complain(report.summary())
     raise typer.Exit(1 if report.failed else 0)

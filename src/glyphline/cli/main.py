@@ -6,7 +6,6 @@ import logging
 import sys
 from typing import Annotated
 
-import cv2
 import typer
 
 from glyphline.cli import batch, compress, finetune, models, read, serve, synth, train
@@ -16,6 +15,7 @@ from glyphline.cli.signals import Terminated, exit_soon
 from glyphline.core.errors import GlyphlineError, describe
 from glyphline.core.messages import complain
 from glyphline.core.version import __version__
+from glyphline.workers.tuning import own_process
 
 app = typer.Typer(
     add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
@@ -51,7 +51,7 @@ def main() -> None:
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
     logging.basicConfig(format="glyphline: %(message)s")
     gc.freeze()  # Else the collector walks all that was imported, and again at exit.
-    cv2.setNumThreads(1)  # The reader's own threads already fill the cores.
+    own_process()
     try:
         app(prog_name="glyphline", windows_expand_args=False)
     except Terminated as ending:

@@ -28,6 +28,8 @@ from glyphline.outputs.writing import check_not_over
 from glyphline.progress import track
 from glyphline.reader import Reader
 
+_PAGES_A_PROCESS = 32  # With fewer, its start takes longer than it saves over a thread.
+
 
 @with_read_options
 def read(
@@ -82,11 +84,9 @@ def read(
 
     passed_over.tell(complain)
     sources = _sources(files, reading, format, fail)
-    found = Reader(model, threads, device, ensemble=ensemble or ()).read_pages(
-        sources,
-        options=reading,
-        on_error=fail_or_stop,
-    )
+    reader = Reader(model, threads, device, ensemble=ensemble or ())
+    processes = _processes(reader, sources, reading.pages)
+    found = reader.read_pages(sources, options=reading, on_error=fail_or_stop, processes=processes)
     found = _with_notes(_with_progress(found, sources, reading.pages))
     if first := next(found, None):  # Else an earlier output stays as it is.
         for note in send(format, chain([first], found), output, many_sources=len(files) > 1):
@@ -122,6 +122,17 @@ def _origin(file: str, reading: ReadOptions) -> Origin:
     if origin.problem:
         raise InputError(origin.problem)
     return origin
+
+
+def _processes(reader: Reader, sources: list[Origin], numbers: Container[int] | None) -> int:
+    """As many workers as the pages pay for. On a GPU, each would need its own share of the memory."""
+    most = 0 if reader.device.is_gpu else reader.threads - 1
+    pages = len(sources)
+    for source in sources:
+        if pages >= most * _PAGES_A_PROCESS:  # Counting opens the input.
+            return most
+        pages += _pages_to_read(source, numbers) - 1
+    return min(most, pages // _PAGES_A_PROCESS)
 
 
 def _with_progress(

@@ -1,16 +1,14 @@
-"""Calling the decoders under our own limits, with their failures as one-line errors."""
+"""Calling the decoders, with their failures as one-line errors."""
 
 import struct
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from contextvars import ContextVar
-from typing import Any
+from typing import BinaryIO
 
-from PIL import Image
+from PIL import Image, ImageFile
 
 from glyphline.core.errors import InputError
-from glyphline.inputs.limits import check_pixels
+from glyphline.inputs.limits import LimitError
 
 # Pillow and libheif have no exception of their own for a damaged file.
 DAMAGE = (
@@ -25,37 +23,34 @@ DAMAGE = (
     struct.error,
 )
 
-_name: ContextVar[str | None] = ContextVar("name", default=None)
-_pillow_check = Image._decompression_bomb_check
-
 
 @contextmanager
 def guarded(name: str) -> Iterator[None]:
-    token = _name.set(name)
     try:
         yield
     except MemoryError as error:
         raise InputError(f"{name}: not enough memory to decode it") from error
+    except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
+        raise LimitError(f"{name}: over the limit of PIL.Image.MAX_IMAGE_PIXELS; {error}") from error
     except Image.UnidentifiedImageError as error:
         raise InputError(f"{name}: the image's header is damaged or truncated") from error
     except DAMAGE as error:
         detail = " ".join(str(error).split())
         cause = getattr(error, "strerror", None) or f"damaged, truncated or unsupported ({detail})"
         raise InputError(f"{name}: {cause}") from error
-    finally:
-        _name.reset(token)
 
 
-def _check_size(size: tuple[int, int], **options: Any) -> None:
-    if (name := _name.get()) is None:
-        _pillow_check(size, **options)
-    else:
-        check_pixels(name, *size)
-
-
-# Pillow's limit is one number for the whole process. Raising it would expose the program that imports us,
-# so our limit takes its place only inside `guarded`, and only on that thread.
-Image._decompression_bomb_check = _check_size
-
-# Many cameras and scanners write faulty metadata beside sound pixels. Appended, so any other filter wins.
-warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.(Tiff|Jpeg)ImagePlugin", append=True)
+def open_image(file: BinaryIO, format: str) -> ImageFile.ImageFile:
+    """As `Image.open`, but the caller checks the size: Pillow's limit is lower than ours, and the host's."""
+    Image.preinit()
+    if format not in Image.OPEN:
+        Image.init()
+    decoder, accepts = Image.OPEN[format]
+    file.seek(0)
+    if accepts and isinstance(lack := accepts(file.read(16)), str):  # Pillow was built without it.
+        raise OSError(lack)
+    file.seek(0)
+    try:
+        return decoder(file, "")
+    except SyntaxError as error:
+        raise Image.UnidentifiedImageError from error

@@ -13,7 +13,7 @@ from PIL import Image, ImageFile, JpegImagePlugin
 from glyphline.core.errors import InputError, missing_extra
 from glyphline.inputs.decoding_cost import heic_bytes, pillow_bytes, webp_bytes
 from glyphline.inputs.deep_colour import is_deep_colour, load_deep_colour
-from glyphline.inputs.guard import guarded
+from glyphline.inputs.guard import guarded, open_image
 from glyphline.inputs.integrity import check_boxes, check_png
 from glyphline.inputs.limits import check_decoding_bytes, check_pixels
 from glyphline.inputs.memory import room_for
@@ -79,8 +79,8 @@ def _loaders(origin: Origin, format: str | None, colour: bool) -> Iterator[Calla
             name = f"{origin.name}: page {number}" if len(offsets) > 1 else origin.name
             yield partial(_load_file, origin, name, partial(TiffPage, offset=offset), colour)
     else:  # The further frames of these formats are animations or previews, not pages.
-        open_image = _Jpeg if format == "JPEG" else partial(Image.open, formats=[format])
-        yield partial(_load_file, origin, origin.name, open_image, colour)
+        opener = _Jpeg if format == "JPEG" else partial(open_image, format=format)
+        yield partial(_load_file, origin, origin.name, opener, colour)
 
 
 class _Jpeg(JpegImagePlugin.JpegImageFile):
@@ -97,10 +97,10 @@ class _Jpeg(JpegImagePlugin.JpegImageFile):
 
 
 def _load_file(
-    origin: Origin, name: str, open_image: Callable[[BinaryIO], ImageFile.ImageFile], colour: bool
+    origin: Origin, name: str, opener: Callable[[BinaryIO], ImageFile.ImageFile], colour: bool
 ) -> LoadedPage:
     with guarded(name), origin.open() as file:
-        image = open_image(file)
+        image = opener(file)
         if not colour:
             image.draft("L", None)  # A JPEG then skips its colour planes.
         size, dpi = _shown_size(image)
@@ -111,7 +111,7 @@ def _load_file(
             check_png(file)
         with room_for(size[0] * size[1], decoding_bytes):
             with closing(image):
-                loaded = _loaded(image, partial(open_image, file))
+                loaded = _loaded(image, partial(opener, file))
                 orientation = orientation_of(image)
                 pixels = to_pixels(loaded, colour)
             if isinstance(image, TiffPage) and image.is_negative:
@@ -137,10 +137,11 @@ def _is_animation(webp: Origin) -> bool:
 def _load_webp(origin: Origin, colour: bool) -> LoadedPage:
     """By OpenCV. Pillow takes every WebP for an animation, and needs two to three times the memory."""
     with guarded(origin.name), origin.open() as file:
-        image = Image.open(file, formats=["WEBP"])
+        image = open_image(file, "WEBP")
         (width, height), orientation = image.size, orientation_of(image)
         decoding_bytes = webp_bytes(image, file)
         del image  # It holds a copy of the file.
+        check_pixels(origin.name, width, height)
         check_decoding_bytes(origin.name, decoding_bytes)
         with room_for(width * height, decoding_bytes):
             file.seek(0)

@@ -7,8 +7,9 @@ from typing import Any
 
 import pikepdf
 from pikepdf import Array, Stream
-from PIL import Image
 
+from glyphline.inputs.guard import open_image
+from glyphline.inputs.limits import MAX_PAGE_PIXELS
 from glyphline.inputs.pdf_file import DamageError, listed
 
 _DEFLATE = ("/FlateDecode", "/Fl")
@@ -94,10 +95,10 @@ def _is_wiped_jpeg(data: bytes) -> bool:
 def _needs_more(jpeg: bytes) -> bool | None:
     """Whether the data runs out before the picture's last row; None if that cannot be told."""
     try:
-        image = Image.open(io.BytesIO(jpeg), formats=["JPEG"])
-    except (OSError, Image.DecompressionBombError):
+        image = open_image(io.BytesIO(jpeg), "JPEG")
+    except OSError:
         return None
-    if image.info.get("progressive"):
+    if image.info.get("progressive") or image.width * image.height > MAX_PAGE_PIXELS:
         return None
     image.draft("L", (1, 1))
     try:

@@ -82,6 +82,8 @@ class TiffPage(TiffImagePlugin.TiffImageFile):
     def load_prepare(self) -> None:
         if self.tag_v2.get(Tag.Compression) in _DEFLATE:
             check_deflate(self._file, self._view.strips, self.tag_v2.get(Tag.FillOrder) == _LOWEST_BIT_FIRST)
+        if self._im is None:  # Else Pillow would apply its own limit on the size.
+            self.im = Image.new(self.mode, self.size, None).im
         super().load_prepare()
 
     def load_end(self) -> None:

@@ -16,7 +16,7 @@ from glyphline.serve.options import Upload
 from glyphline.serve.pieces import pieces_of
 from glyphline.serve.refusals import Cause, Refusal
 from glyphline.serve.settings import Settings
-from glyphline.serve.steps import Steps
+from glyphline.serve.steps import ServerSteps
 from glyphline.workers.pool import Pool, Worker, WorkerDied
 from glyphline.workers.process import ProcessWorker
 from glyphline.workers.runs import shortening
@@ -35,7 +35,7 @@ class ReadPage(NamedTuple):
 class Engine:
     def __init__(self, settings: Settings, metrics: Metrics) -> None:
         self._limits, self._metrics = settings.limits, metrics
-        steps = partial(Steps, settings.reader, settings.limits, settings.data)
+        steps = partial(ServerSteps, settings.reader, settings.limits, settings.data)
         self._pool = Pool(settings.workers, partial(ProcessWorker, steps))
         self._releases: set[asyncio.Task[None]] = set()
         self.is_healthy = True  # The last worker that was wanted could be had.
@@ -52,7 +52,7 @@ class Engine:
         self._pool.close()
 
     async def run(self, upload: Upload, step: Callable[..., Any], *arguments: object, pages: int = 1) -> Any:
-        """One method of `Steps`, with the time for so many pages."""
+        """One method of `ServerSteps`, with the time for so many pages."""
         async with self._lease(upload) as run:
             return await run(step, *arguments, pages=pages)
 
@@ -63,17 +63,17 @@ class Engine:
     async def render(self, upload: Upload) -> Output:
         pages = await self.read(upload)
         async with self._lease(upload) as run:
-            output: Output = await run(Steps.render, pages, pages=len(pages))
+            output: Output = await run(ServerSteps.render, pages, pages=len(pages))
             content = io.BytesIO()
-            while piece := await run(Steps.next_piece):
+            while piece := await run(ServerSteps.next_piece):
                 content.write(piece)
         return output._replace(content=content.getvalue())
 
     async def stream(self, upload: Upload, as_protobuf: bool = False) -> AsyncGenerator[ReadPage, None]:
         """The pages in order. No worker waits for the consumer, and only a few runs are read ahead of it."""
         async with self._lease(upload) as run:
-            numbers = await run(Steps.survey)
-            only = await run(Steps.next_page, numbers, as_protobuf) if len(numbers) == 1 else None
+            numbers = await run(ServerSteps.survey)
+            only = await run(ServerSteps.next_page, numbers, as_protobuf) if len(numbers) == 1 else None
         if only is not None:
             self._metrics.pages.inc()
             yield ReadPage(only, 1)
@@ -103,7 +103,7 @@ class Engine:
         try:
             async with self._lease(upload) as run:
                 for _ in pages:
-                    results.put_nowait(await run(Steps.next_page, pages, as_protobuf))
+                    results.put_nowait(await run(ServerSteps.next_page, pages, as_protobuf))
                     self._metrics.pages.inc()
         except Exception as error:
             results.put_nowait(error)
@@ -120,7 +120,7 @@ class Engine:
                     continue
                 run = partial(self._step, worker, upload.options.name)
                 for piece in pieces:
-                    await run(Steps.add_piece, piece)
+                    await run(ServerSteps.add_piece, piece)
                 yield run
                 return
             finally:

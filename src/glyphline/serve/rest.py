@@ -33,7 +33,7 @@ from glyphline.serve.media import MEDIA_TYPES, ZIP, Output
 from glyphline.serve.metrics import Metrics
 from glyphline.serve.options import CorrectionOptions, CropOptions, PreviewOptions, ReadRequest
 from glyphline.serve.refusals import Cause, Refusal
-from glyphline.serve.steps import Steps
+from glyphline.serve.steps import ServerSteps
 from glyphline.serve.uploads import described, upload_of
 
 _WEB = Path(__file__).with_name("web")
@@ -108,7 +108,7 @@ def _reading_routes(engine: Engine) -> APIRouter:
     )
     async def preview(request: Request) -> Response:
         """A page as the reader sees it, so that its boxes fit. One of over 24 million pixels is reduced."""
-        image = await engine.run(await upload_of(request, PreviewOptions), Steps.preview)
+        image = await engine.run(await upload_of(request, PreviewOptions), ServerSteps.preview)
         return Response(image, media_type="image/jpeg")
 
     @routes.post("/crops", openapi_extra=described(CropOptions), responses=responses(model=answers.Crops))
@@ -116,7 +116,7 @@ def _reading_routes(engine: Engine) -> APIRouter:
         """Lines cut out and levelled, each as a PNG in base64."""
         upload = await upload_of(request, CropOptions)
         pages = len({place.page for place in upload.options.lines})
-        return Response(await engine.run(upload, Steps.crops, pages=pages), media_type=_JSON)
+        return Response(await engine.run(upload, ServerSteps.crops, pages=pages), media_type=_JSON)
 
     return routes
 
@@ -139,7 +139,7 @@ def _correction_routes(engine: Engine, corrections: Corrections) -> APIRouter:
     async def save_correction(id: CorrectionId, request: Request) -> answers.Correction:
         """Store a line's crop and its text, in place of any with this id."""
         upload = await upload_of(request, CorrectionOptions)
-        crop = await engine.run(upload, Steps.clean_crop)
+        crop = await engine.run(upload, ServerSteps.clean_crop)
         text = await run_in_threadpool(corrections.save, id, crop, upload.options.text)
         return answers.Correction(id=id, text=text)
 

@@ -19,7 +19,7 @@ from PIL import Image
 
 from glyphline.core.errors import DataError, GlyphlineError, InputError
 from glyphline.core.result import Page
-from glyphline.inputs.limits import LimitError, lower_pixel_limit
+from glyphline.inputs.limits import LimitError
 from glyphline.inputs.opening import format_of, open_pages, page_count
 from glyphline.inputs.origin import Origin
 from glyphline.inputs.pdf_support import PasswordError
@@ -38,6 +38,8 @@ from glyphline.serve.pieces import pieces_of
 from glyphline.serve.refusals import Cause, Refusal
 from glyphline.serve.rendering import render
 from glyphline.serve.settings import Limits
+from glyphline.workers.steps import Steps
+from glyphline.workers.tuning import own_process
 
 _NICENESS = 5  # The workers fill every core, and the process that answers clients must not wait for one.
 _MOST_MEMORY = 4 * 2**30
@@ -45,26 +47,21 @@ _MOST_PREVIEW_PIXELS, _LONGEST_PREVIEW_SIDE = 24_000_000, 32_000
 _MOST_CROP_PIXELS = 20_000_000
 
 
-class Steps:
+class ServerSteps(Steps):
     """Between `open` and `forget`, every step is about one upload."""
 
     def __init__(self, reader: ReaderOptions, limits: Limits, data: Path) -> None:
         self._reader_options, self._limits, self._corrections = reader, limits, Corrections(data)
         self.forget()
 
-    def run(self, step: str, arguments: tuple[Any, ...]) -> Any:
-        """A failure is returned, not raised."""
-        try:
-            return getattr(self, step)(*arguments)
-        except Exception as error:
-            return GlyphlineError(str(error)) if step == "start" else _refusal(error)
+    def failure(self, error: Exception) -> Refusal:
+        return _refusal(error)
 
     def start(self) -> None:
         if sys.platform != "win32":
             os.nice(_NICENESS)  # Before the reader's threads start, as each has a priority of its own.
-        cv2.setNumThreads(1)
         self._reader = Reader.of(self._reader_options)
-        lower_pixel_limit(self._limits.megapixels * 10**6)
+        own_process(self._limits.megapixels * 10**6)
         logging.disable()  # A library's warning may quote the page.
         gc.freeze()
         if sys.platform == "linux":

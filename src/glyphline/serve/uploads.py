@@ -1,6 +1,5 @@
 """From an HTTP request to a file and its options, and the OpenAPI description of that."""
 
-import io
 from collections import defaultdict
 from typing import Any
 
@@ -71,7 +70,7 @@ async def _read_form(request: Request, given: defaultdict[str, list[Any]]) -> by
 
 def _text(key: str, content: bytes) -> str:
     try:
-        return io.TextIOWrapper(io.BytesIO(content), "utf-8-sig").read()
+        return content.decode("utf-8-sig")
     except UnicodeDecodeError:
         raise Refusal(Cause.bad_option, f"{key}: not UTF-8 text; save the file as UTF-8") from None
 

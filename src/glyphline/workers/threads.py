@@ -39,8 +39,10 @@ def _within_quota(cores: int, files: list[Path]) -> int:
 class Workers:
     """One pool for pages and for their lines: a thread with no page of its own helps with another's lines."""
 
-    def __init__(self, threads: int) -> None:
+    def __init__(self, threads: int, ahead: int | None = None) -> None:
+        """`ahead` is how many jobs may be begun or done before the consumer takes the first."""
         self.threads = threads
+        self._ahead = ahead or (2 * threads if threads > 1 else 1)
         self._pools: dict[int, ThreadPoolExecutor] = {}
 
     @property
@@ -52,12 +54,11 @@ class Workers:
 
     def in_order(self, jobs: Iterable[Callable[[], Result]]) -> Iterator[Future[Result]]:
         """Run the jobs, only a few ahead of the consumer so that memory stays flat."""
-        ahead = 2 * self.threads if self.threads > 1 else 1
         pending: deque[Future[Result]] = deque()
         try:
             for job in jobs:
                 pending.append(self._pool.submit(job))
-                if len(pending) >= ahead:
+                if len(pending) >= self._ahead:
                     yield pending.popleft()
             while pending:
                 yield pending.popleft()

@@ -1,19 +1,29 @@
 """Workers on a Ray cluster."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 import ray
 from ray.exceptions import RayError
 
-from glyphline.batch.job import Job
-from glyphline.batch.steps import Steps
 from glyphline.core.errors import GlyphlineError
 from glyphline.workers.pool import WorkerDied
+from glyphline.workers.steps import Steps
 
-_Actor: Any = ray.remote(num_cpus=1)(Steps)
+
+class GlyphlineWorker:
+    """Ray names its processes after this class."""
+
+    def __init__(self, new_steps: Callable[[], Steps]) -> None:
+        self._steps = new_steps()
+
+    def run(self, step: str, arguments: tuple[Any, ...]) -> Any:
+        return self._steps.run(step, arguments)
+
+
+_Actor: Any = ray.remote(num_cpus=1)(GlyphlineWorker)
 
 
 @contextmanager
@@ -32,8 +42,8 @@ def connected(address: str) -> Iterator[int]:
 class RayWorker:
     """An actor. Ray ends it when the batch's own process ends, however that ends."""
 
-    def __init__(self, job: Job) -> None:
-        self._actor = _Actor.remote(job)
+    def __init__(self, new_steps: Callable[[], Steps]) -> None:
+        self._actor = _Actor.remote(new_steps)
 
     async def run(self, step: str, arguments: tuple[Any, ...]) -> Any:
         try:
