@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 from types import SimpleNamespace
@@ -5,6 +6,7 @@ from types import SimpleNamespace
 import pytest
 from commands import WORDS
 from drawing import draw_page
+from PIL import Image
 
 from glyphline import Reader
 from glyphline.cli import read as command
@@ -48,3 +50,12 @@ def read(tmp_path, monkeypatch, capsysbinary, reader):
         return SimpleNamespace(code=stop.value.code, out=out, errors=err.decode().splitlines())
 
     return run
+
+
+@pytest.fixture(autouse=True)
+def _no_setting_outlasts_a_command():
+    """Many tests run a command in this process, and the command tunes its process."""
+    limit = Image.MAX_IMAGE_PIXELS
+    yield
+    Image.MAX_IMAGE_PIXELS = limit
+    os.environ.pop("PYTHONSAFEPATH", None)

@@ -125,6 +125,16 @@ def test_the_command_starts_as_many_workers_as_the_pages_pay_for(threads, copies
     assert command._processes(Reader(threads=threads), sources, pages) == expected
 
 
+def test_the_commands_workers_import_nothing_from_the_working_folder(tmp_path, monkeypatch):
+    monkeypatch.delenv("PYTHONSAFEPATH", raising=False)
+    (tmp_path / "signal.py").write_text("open('imported', 'w')")
+    (tmp_path / "a.tif").write_bytes(tiff([draw_page(["Monday"], 40)] * 40))
+    arguments = [Path(sys.executable).with_name("glyphline"), "read", "a.tif", "--threads=2"]
+    result = subprocess.run(arguments, cwd=tmp_path, capture_output=True, text=True)
+    assert (result.stderr, result.stdout.split()) == ("", ["Monday"] * 40)
+    assert not (tmp_path / "imported").exists()
+
+
 @pytest.mark.parametrize(("number", "hangs"), [(signal.SIGINT, False), (signal.SIGTERM, True)])
 def test_a_signal_ends_the_command_and_its_workers_quietly(tmp_path, monkeypatch, number, hangs):
     """Ctrl-C comes while the worker is still starting, and SIGTERM while a page never ends."""
