@@ -143,7 +143,7 @@ def words_in(format, path):
         assert len(pypdfium2.PdfDocument(path.read_bytes())) == 1
     elif format is Format.labels:
         assert len(read_labels(path / "pages.txt")) == 1
-    elif format is Format.jsonl:
+    elif format in (Format.json, Format.jsonl):
         return Counter(word for line in Document.load(path).pages[0].lines for word in line.text.split())
     elif format is Format.tsv:
         return Counter(row.split("\t")[-1] for row in path.read_text("utf-8").split("\n") if row[:1] == "5")
