@@ -92,6 +92,8 @@ def test_a_dropped_file_is_shown_linked_zoomed_turned_copied_and_downloaded(page
         "First page\nSecond line\n\nLast page"
     )
     assert {option.get_attribute("value") for option in page.locator("option").all()} == set(Format)
+    page.select_option("#format", "json")
+    assert download(page, "Download").suggested_filename == "två.json"
     page.select_option("#format", "pdf")
     saved = download(page, "Download")
     assert saved.suggested_filename == "två.pdf" and len(pikepdf.open(saved.path()).pages) == 2

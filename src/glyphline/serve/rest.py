@@ -96,9 +96,11 @@ def _reading_routes(engine: Engine) -> APIRouter:
         options = upload.options
         if options.stream:
             return _PageStream(engine.stream(upload))
+        stem = PurePath(options.name).stem
         if options.format == "json":
-            return Response(b'{"pages": [%b]}' % b", ".join(await engine.read(upload)), media_type=_JSON)
-        return _download(await engine.render(upload), PurePath(options.name).stem)
+            content = b'{"pages": [%b]}' % b", ".join(await engine.read(upload))
+            return _download(Output(content, _JSON, Format.json.suffix), stem)
+        return _download(await engine.render(upload), stem)
 
     @routes.post(
         "/preview",
@@ -155,10 +157,11 @@ def _correction_routes(engine: Engine, corrections: Corrections) -> APIRouter:
 
 
 def _download(output: Output, stem: str) -> Response:
-    """Always an attachment, so that no browser shows a result as a page of this site."""
+    """All but JSON is an attachment, so that no browser shows a result as a page of this site."""
     name = stem + output.suffix
     plain = "".join(char if char.isascii() and (char.isalnum() or char in "-_. ") else "_" for char in name)
-    headers = {"content-disposition": f"attachment; filename=\"{plain}\"; filename*=UTF-8''{quote(name, '')}"}
+    kind = "inline" if output.media_type == _JSON else "attachment"
+    headers = {"content-disposition": f"{kind}; filename=\"{plain}\"; filename*=UTF-8''{quote(name, '')}"}
     if output.notes:
         headers["glyphline-notes"] = json.dumps(output.notes)
     return Response(output.content, headers=headers, media_type=output.media_type)
