@@ -1,8 +1,10 @@
 """The synthesiser, and the fetching of its material."""
 
+import json
 import random
 import re
 import shutil
+from collections import Counter
 
 import cv2
 import numpy as np
@@ -14,16 +16,18 @@ from glyphline import DataError
 from glyphline.core import alphabets
 from glyphline.evaluation.metrics import line_scores
 from glyphline.labels import read_labels
-from glyphline.synth import fetch, icons, packages
+from glyphline.synth import fetch, figures, icons, packages, projection
 from glyphline.synth.forms import form_line
 from glyphline.synth.layout import fill_document
 from glyphline.synth.lines import LineMix, draw_line
 from glyphline.synth.material import Material
 from glyphline.synth.pages import PageMix, draw_page
 from glyphline.synth.sheet import Sheet
+from glyphline.synth.strokes import pen_face
 from glyphline.synth.typeset import Style, typeset, typeset_runs
 
 PROSE = "The harbour office opens at nine and closes when the last boat of the day has come in. "
+CROSS = [[[100, 400], [900, 400]], [[500, 800], [500, 0]]]  # The strokes of 十.
 
 
 @pytest.fixture(scope="module")
@@ -42,6 +46,9 @@ def assets(tmp_path_factory):
         )
         (destination / "essay.txt").write_text("臺灣\t50\n學習\t90\n", "utf-8")
         Image.effect_noise((90, 60), 40).resize((900, 600)).save(destination / "photo.jpg")
+        (destination / "food").mkdir()
+        Image.new("RGBA", (30, 20), (200, 200, 200, 128)).save(destination / "food/plum.png")
+        (destination / "十.json").write_text(json.dumps({"medians": CROSS}), "utf-8")
         if name in ("latin", "han"):
             shutil.copy(LATIN_FONT if name == "latin" else CHINESE_FONT, destination)
 
@@ -58,6 +65,8 @@ def assets(tmp_path_factory):
         "words": {"zh-hant": "deb:zh"},
         "backgrounds": {"packages": "deb:en"},
         "icons": {"packages": "deb:latin"},
+        "objects": {"packages": "deb:en"},
+        "strokes": {"packages": "deb:en"},
     }
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(packages, "unpack", unpack)
@@ -87,9 +96,11 @@ def test_icons_are_drawn_as_things_without_text(material, monkeypatch):
 
 def test_text_has_the_signs_and_letters_that_word_lists_lack(material):
     rng = random.Random(0)
-    text = " ".join(material.text.line(rng, 24, chinese=number % 3 == 0) for number in range(3000))
+    text = " ".join(material.text.line(rng, 24, chinese=number % 3 == 0) for number in range(12_000))
     assert "‹word›" not in text
     for wanted in ("[a-z]_[a-z]", "© ?[12]", r"\d%", "cœur|sœur", " III ", "二〇", "……"):
+        assert re.search(wanted, text), wanted
+    for wanted in ("10[⁴-⁹]", "⅓", "Ω", "[HOC]₂", "<<<<", "__init__", "https://", "[ǎǐǒǔ]", r"\*{4}"):
         assert re.search(wanted, text), wanted
 
 
@@ -132,11 +143,61 @@ def test_runs_have_their_own_size_and_one_space_between_them(material):
     assert small[3] == pytest.approx(large[3] / 2, abs=1) and small[1] + small[3] < large[1] + large[3] - 10
 
 
-@pytest.mark.parametrize(("alphabet", "boxes"), [("default", {"□", "☑"}), ("latin", set())])
+@pytest.mark.parametrize(
+    ("alphabet", "boxes"),
+    [(alphabets.named("latin"), set("□☑☒")), (alphabets.ASCII, set())],
+    ids=["latin", "ascii"],
+)
 def test_forms_have_boxes_to_tick_if_the_alphabet_has(assets, alphabet, boxes):
-    rng, material = random.Random(0), Material.from_assets(assets, alphabets.named(alphabet))
+    rng, material = random.Random(0), Material.from_assets(assets, alphabet)
     text = "".join(form_line(rng, material, chinese=False).text for _ in range(40))
-    assert set(text) & set("□☑") == boxes
+    assert set(text) & set("□☑☒") == boxes
+
+
+def test_assets_without_objects_and_strokes_still_serve(assets, tmp_path):
+    shutil.copytree(assets, tmp_path / "old", ignore=shutil.ignore_patterns("objects", "strokes.json"))
+    rng, material = random.Random(0), Material.from_assets(tmp_path / "old", alphabets.named("default"))
+    assert all(draw_line(rng, material, LineMix(0.5, 0.5, empty=0)).text for _ in range(50))
+    assert any(draw_page(rng, material, PageMix(0.5, 1, 300)).boxes for _ in range(5))
+
+
+def test_figures_are_raised_and_lowered_where_a_face_lacks_them(material):
+    style = Style([material.fonts.faces[0]], small_figures=0.6)
+    setting = typeset(random.Random(0), "8⁸₈", style)
+    full, raised, lowered = (cv2.boundingRect(setting.ink[:, round(a) : round(b)]) for a, b in setting.spans)
+    assert raised[3] == lowered[3] == pytest.approx(0.6 * full[3], abs=1)
+    assert raised[1] < full[1] and lowered[1] + lowered[3] > full[1] + full[3]
+
+
+@pytest.mark.parametrize(
+    "pose",
+    [
+        lambda setting: projection.arched(setting, 1.5),
+        lambda setting: projection.arched(setting, -1.5),
+        lambda setting: projection.in_perspective(random.Random(3), setting, 1),
+    ],
+)
+def test_a_bent_or_turned_line_keeps_its_ink_in_its_box_and_spans(material, pose):
+    setting = pose(typeset(random.Random(0), "o o o o o", Style([material.fonts.faces[0]])))
+    left, top, right, bottom = setting.box
+    assert setting.ink[top:bottom, left:right].sum() > 0.99 * setting.ink.sum()
+    middles = cv2.connectedComponentsWithStats(cv2.compare(setting.ink, 127, cv2.CMP_GT))[3][1:, 0]
+    assert sorted(middles) == pytest.approx(setting.spans[::2].mean(1), abs=4)
+
+
+def test_a_pen_follows_the_strokes_differently_each_time(material):
+    rng = random.Random(0)
+    neat = pen_face(rng, material.strokes, "十人", pen=0.08, haste=0)
+    ink = neat.glyph("十").ink
+    assert neat.characters == {"十"} and ink[len(ink) // 2].min() > 0 and not ink[:5, :5].any()
+    first, second = (pen_face(rng, material.strokes, "十", 0.08, haste=1).glyph("十").ink for _ in range(2))
+    assert not np.array_equal(first, second)
+
+
+def test_every_province_has_its_share_of_plates():
+    rng = random.Random(0)
+    provinces = Counter(figures.chinese_plate(rng)[0] for _ in range(6200))
+    assert len(provinces) == 31 and 150 < min(provinces.values()) < max(provinces.values()) < 250
 
 
 def test_boxes_cover_all_the_text_of_a_sheet(material, monkeypatch):

@@ -19,8 +19,8 @@ def sampled(ink: np.ndarray, height: int) -> np.ndarray:
 def on_paper(rng: random.Random, ink: np.ndarray, text_height: float) -> np.ndarray:
     paper = 255.0 if rng.random() < 0.4 else rng.uniform(150, 255)
     dark = rng.uniform(0, 60) if rng.random() < 0.7 else rng.uniform(40, paper - 55)
-    if rng.random() < 0.08:  # The other side shows through.
-        ink = np.maximum(ink, cv2.blur(cv2.flip(ink, -1), (3, 3)) * rng.uniform(0.04, 0.18))
+    if rng.random() < 0.1:
+        ink = np.maximum(ink, shown_through(rng, ink, text_height))
     if rng.random() < 0.12:  # Dust and toner specks.
         specks = clouds(rng, ink.shape, max(1.0, text_height / rng.uniform(10, 30)))
         ink = np.maximum(ink, np.clip((specks - rng.uniform(1.9, 2.9)) * 3, 0, 1))
@@ -30,6 +30,14 @@ def on_paper(rng: random.Random, ink: np.ndarray, text_height: float) -> np.ndar
     if rng.random() < 0.3:
         image *= 1 + clouds(rng, ink.shape, text_height * rng.uniform(1, 10)) * rng.uniform(0.01, 0.1)
     return 255 - image if rng.random() < 0.05 else image
+
+
+def shown_through(rng: random.Random, ink: np.ndarray, text_height: float) -> np.ndarray:
+    """The ink as it looks from the back of the paper: mirrored, soft and faint."""
+    behind = np.roll(cv2.flip(ink, 1), round(text_height * rng.uniform(-1, 1)), axis=0)
+    return cv2.GaussianBlur(behind, (0, 0), 0.5 + text_height * rng.uniform(0, 0.04)) * rng.uniform(
+        0.05, 0.36
+    )
 
 
 def _dithered_shade(rng: random.Random, shape: tuple[int, ...], text_height: float) -> np.ndarray:
@@ -54,46 +62,15 @@ def backdrop(rng: random.Random, shape: tuple[int, ...], photos: Sequence[np.nda
     return cv2.resize(photo[y : y + down, x : x + across], (width, height)).astype(np.float32)
 
 
-def on_sign(rng: random.Random, ink: np.ndarray, behind: np.ndarray) -> np.ndarray:
-    """Light or dark lettering on a surface that keeps some of the texture `behind` it."""
-    contrast = rng.uniform(40, 200)
-    low = rng.uniform(0, 255 - contrast)
-    surface, letters = (low, low + contrast) if rng.random() < 0.55 else (low + contrast, low)
-    mean, spread = (float(value[0, 0]) for value in cv2.meanStdDev(behind))
-    image = surface + (behind - mean) * min(2.0, contrast * 0.4 * rng.random() ** 1.5 / (spread + 1))
-    if rng.random() < 0.4:
-        # With a rim to set them off, letters may be nearly as light as the surface.
-        letters = letters if rng.random() < 0.7 else letters + (surface - letters) * rng.uniform(0.3, 0.9)
-        shade = letters + (
-            rng.choice([-1, -1, 1]) if 70 < letters < 185 else np.sign(128 - letters)
-        ) * rng.uniform(60, 180)
-        image += _rim(rng, ink) * (min(max(shade, 0), 255) - image)
-    if rng.random() < 0.3:  # Uneven light or paint.
-        return image + ink * (letters + clouds(rng, ink.shape, rng.uniform(3, 40)) * contrast * 0.17 - image)
-    return image + ink * (letters - image)
-
-
-def _rim(rng: random.Random, ink: np.ndarray) -> np.ndarray:
-    """An outline, a shadow, or the sides of raised letters."""
-    kind = rng.random()
-    if kind < 0.3:
-        return cv2.dilate(ink, np.ones((3, 3), np.uint8))
-    sweep = np.zeros((9, 9), np.uint8)
-    reach = min(4, 1 + len(ink) // 12)
-    cv2.line(sweep, (4, 4), (4 + rng.randint(-reach, reach), 4 + rng.randint(-reach, 1)), 1)
-    sides = cv2.dilate(ink, sweep)
-    return sides if kind < 0.7 else cv2.blur(sides, (3, 3)) * rng.uniform(0.4, 1)
-
-
 def captured(rng: random.Random, image: np.ndarray, blur_limit: float, camera: bool) -> np.ndarray:
     """Blur by up to `blur_limit` pixels, add noise and compress. Returns uint8."""
-    if camera and rng.random() < 0.3:
-        length = 2 * int(rng.uniform(1, 1 + blur_limit * 1.6)) + 1
+    if camera and rng.random() < 0.17:
+        length = 2 * int(rng.uniform(1, 1 + blur_limit * 1.4)) + 1
         streak = np.zeros((length, length), np.float32)
         offset = rng.randrange(length)
         cv2.line(streak, (0, offset), (length - 1, length - 1 - offset), 1.0)
         image = cv2.filter2D(image, -1, (streak.T if rng.random() < 0.3 else streak) / streak.sum())
-    elif rng.random() < (0.85 if camera else 0.45):
+    elif rng.random() < (0.7 if camera else 0.45):
         image = cv2.GaussianBlur(image, (0, 0), rng.uniform(0.3, max(0.35, blur_limit)))
     if rng.random() < 0.15:  # Scanners and phones sharpen.
         image = image + (image - cv2.blur(image, (3, 3))) * rng.uniform(0.5, 1.5)

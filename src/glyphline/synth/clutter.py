@@ -78,6 +78,16 @@ def pattern(rng: random.Random, height: int, width: int) -> np.ndarray:
     return ink
 
 
+def grating(rng: random.Random, height: int, width: int) -> np.ndarray:
+    """Slats, railings, bricks or rows of windows."""
+    pitches = [log_uniform(rng, 5, 90) for _ in range(2)]
+    rows = np.arange(height)[:, None] / pitches[0]
+    columns = np.arange(width) / pitches[1] + rng.choice([0, 0, 0.5]) * (rows // 1)
+    across, down = rows % 1 < rng.uniform(0.08, 0.5), columns % 1 < rng.uniform(0.08, 0.5)
+    bars = rng.choice([across | down, across | down, across & (columns >= 0), down])
+    return bars.astype(np.uint8) * 255
+
+
 def figure(rng: random.Random, height: int, width: int) -> np.ndarray:
     """A barcode, matrix code, halftone, blot or diagram."""
     kind = rng.random()

@@ -30,6 +30,10 @@ def add_surroundings(rng: random.Random, setting: Setting) -> None:
     if rng.random() < 0.05:
         x = rng.choice([max(0, left - rng.randint(5, 14)), right + rng.randint(3, 12)])
         ink[:, x : x + rng.randint(1, 3)] = 255
+    if rng.random() < 0.015 and sum(map(str.isalnum, setting.text)) > 3:  # Struck out, but still to be read.
+        start, end = sorted(round(edge) for edge in rng.choices([left, right, *setting.spans[:, 0]], k=2))
+        y = setting.baseline - rng.randint(9, 15)
+        ink[y : y + rng.randint(1, 3), slice(left, right) if end - start < EM else slice(start, end)] = 255
     if rng.random() < 0.02:
         clutter.scribble(rng, ink, rng.randint(1, 2))
     if rng.random() < 0.05:
@@ -44,12 +48,13 @@ def cut_out(
     loose = 0.42 if rng.random() < 0.25 else 0.24
     above, below = (EM * rng.triangular(-0.05, loose, 0.11) for _ in range(2))
     before, after = (EM * rng.triangular(-0.03, 0.55, 0.12) for _ in range(2))
-    if camera and setting.text.isalnum() and rng.random() < 0.6:  # A word that someone cropped closely.
+    is_word = any(map(str.isalnum, setting.text)) and (setting.text.isalnum() or len(setting.text) > 3)
+    if camera and is_word and rng.random() < 0.6:  # Someone cropped it closely, or cut into it.
         left, top, right, bottom = setting.box
-        above, below, before, after = (EM * rng.triangular(-0.04, 0.22, 0.02) for _ in range(4))
+        above, below, before, after = (EM * rng.triangular(-0.09, 0.22, 0.01) for _ in range(4))
     left_x, right_x, top_y, bottom_y = left - before, right + after, top - above, bottom + below
     quad = np.array([[left_x, top_y], [right_x, top_y], [right_x, bottom_y], [left_x, bottom_y]], np.float32)
-    if rng.random() < (0.6 if camera else 0.4):  # Skew and perspective only ever widen the margins.
+    if rng.random() < 0.4:  # Skew and perspective only ever widen the margins.
         reach = EM * (0.22 if camera else 0.16)
         quad[:, 1] += [sign * reach * rng.random() ** 2 for sign in (-1, -1, 1, 1)]
     if rng.random() < (0.6 if camera else 0.08):

@@ -35,4 +35,4 @@ def dot_face(seed: int) -> Face:
         ink = cv2.resize(fine, None, fx=1 / _FINE, fy=1 / _FINE, interpolation=cv2.INTER_AREA)
         x, y, width, height = cv2.boundingRect(ink)
         glyphs[char] = Glyph(ink[y : y + height, x : x + width], x, y - round(7.4 * down / _FINE), advance)
-    return Face("Dots", "", [("", 0, "".join(glyphs))], _glyphs=glyphs)
+    return Face.of_glyphs("Dots", glyphs)

@@ -1,4 +1,4 @@
-"""Building the assets folder: the fonts, text, backgrounds and icons that `assets.toml` names."""
+"""Building the assets folder: the fonts, text, pictures and strokes that `assets.toml` names."""
 
 import gzip
 import json
@@ -7,8 +7,10 @@ import shutil
 import tempfile
 import tomllib
 import unicodedata
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +18,7 @@ import cv2
 import numpy as np
 import wordfreq
 from faker import Faker
+from PIL import Image
 
 from glyphline.core import alphabets
 from glyphline.core.files import write_text
@@ -23,15 +26,23 @@ from glyphline.progress import track
 from glyphline.synth import foreign, icons, packages
 from glyphline.synth.fonts import FONT_SUFFIXES, Face, faces_in
 from glyphline.synth.material import ASSETS_VERSION
+from glyphline.synth.typeset import WIDE_FORMS
 
-WORD_LANGUAGES = "en de fr es it pt nl pl cs sk sl ro hu tr sv da nb fi is lt lv sh ca ms zh"
+WORD_LANGUAGES = "en de fr es it pt nl pl cs sk sl ro hu tr sv da nb fi is lt lv sh ca ms vi zh"
 _OTHER_LOCALES = "en_GB de_DE fr_FR es_ES it_IT pt_PT nl_NL pl_PL cs_CZ sv_SE id_ID zh_TW"
 FIELD_ROUNDS = {"en_US": 2500, "zh_CN": 2500, **dict.fromkeys(_OTHER_LOCALES.split(), 400)}
 _FIELD_KINDS = "name name address address company job city phone_number email url"
 _FONTSOURCE_FILE = re.compile(
-    r"-(latin|latin-ext|chinese-simplified)-((?:300|400|700)-normal|400-italic)\.woff$"
+    r"-(latin|latin-ext|vietnamese|chinese-\w+|japanese)-((?:300|400|700|900)-normal|400-italic)\.woff$"
 )
-_OTHER_REGION = re.compile(r"CJK (JP|KR|HK)|Mono|HK|MBE|Sharp")  # Near copies inside Chinese collections.
+_WEIGHTS = {"300": "light", "700": "bold", "900": "black"}
+# Rime writes the first of each pair, and most Traditional print the second.
+_USUAL_FORMS = str.maketrans(
+    "爲裏羣衆麪牀峯啓覈僞竈鉢皁鍼擡着纔喫脣癡祕糉衕嫺", "為裡群眾麵床峰啟核偽灶缽皂針抬著才吃唇痴秘粽同嫻"
+)
+_OBJECTS = re.compile("/(animals|clothes|food|hobbies|household|plants|sports|houses|monuments|vehicles)/")
+# Near copies inside Chinese collections, and a cursive that few people can read.
+_PASSED_OVER = re.compile(r"CJK (JP|KR|HK)|Mono|HK|MBE|Sharp|Sousyo|-ex$")
 
 
 class Fetcher:
@@ -48,6 +59,8 @@ class Fetcher:
         self._fields()
         self._backgrounds()
         self._icons()
+        self._objects()
+        self._strokes()
         rows = "".join(f"{name}\t{licence}\n" for name, licence in sorted(self.licences.items()))
         write_text(self.folder / "licences.tsv", rows)
         # Written last: its presence says that the folder is whole.
@@ -71,32 +84,25 @@ class Fetcher:
                 yield {"family": face.family, "style": face.style, "files": files, "group": name, **settings}
 
     def _faces_of(self, package: str, group: dict[str, Any]) -> list[Face]:
-        han, is_foreign = group.get("han"), group.get("foreign")
-        # Chinese fonts draw accented letters badly or wrongly, so they supply none.
-        chinese = alphabets.ASCII + alphabets.CHINESE_PUNCTUATION + "‘’“”—…·×°¥" + alphabets.han()
-        wanted = frozenset(chinese if han else alphabets.named("latin") + "ﬁﬂﬀﬃ")
-        if is_foreign:
-            wanted = foreign.CHARACTERS | {" "}
+        han, is_foreign = group.get("han", False), group.get("foreign")
+        wanted = foreign.CHARACTERS | {" "} if is_foreign else _wanted(han)
         kind, name = package.split(":")
-        kept = self.folder / "fonts" / name
+        kept = self.folder / "fonts" / name.rpartition("/")[2]
         kept.mkdir(parents=True, exist_ok=True)
         faces: dict[tuple[str, str], Face] = {}
         with self._unpacked(package) as unpacked:
             for source in sorted(unpacked.rglob("*")):
-                subset = _FONTSOURCE_FILE.search(source.name)
-                if (
-                    source.suffix not in FONT_SUFFIXES
-                    or source.is_symlink()
-                    or (kind == "npm" and not subset)
-                ):
+                style = _web_style(source, name, han) if kind == "npm" else None
+                if source.is_symlink() or not (style if kind == "npm" else source.suffix in FONT_SUFFIXES):
                     continue
                 for face in faces_in(Path(shutil.copy(source, kept)), wanted):
-                    if subset:  # Fontsource splits a face into one file a script.
-                        weight = subset[2].replace("300", "light").replace("700", "bold")
-                        earlier = faces[name, weight].files if (name, weight) in faces else []
-                        face = Face(name, weight, earlier + face.files)
-                    if not (han and _OTHER_REGION.search(face.family)):
+                    if style:  # For the web, a face is split into many files.
+                        earlier = faces[name, style].files if (name, style) in faces else []
+                        face = Face(name, style, earlier + face.files)
+                    if not (han and _PASSED_OVER.search(face.family)):
                         faces[face.family, face.style] = face
+        if han:
+            return [face for face in faces.values() if sum(map(alphabets.is_han, face.characters)) > 1000]
         if is_foreign:
             return [face for face in faces.values() if len(face.characters) > 20]
         return [face for face in faces.values() if "a" in face.characters and face.draws_true_lower_case()]
@@ -118,9 +124,13 @@ class Fetcher:
             write_text(self.folder / "words" / f"{language}.tsv", "\n".join(rows))
         for language, package in self.catalogue["words"].items():
             with self._unpacked(package) as unpacked:
-                table = next(unpacked.rglob("essay.txt")).read_text("utf-8").splitlines()
-            table.sort(key=lambda row: -int(row.split("\t")[1]))
-            write_text(self.folder / "words" / f"{language}.tsv", "\n".join(table[:80_000]))
+                table = next(unpacked.rglob("essay*.txt")).read_text("utf-8").splitlines()
+            counts: Counter[str] = Counter()
+            for word, count in (row.split("\t") for row in table if "\t" in row):
+                counts[word] += int(count)
+                counts[word.translate(_USUAL_FORMS)] += 6 * int(count)
+            rows = (f"{word}\t{count}" for word, count in counts.most_common(80_000))
+            write_text(self.folder / "words" / f"{language}.tsv", "\n".join(rows))
 
     def _fields(self) -> None:
         for locale, rounds in track(FIELD_ROUNDS.items(), "Names and addresses"):
@@ -151,6 +161,44 @@ class Fetcher:
                 font = next(path for path in sorted(unpacked.rglob("*.ttf")) if not path.is_symlink())
                 strip = np.vstack(list(icons.icons_in(font)))
                 cv2.imwrite(str(self.folder / "icons" / f"{package[4:]}.png"), strip)
+
+    def _objects(self) -> None:
+        """Each as grey beside its opacity."""
+        (self.folder / "objects").mkdir(exist_ok=True)
+        for package in self.catalogue["objects"]["packages"].split():
+            with self._unpacked(package) as unpacked:
+                paths = (path for path in sorted(unpacked.rglob("*.png")) if _OBJECTS.search(path.as_posix()))
+                for number, path in enumerate(paths):
+                    planes = np.hstack(Image.open(path).convert("RGBA").convert("LA").split())
+                    cv2.imwrite(str(self.folder / "objects" / f"{package[4:]}-{number}.png"), planes)
+
+    def _strokes(self) -> None:
+        medians = {}
+        for package in self.catalogue["strokes"]["packages"].split():
+            with self._unpacked(package) as unpacked:
+                for path in sorted(unpacked.rglob("?.json")):
+                    medians[path.stem] = json.loads(path.read_bytes())["medians"]
+        write_text(self.folder / "strokes.json", json.dumps(medians, separators=(",", ":")))
+
+
+@cache
+def _wanted(han: bool) -> frozenset[str]:
+    """Chinese fonts draw accented letters badly or wrongly, so they supply none."""
+    if not han:
+        return frozenset(alphabets.named("latin") + "ﬁﬂﬀﬃ")
+    signs = alphabets.CHINESE_PUNCTUATION + alphabets.SHAPES + "‘’“”—…·×°¥" + "".join(WIDE_FORMS.values())
+    return frozenset(alphabets.ASCII + signs + alphabets.han())
+
+
+def _web_style(path: Path, package: str, han: bool) -> str | None:
+    """The style of the face that a file of an npm package is part of. None if it is not wanted."""
+    if "/" in package:
+        return "400-normal" if path.suffix == ".woff2" else None
+    subset = _FONTSOURCE_FILE.search(path.name)
+    if not subset or (not han and subset[1].startswith(("chinese", "japanese"))):
+        return None
+    weight, slant = subset[2].split("-")
+    return f"{_WEIGHTS.get(weight, weight)}-{slant}"
 
 
 def _documents(unpacked: Path) -> Iterator[str]:

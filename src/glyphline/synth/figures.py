@@ -41,6 +41,11 @@ _CODE_SHAPES = """
 (999) 999-9999|999-999-9999|99-9999 9999|+99 999 999999|999-9999999|(999999-A)|AA99999999|A999|#9999|99999
 AA-999-AA|9999 9999 9999|****9999|99/999|AAA-9999/99|9999999999999|999999999999999999|A9A 9A9|9.9.9|(9)|9.|(A)
 """.strip().replace("\n", "|").split("|")  # fmt: skip
+_PLATE_SHAPES = """
+AAA-9999|AAA·9999|AAA9A99|AA99 AAA|AA-999-AA|AA 999AA|9AAA999|AAA 999|AAA-999|AAA 9999|9999 AAA|A AA 9999
+AA·AA 999|99-AAA-9|9-AAA-999|AA 99999|AA99AA9999|A999AA 99|99 AAA 999|999 AAA|AA 9999
+""".strip().replace("\n", "|").split("|")  # fmt: skip
+_PROVINCES = "京津沪渝冀豫云辽黑湘皖鲁新苏浙赣鄂桂甘晋蒙陕吉闽贵粤青藏川宁琼"
 
 
 def digits(rng: random.Random, count: int) -> str:
@@ -97,7 +102,20 @@ def _filled(rng: random.Random, shape: str) -> str:
 
 
 def plate(rng: random.Random) -> str:
-    """A number plate, or the serial number on a nameplate or a ticket."""
+    return _filled(rng, rng.choice(_PLATE_SHAPES)) if rng.random() < 0.8 else serial(rng)
+
+
+def chinese_plate(rng: random.Random) -> str:
+    """A province, a city's letter, and five or six characters, among which I and O are not used."""
+    letters = string.ascii_uppercase.replace("I", "").replace("O", "")
+    number = "".join(rng.choice(letters if rng.random() < 0.25 else string.digits) for _ in range(5))
+    ending = rng.choices(["", rng.choice(string.digits), rng.choice("学警挂港澳")], [16, 3, 1])[0]
+    number = number[:4] + ending if ending.isalpha() else number + ending
+    return rng.choice(_PROVINCES) + rng.choice(letters) + rng.choice("··· ") + number
+
+
+def serial(rng: random.Random) -> str:
+    """As on a nameplate or a ticket."""
     groups = [rng.choice(["A", "9", "9", "A9"]) for _ in range(rng.randint(2, 3))]
     shape = rng.choice([" ", " ", "-", "-", ""]).join(
         "".join(rng.choices(kinds, k=rng.randint(1, 4))) for kinds in groups
@@ -106,10 +124,18 @@ def plate(rng: random.Random) -> str:
 
 
 def meter_reading(rng: random.Random) -> str:
-    whole = digits(rng, rng.randint(1, 6))
-    decimal = f"{whole}.{digits(rng, rng.randint(1, 3))}"
+    whole = digits(rng, rng.randint(1, 6)).zfill(rng.choice([0, 0, 5, 6, 7]))
+    decimal = f"{whole}.{digits(rng, rng.choice([1, 1, 2, 2, 3]))}"
     clock = f"{rng.randrange(24):02}:{rng.randrange(60):02}"
-    return rng.choice([whole, whole, decimal, decimal, decimal, f"-{decimal}", clock])
+    return rng.choice([whole] * 4 + [decimal] * 7 + [f"-{decimal}", clock])
+
+
+def passport_line(rng: random.Random, names: list[str]) -> str:
+    """A piece of the machine-readable zone of a passport or an identity card."""
+    holder = _filled(rng, rng.choice(["P<AAA", "IDAAA", ""])) + "<<".join([names[0], "<".join(names[1:])])
+    number = _filled(rng, rng.choice(["AA9999999", "A99A99999", "99999999<"]) + "9AAA9999999A9999999")
+    line = rng.choice([holder.upper().ljust(44, "<"), number.ljust(42, "<") + digits(rng, 2)])
+    return line if rng.random() < 0.4 else line[rng.randrange(24) :][: rng.randint(12, 30)]
 
 
 def lone_mark(rng: random.Random) -> str:

@@ -29,7 +29,7 @@ class Glyph(NamedTuple):
     advance: float
 
 
-@lru_cache(maxsize=2048)
+@lru_cache(maxsize=8192)
 def _open(path: str, index: int) -> ImageFont.FreeTypeFont:
     return ImageFont.truetype(path, EM, index=index, layout_engine=ImageFont.Layout.BASIC)
 
@@ -80,7 +80,18 @@ class Face:
             return False
         return bool(r.ink[-2:].max(0).sum() > 1.6 * r.ink[len(r.ink) * 2 // 3].sum())
 
-    @property
+    @cached_property
+    def is_sans(self) -> bool:
+        """Its capital I is a plain, upright bar."""
+        i = self.glyph("I")
+        return bool(i and i.ink.shape[1] < 0.35 * len(i.ink) and i.ink.mean() > 0.55 * i.ink.max())
+
+    @classmethod
+    def of_glyphs(cls, family: str, glyphs: dict[str, Glyph | None]) -> "Face":
+        """A face that is drawn by rule."""
+        return cls(family, "", [("", 0, "".join(glyphs))], _glyphs=glyphs)
+
+    @cached_property
     def is_heavy(self) -> bool:
         return bool(re.search("bold|black|heavy", self.style, re.IGNORECASE))
 
@@ -117,6 +128,7 @@ class FontBook:
 
     def __init__(self, faces: Iterable[Face]) -> None:
         self.faces = list(faces)
+        self._having: dict[str, list[Face]] = {}
         groups: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
         for face in self.faces:
             groups[face.group][face.family] += face.frequency
@@ -134,6 +146,15 @@ class FontBook:
     @cached_property
     def _italics(self) -> dict[tuple[str, bool], Face]:
         return {(face.family, face.is_heavy): face for face in self.faces if face.is_slanted}
+
+    def group(self, name: str) -> "FontBook":
+        return FontBook(face for face in self.faces if face.group == name)
+
+    def fallbacks(self, rng: random.Random, characters: set[str]) -> list[Face]:
+        """Faces for characters that the chosen ones lack, as a word processor would find them."""
+        for char in characters - self._having.keys():
+            self._having[char] = [face for face in self.faces if char in face.characters]
+        return [rng.choice(self._having[char]) for char in sorted(characters) if self._having[char]]
 
     def pick(self, rng: random.Random, text: str = "") -> Face:
         """A face with all of the text's characters or, failing that, the best of a dozen."""

@@ -39,12 +39,13 @@ def form_line(rng: random.Random, material: Material, chinese: bool) -> Setting 
 def _choices(
     rng: random.Random, material: Material, chinese: bool, printed: Style, _: Style
 ) -> Iterator[Run]:
-    boxes = replace(printed, faces=[_box_face(rng.randrange(_BOX_FACES))])
+    typed = material.fonts.fallbacks(rng, set("□☑☒")) if rng.random() < 0.3 else []
+    boxes = replace(printed, faces=[*typed, _box_face(rng.randrange(_BOX_FACES))])
     numbering, gap = rng.choice(["", "", "", "[%d]", "(%d)"]), rng.choice(["", " "]) if chinese else " "
     if rng.random() < 0.3:
         yield _caption(rng, material, chinese) + gap, printed
     for _choice in range(rng.randint(1, 3)):
-        yield "☑" if rng.random() < 0.35 else "□", boxes
+        yield rng.choices("□☑☒", [55, 25, 20])[0], boxes
         number = numbering and numbering % rng.randint(1, 9)
         yield " " * (not chinese) + material.text.word(rng, chinese) + number + gap, printed
 
@@ -99,10 +100,14 @@ def _box_face(seed: int) -> Face:
     shift = [rng.gauss(0, 0.15), rng.gauss(0.05, 0.15)]
     corners = room + side * (0.5 + (tick - 0.5) * rng.uniform(0.7, 1.25) + shift)
     cv2.polylines(ticked, [corners.astype(np.int32)], False, 255, rng.randint(1, 3), cv2.LINE_AA)
+    crossed, reach = empty.copy(), side * rng.uniform(0.3, 0.6)
+    for slope in (1, -1):
+        ends = room + side / 2 + np.array([[-1, -slope], [1, slope]]) * reach + rng.gauss(0, 0.04 * side)
+        cv2.polylines(crossed, [ends.astype(np.int32)], False, 255, rng.randint(1, 3), cv2.LINE_AA)
     before, top = round(EM * rng.uniform(0.04, 0.15)), round(EM * rng.uniform(-0.42, -0.3) - side / 2)
     glyphs: dict[str, Glyph | None] = {}
-    for char, ink in (("□", empty), ("☑", ticked)):
+    for char, ink in (("□", empty), ("☑", ticked), ("☒", crossed)):
         x, y, width, height = cv2.boundingRect(ink)
         trimmed = ink[y : y + height, x : x + width]
         glyphs[char] = Glyph(trimmed, before + x - room, top + y - room, side + 2 * before)
-    return Face("Boxes", "", [("", 0, "".join(glyphs))], _glyphs=glyphs)
+    return Face.of_glyphs("Boxes", glyphs)

@@ -1,9 +1,12 @@
-"""Forms of letters that book faces have and few font files do, made from the ordinary glyphs."""
+"""Forms of letters that print has and few font files do, made from the ordinary glyphs."""
+
+import unicodedata
 
 import cv2
 import numpy as np
 
-from glyphline.synth.fonts import Face, Glyph
+from glyphline.core.alphabets import LOWERED, RAISED
+from glyphline.synth.fonts import EM, Face, Glyph
 
 
 def small_capital(face: Face, letter: str, height: float) -> Glyph | None:
@@ -28,17 +31,38 @@ def joined(face: Face, letters: str) -> Glyph | None:
     rest = joined(face, letters[1:]) if len(letters) > 2 else face.glyph(letters[1].replace("i", "ı"))
     if f is None or rest is None:
         return None
-    advance = f.advance * 0.88
-    shift, top = round(advance) + rest.left - f.left, min(f.top, rest.top)
-    if shift < 0:
+    return _side_by_side(f._replace(advance=f.advance * 0.88), rest)
+
+
+def small_figures(face: Face, char: str, size: float) -> Glyph | None:
+    """A raised or lowered figure, or a fraction, made from the full figures."""
+    plain = unicodedata.normalize("NFKC", char).replace("⁄", "/").replace("−", "–")
+    glyphs = list(filter(None, map(face.glyph, plain)))
+    if len(glyphs) < len(plain):
         return None
-    parts = [(0, f.top - top, f.ink), (shift, rest.top - top, rest.ink)]
-    shape = max(y + len(part) for _, y, part in parts), max(x + part.shape[1] for x, _, part in parts)
-    ink = np.zeros(shape, np.uint8)
-    for x, y, part in parts:
-        target = ink[y : y + len(part), x : x + part.shape[1]]
-        np.maximum(target, part, out=target)
-    return Glyph(ink, f.left, top, advance + rest.advance)
+    if char in RAISED + LOWERED:
+        return _small(glyphs[0], size, 0.48 - 0.2 * size if char in RAISED else -0.15)
+    size = min(size, 0.62)
+    above, below = _small(glyphs[0], size, 0.7 * (1 - size)), _small(glyphs[2], size, 0)
+    bar = scaled(glyphs[1], 1.3, 0.9)
+    bar = bar._replace(left=bar.left - round(0.3 * bar.advance), advance=0.45 * bar.advance)
+    return _side_by_side(_side_by_side(above, bar), below)
+
+
+def _small(glyph: Glyph, size: float, rise: float) -> Glyph:
+    glyph = scaled(glyph, size, size)
+    return glyph._replace(top=glyph.top - round(rise * EM))
+
+
+def _side_by_side(first: Glyph, second: Glyph) -> Glyph:
+    parts = [first, second._replace(left=second.left + round(first.advance))]
+    left, top = min(part.left for part in parts), min(part.top for part in parts)
+    bottom = max(part.top + len(part.ink) for part in parts)
+    ink = np.zeros((bottom - top, max(part.left + part.ink.shape[1] for part in parts) - left), np.uint8)
+    for part in parts:
+        target = ink[part.top - top :, part.left - left :][: len(part.ink), : part.ink.shape[1]]
+        np.maximum(target, part.ink, out=target)
+    return Glyph(ink, left, top, first.advance + second.advance)
 
 
 def scaled(glyph: Glyph, across: float, down: float) -> Glyph:

@@ -1,4 +1,4 @@
-"""Lines that look written by hand: a script face, distorted and inked again with a pen."""
+"""Lines that look written by hand: a script face or Han strokes, distorted and inked with a pen."""
 
 import random
 import string
@@ -11,32 +11,37 @@ from glyphline.synth import clutter
 from glyphline.synth.fonts import EM, Face
 from glyphline.synth.material import Material
 from glyphline.synth.noise import clouds, log_uniform
+from glyphline.synth.strokes import pen_face
 from glyphline.synth.typeset import Setting, Style, typeset_runs
-from glyphline.synth.warping import wavering
+from glyphline.synth.warping import reproportioned, wavering
 
 
 def handwritten(rng: random.Random, material: Material, length: int) -> Setting | None:
     # Mostly words: a hand is read by their shapes as much as by its letters'.
-    text = max(
-        (material.text.line(rng, length) for _ in range(2)), key=lambda line: sum(map(str.islower, line))
-    )
+    text = material.text.sentence(rng, length + 4) if rng.random() < 0.7 else material.text.line(rng, length)
     if text.isupper() and rng.random() < 0.85:
         text = text.capitalize()
-    style = Style([material.hand_fonts.pick(rng, text)], rng.gauss(0, 0.02), rng.uniform(1, 2.6))
+    style = Style([material.hand_fonts.pick(rng, text)], rng.gauss(-0.005, 0.025), rng.uniform(1, 3))
     # Few hands keep to one size, or to the letters of one model.
     spare, wobble = material.hand_fonts.pick(rng, text), rng.uniform(0, 0.02)
     borrowed = set(rng.sample(string.ascii_letters, rng.choice([0, 0, 8, 20])))
-    runs = []
+    runs, unevenness = [], rng.choice([0, 0, 0.05, 0.09])
     for word in text.split():
         own = replace(style, wobble=wobble, size=log_uniform(rng, 0.9, 1.12), rise=rng.gauss(0, 0.03))
         other = replace(own, faces=[spare], size=own.size * _x_height(own.faces[0]) / _x_height(spare))
-        runs += [(char, other if char in borrowed else own) for char in f"{word} "]
+        for char in f"{word} ":
+            form = other if char in borrowed else own
+            runs.append(
+                (char, replace(form, size=form.size * rng.gauss(1, unevenness)) if unevenness else form)
+            )
     setting = typeset_runs(rng, runs)
     if setting is None:
         return None
     ink = wavering(rng, setting.ink, rng.uniform(9, 16), rng.uniform(0.4, 1.3), rng.gauss(-0.05, 0.2))
     ink = wavering(rng, ink, rng.uniform(25, 50), rng.uniform(0.5, 2.8), 0)
-    setting.ink = _in_pen(rng, ink) if rng.random() < 0.7 else ink
+    ink = reproportioned(rng, ink, rng.uniform(1, 3)) if rng.random() < 0.4 else ink
+    ink = _in_pen(rng, ink) if rng.random() < 0.7 else ink
+    setting.ink = cv2.dilate(ink, np.ones((2, 2), np.uint8)) if rng.random() < 0.25 else ink
     left, top, right, bottom = setting.box
     if rng.random() < 0.4:  # Ruled paper.
         clutter.rule(rng, setting.ink, 0, ink.shape[1], setting.baseline + rng.randint(-1, 6), 1)
@@ -44,6 +49,19 @@ def handwritten(rng: random.Random, material: Material, length: int) -> Setting 
         top = min(top, setting.baseline - round(EM * rng.uniform(0.6, 0.95)))
         bottom = max(bottom, setting.baseline + round(EM * rng.uniform(0, 0.4)))
     setting.box = (left, top, right, bottom)
+    return setting
+
+
+def handwritten_chinese(rng: random.Random, material: Material, text: str) -> Setting | None:
+    if material.han_hand_fonts.faces and rng.random() < 0.25:
+        face = material.han_hand_fonts.pick(rng, text)
+    else:
+        face = pen_face(rng, material.strokes, text, rng.uniform(0.03, 0.075), rng.uniform(0.3, 1.15))
+    faces = [face, *([material.hand_fonts.pick(rng)] if material.hand_fonts.faces else [])]
+    style = Style(material.with_fallbacks(rng, faces, text), rng.uniform(-0.06, 0.25), wobble=0.025)
+    setting = typeset_runs(rng, [(char, replace(style, size=log_uniform(rng, 0.85, 1.12))) for char in text])
+    if setting and rng.random() < 0.3:
+        clutter.rule(rng, setting.ink, 0, setting.ink.shape[1], setting.baseline + rng.randint(3, 9), 1)
     return setting
 
 

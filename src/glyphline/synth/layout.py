@@ -10,6 +10,7 @@ import numpy as np
 
 from glyphline.synth import clutter, figures, foreign
 from glyphline.synth.forms import form_line
+from glyphline.synth.handwriting import handwritten, handwritten_chinese
 from glyphline.synth.material import OwnMaterial
 from glyphline.synth.noise import log_uniform
 from glyphline.synth.sheet import Pen, Sheet
@@ -36,6 +37,7 @@ def fill_document(sheet: Sheet, size: float, chinese: bool) -> None:
     shares |= {_page_number: 1.2, _large_mark: 1.5}
     if not isinstance(sheet.material, OwnMaterial):
         shares |= {_questionnaire: 3.5 if chinese else 1.5, _other_script: bool(sheet.material.foreign_fonts)}
+        shares |= {_notes: 1.5 * bool(sheet.material.hand_fonts.faces)}
     for left, right in columns:
         top = rng.randint(0, height // 12)
         while top < height - 2 * size:
@@ -67,6 +69,11 @@ def _prose(sheet: Sheet, pen: Pen, area: Area) -> int:
 def _heading(sheet: Sheet, pen: Pen, area: Area) -> int:
     rng = sheet.rng
     pen = sheet.pen(min(pen.size * log_uniform(rng, 1.2, 4), 90), pen.chinese)
+    if rng.random() < 0.25:  # Spaced out, it is still one line.
+        spaced = replace(
+            pen.style, tracking=rng.uniform(0.15, 0.8 if pen.chinese else 0.5), most_tracking=1.0
+        )
+        pen = replace(pen, style=spaced)
     bottom = area.top + round(pen.size * 1.45)
     sheet.write(
         pen, area.left + 3, area.top + pen.size * 1.05, area.right - area.left - 6, rng.uniform(0.2, 1), 0.5
@@ -184,6 +191,21 @@ def _questionnaire(sheet: Sheet, pen: Pen, area: Area) -> int:
             x += pen.size * rng.uniform(1.8, 5)
             if rng.random() < 0.25:  # What is left of a bracket or a choice beyond its blank.
                 x = sheet.write_text(pen, rng.choice("//)(1"), x, baseline, pen.size, 0) + 2.2 * pen.size
+    return round(baselines[-1] + 0.4 * pen.size)
+
+
+def _notes(sheet: Sheet, pen: Pen, area: Area) -> int:
+    """Lines written by hand."""
+    rng, material = sheet.rng, sheet.material
+    pen, room = replace(pen, size=max(16, pen.size * 1.3), worn=False), area.right - area.left
+    baselines = _baselines(pen, area, rng.uniform(1.3, 2))
+    for baseline in baselines:
+        length = max(2, round(room / pen.size * rng.uniform(0.3, 1.5)))
+        if pen.chinese and material.strokes:
+            setting = handwritten_chinese(rng, material, material.text.line(rng, length, chinese=True))
+        else:
+            setting = handwritten(rng, material, length)
+        sheet.place(pen, setting, area.left, baseline, room)
     return round(baselines[-1] + 0.4 * pen.size)
 
 

@@ -8,11 +8,11 @@ import numpy as np
 
 from glyphline.core.alphabets import is_wide
 from glyphline.decoding.bidirectional import is_attached
-from glyphline.synth import capture, clutter, foreign, icons, signs
+from glyphline.synth import capture, clutter, foreign, icons, paint, signs
 from glyphline.synth.books import book_line
 from glyphline.synth.cropping import add_surroundings, cut_out
 from glyphline.synth.forms import form_line
-from glyphline.synth.handwriting import handwritten
+from glyphline.synth.handwriting import handwritten, handwritten_chinese
 from glyphline.synth.material import Material, OwnMaterial
 from glyphline.synth.noise import log_uniform
 from glyphline.synth.printing import printed
@@ -25,7 +25,9 @@ class LineMix:
 
     chinese: float = 0.3
     photographed: float = 0.1
-    handwritten: float = 0.16  # Of the scanned Latin lines, where there are script faces.
+    handwritten: float = (
+        0.22  # Of the scanned Latin lines, where there are script faces. Chinese ones get half.
+    )
     books: float = 0.26  # Of the printed Latin lines.
     forms: float = 0.2  # Of the Chinese lines that are not drills. Latin ones get a fifth of this.
     drills: float = 0.42  # Of the Chinese or own lines: unrelated characters, rare ones included.
@@ -57,15 +59,21 @@ def draw_line(rng: random.Random, material: Material, mix: LineMix) -> LineSampl
     camera = rng.random() < mix.photographed
     if isinstance(material, OwnMaterial):
         return _own_line(rng, material, mix, camera)
-    chinese = rng.random() < mix.chinese * (0.25 if camera else 1)
-    drill = chinese and not camera and material.text.can_drill and rng.random() < mix.drills
-    by_hand = not (camera or chinese) and bool(material.hand_fonts.faces) and rng.random() < mix.handwritten
+    chinese = rng.random() < mix.chinese
+    drill = chinese and material.text.can_drill and rng.random() < mix.drills * (0.5 if camera else 1)
+    has_hands = bool(material.strokes and material.text.can_drill if chinese else material.hand_fonts.faces)
+    by_hand = not camera and has_hands and rng.random() < mix.handwritten * (0.5 if chinese else 1)
     setting = _foreign_line(rng, material) if material.foreign_fonts and rng.random() < mix.foreign else None
     letterpress = False
     while setting is None:
         length = mix.length(rng)
-        if camera:
+        if camera and drill:
+            setting = signs.chinese_lettering(rng, material, material.text.drill(rng, min(length, 14)))
+        elif camera:
             setting = signs.lettering(rng, material, chinese)
+        elif by_hand and chinese:
+            text = material.text.drill(rng, length) if drill else material.text.line(rng, length, chinese)
+            setting = handwritten_chinese(rng, material, text)
         elif by_hand:
             setting = handwritten(rng, material, length + 3)
         elif not drill and rng.random() < mix.forms * (1 if chinese else 0.2):
@@ -74,14 +82,26 @@ def draw_line(rng: random.Random, material: Material, mix: LineMix) -> LineSampl
             setting, letterpress = book_line(rng, material, length + 6), True
         else:
             text = material.text.drill(rng, length) if drill else material.text.line(rng, length, chinese)
-            setting = typeset(rng, text, Style.random(rng, material.faces_for(rng, text), chinese))
+            setting = typeset(rng, text, _style_for(rng, material, text, chinese))
             if setting and material.icons and not chinese and rng.random() < 0.06:
                 setting = icons.with_one_before(rng, material.icons, setting)
     delicate = by_hand or setting.is_delicate or material.is_delicate(setting.text)
     if camera:
-        return LineSample(*signs.photographed(rng, setting, material.backgrounds, delicate))
+        return LineSample(*signs.photographed(rng, setting, material.backgrounds, delicate), is_drill=drill)
     image, spans = _scanned(rng, setting, delicate, by_hand, letterpress)
     return LineSample(image, setting.text, spans, is_drill=drill)
+
+
+def _style_for(rng: random.Random, material: Material, text: str, chinese: bool) -> Style:
+    style = Style.random(rng, material.faces_for(rng, text), chinese)
+    if len(text) > 3 and text.isupper() and text.replace(" ", "").isalpha() and rng.random() < 0.15:
+        return replace(style, tracking=rng.uniform(0.15, 0.65), most_tracking=1.0)  # A spaced heading.
+    if "<<" in text and rng.random() < 0.8:  # A passport's.
+        face = next(
+            (f for f in (material.fonts.pick(rng, text) for _ in range(30)) if not f.is_proportional), None
+        )
+        return replace(style, faces=[face or style.faces[0]], kerning=0)
+    return style
 
 
 def _own_line(rng: random.Random, material: OwnMaterial, mix: LineMix, camera: bool) -> LineSample:
@@ -112,7 +132,7 @@ def _scanned(
     add_surroundings(rng, setting)
     ink: np.ndarray = setting.ink.astype(np.float32) * (1 / 255)
     ink = ink if by_hand else printed(rng, ink, delicate, letterpress)
-    stretch = log_uniform(rng, 0.8, 1.6) if by_hand else log_uniform(rng, 0.72 if delicate else 0.62, 1.28)
+    stretch = log_uniform(rng, 0.7, 1.45) if by_hand else log_uniform(rng, 0.72 if delicate else 0.62, 1.28)
     ink, spans = cut_out(rng, ink, setting, stretch, camera=False)
     height = round(log_uniform(rng, 16 if delicate or letterpress else 10.5, 44))
     ink = capture.sampled(ink, height)
@@ -139,7 +159,9 @@ def _without_text(rng: random.Random, material: Material) -> LineSample:
         motifs = icons.row(rng, material.icons, height) if has_icons else clutter.pattern(rng, *shape)
         ink = motifs.astype(np.float32) / 255
         behind = capture.backdrop(rng, ink.shape, material.backgrounds)
-        image = capture.on_sign(rng, ink, behind) if camera else capture.on_paper(rng, ink, height)
+        image = (
+            paint.on_sign(rng, ink, behind, height, False) if camera else capture.on_paper(rng, ink, height)
+        )
     elif camera:
         image = capture.backdrop(rng, shape, material.backgrounds)
     else:

@@ -1,4 +1,4 @@
-"""What the synthesiser draws with: fonts, text, background photos and icons."""
+"""What the synthesiser draws with: fonts, text, pictures and strokes."""
 
 import json
 import random
@@ -19,6 +19,7 @@ from glyphline.synth.fonts import Face, FontBook
 from glyphline.synth.own_fonts import find_faces, limited, main_and_spare
 from glyphline.synth.own_text import OwnText
 from glyphline.synth.shaping import shape
+from glyphline.synth.strokes import Strokes, load_strokes
 from glyphline.synth.text import TextMaker
 from glyphline.synth.typeset import Setting, Style, typeset
 
@@ -33,10 +34,20 @@ class Material:
     backgrounds: list[np.ndarray] = field(default_factory=list)
     foreign_fonts: dict[str, FontBook] = field(default_factory=dict)  # By script.
     icons: list[np.ndarray] = field(default_factory=list)
+    objects: list[np.ndarray] = field(default_factory=list)  # Each is grey, with its opacity beside it.
+    strokes: dict[str, Strokes] = field(default_factory=dict)  # By Han character.
 
     @cached_property
     def hand_fonts(self) -> FontBook:
-        return FontBook(face for face in self.fonts.faces if face.group == "hand")
+        return self.fonts.group("hand")
+
+    @cached_property
+    def han_hand_fonts(self) -> FontBook:
+        return self.han_fonts.group("han-hand")
+
+    @cached_property
+    def han_display_fonts(self) -> FontBook:
+        return self.han_fonts.group("han-display")
 
     @classmethod
     def from_assets(cls, folder: Path, alphabet: str, held_out: bool = False) -> "Material":
@@ -57,7 +68,9 @@ class Material:
         photos, strips = _pictures(folder, "backgrounds/*.jpg"), _pictures(folder, "icons/*.png")
         icons = [icon for strip in strips for icon in np.split(strip, len(strip) // strip.shape[1])]
         text = TextMaker(Corpus.from_assets(folder), alphabet)
-        return cls(FontBook(faces["latin"]), FontBook(faces["han"]), text, photos, foreign_fonts, icons)
+        objects, strokes = _pictures(folder, "objects/*.png"), load_strokes(folder / "strokes.json")
+        latin, han = FontBook(faces["latin"]), FontBook(faces["han"])
+        return cls(latin, han, text, photos, foreign_fonts, icons, objects, strokes)
 
     @staticmethod
     def from_files(
@@ -92,9 +105,18 @@ class Material:
         """Faces in order of preference: Chinese documents often set their Latin letters in another."""
         if not any(map(alphabets.is_wide, text)) and not set(text) & set(alphabets.CHINESE_PUNCTUATION):
             use_han_face = text.isascii() and self.han_fonts.faces and rng.random() < 0.04
-            return [(self.han_fonts if use_han_face else self.fonts).pick(rng, text)]
-        faces = [self.han_fonts.pick(rng, text), self.fonts.pick(rng)]
-        return faces[::-1] if rng.random() < 0.35 else faces
+            # Few faces have the rarer signs, and those that lack them are no rarer for it.
+            needed = text if rng.random() < 0.6 else "".join(filter(str.isascii, text))
+            faces = [(self.han_fonts if use_han_face else self.fonts).pick(rng, needed)]
+        else:
+            faces = [self.han_fonts.pick(rng, "".join(filter(alphabets.is_wide, text))), self.fonts.pick(rng)]
+            faces = faces[::-1] if rng.random() < 0.35 else faces
+        return self.with_fallbacks(rng, faces, text)
+
+    def with_fallbacks(self, rng: random.Random, faces: list[Face], text: str) -> list[Face]:
+        lacking = {char for char in text if not any(char in face.characters for face in faces)}
+        wide = set(filter(alphabets.is_wide, lacking))
+        return faces + self.fonts.fallbacks(rng, lacking - wide) + self.han_fonts.fallbacks(rng, wide)
 
     def typeset(self, rng: random.Random, text: str, style: Style) -> Setting | None:
         return typeset(rng, text, style)
@@ -135,9 +157,9 @@ class OwnMaterial(Material):
 
 def foreign_books(alphabet: str, faces: Sequence[Face], han: Sequence[Face] = ()) -> dict[str, FontBook]:
     """For each script that the alphabet reads as "unknown", the faces that have all of it."""
-    books = {}
+    books, known = {}, set(alphabet) - set(alphabets.GREEK_SYMBOLS)
     for script, letters in foreign.SCRIPTS.items():
-        if alphabets.UNKNOWN in alphabet and set(letters).isdisjoint(alphabet):
+        if alphabets.UNKNOWN in alphabet and set(letters).isdisjoint(known):
             candidates = han if script == "han" else faces
             if covering := [face for face in candidates if face.characters.issuperset(letters)]:
                 books[script] = FontBook(covering)

@@ -1,9 +1,12 @@
-"""What word lists lack: signs in their usual company, acronyms, file names and program code."""
+"""What word lists lack: signs in their usual company, formulas, pinyin, acronyms, file names and code."""
 
 import random
 import re
 import string
+import unicodedata
+from collections.abc import Sequence
 
+from glyphline.core import alphabets
 from glyphline.synth import figures
 from glyphline.synth.corpus import WordList
 
@@ -18,6 +21,17 @@ _SIGNS = """
 ‹ACRONYM›-‹word›  ‹Word› ‹roman›  ‹Word› ‹roman›  ‹roman›. ‹Word›  ‹roman› and ‹roman›  ‹Iword›
 ‹Iword› ‹word›  ‹word› ‹Iword›  I ‹word›  I'll  Il ‹word›
 """
+_SCIENCE = """
+‹n›.‹n› × 10‹raised›  ‹n›×10‹raised›  10‹raised›  10‹raised› ‹word›  ‹word› 10‹raised›  10‹raised›/L
+‹letter›‹raised›  ‹n› ‹unit›‹raised›  ‹word›‹note›  ‹word›.‹note›  ‹word›,‹note› ‹word›  ‹note›‹Word›
+‹formula›  ‹formula› ‹word›  ‹letter›‹lowered›  ‹fraction› ‹word›  ‹word› ‹fraction›  ‹word› ‹fraction› ‹word›
+‹d›‹fraction› ‹word›  ‹d› ‹fraction›  ‹fraction›"  ‹n› Ω  ‹n› kΩ  ‹n›.‹n›MΩ  ‹n›Ω, ‹word›  ‹greek› = ‹n›
+‹word› ‹greek› = ‹n›.‹n›  ‹greek› ≈ ‹n›.‹n›  ‹greek› ≠ ‹n›  ‹greek›-‹word›  Δ‹letter›  Δ‹letter› = ‹n›
+‹word› ‹greek› ‹word›  ‹n›‹greek›  (‹greek›)  ‹greek›‹lowered›  φ‹n›  Φ‹n›×‹n›  ≈ ‹n›  ‹letter› ≠ ‹n›
+‹n›.‹n› ‹arrow›  ‹arrow› ‹Word›  ‹arrow›‹n›%  ‹letter› → ∞  ‹bullet› ‹Word› ‹word›  ‹bullet› ‹Word›
+• ‹Word› ‹word›  ‹stars›  № ‹n›  ₩‹n›,000  ‹n›.000₫  ‹pinyin› ‹pinyin›  ‹Pinyin› ‹pinyin›,
+‹pinyin› ‹pinyin› ‹pinyin›.  ‹Pinyin›  ‹pinyin›?
+"""
 # Any word between underscores would look like a filled-in blank, so only well-known ones are.
 _CODE = """
 ‹name›  ‹name›  ‹name›  ‹word›_‹word›  ‹word›_‹word›  ‹word›_id  ‹file›  ‹file›  ‹file›  ‹email›  ‹email›
@@ -27,25 +41,57 @@ _CODE = """
 "‹name›": ‹n›,  if (‹name› != ‹n›) {  });  }  ‹name› == '‹word›'  ‹name› += 1  ‹name› <= ‹n›  ‹name› => {
 ‹name›->‹name›  <‹word›>  </‹word›>  ‹name› && ‹name›  ‹word› | ‹word›  ‹name› || []  `‹name›`  $‹name›
 ${‹name›}  --‹word›  // ‹word›  # ‹word›  *.‹word›  ‹word›^‹n›  ‹mode›  ‹hex›  0x‹hex›  ‹n›.‹n›.‹n›.‹n›
-v‹n›.‹n›  return ‹name›;  ],  )
+v‹n›.‹n›  return ‹name›;  ],  )  __‹dunder›__  def __‹dunder›__(  self.__‹dunder›__  self._‹word›  **‹word›
+*args,  ‹name› = {}  ‹name›=[],  != ""  ‹name›[i][j]  ‹n› // ‹n›  ‹n› << ‹n›  >>>  "C:\\\\‹word›\\\\‹file›"
+‹run›‹n›  ‹run› ‹Word› ‹run›  ‹run›  https://‹word›.org  http://‹word›.‹word›.net/‹file›  ftp://‹word›.
+?‹word›=‹word›&‹word›=‹n›  ‹hex›‹hex›  ‹hex›-‹hex›  ‹hex›‹hex›‹hex›  ‹word›#‹word›-‹n›
 """
 _CHINESE = """
 ‹一›、‹word›  ‹一›、‹word›  （‹一›）‹word›  (‹一›)‹word›  ‹一›、‹一›、‹一›  第‹一›条  ‹①›‹word›  ‹①›‹word›
 ‹word›……  ‹word›……  二〇‹一›‹一›年  二〇‹一›〇年‹一›月  ‹word›·‹word›  ‹n›～‹n›  ‹word›〔‹year›〕‹n›号
 『‹word›』  〈‹word›〉  ●‹word›  ■‹word›  ○‹word›  ★‹word›  ※‹word›  ‹word›→‹word›  ‹n›.‹n›%  ‹ACRONYM›‹word›
-‹word›_‹word›  ‹n›、‹word›
+‹word›_‹word›  ‹n›、‹word›  ‹roman›型  ‹roman›类  第‹roman›期  ‹word›‹roman›级  ‹roman›‹word›  ‹n›°C  ‹n›m²
+10‹raised›/L  ‹greek›‹word›  φ‹n›  ‹n›Ω  ‹word›‹arrow›  ‹bullet›‹word›  ‹formula›
 """
-_SIGN_TEMPLATES, _CODE_TEMPLATES, _CHINESE_TEMPLATES = (
-    re.split(r"  |\n", templates.strip()) for templates in (_SIGNS, _CODE, _CHINESE)
+_SIGN_TEMPLATES, _SCIENCE_TEMPLATES, _CODE_TEMPLATES, _CHINESE_TEMPLATES = (
+    re.split(r"  |\n", templates.strip()) for templates in (_SIGNS, _SCIENCE, _CODE, _CHINESE)
 )
+_CHOICES: dict[str, Sequence[str]] = {
+    "d": "123456789",
+    "letter": "xxyntTVPEHab",
+    "fraction": alphabets.FRACTIONS + "½¼¾⅓⅔",
+    "greek": alphabets.GREEK_SYMBOLS + "αβγδθλπσφ",
+    "arrow": "↑↓↑↓→←▲▼",
+    "bullet": "●■○◆►✓✓★▲□",
+    "unit": ["m", "cm", "mm", "km", "s", "kg", "mol"],
+    "dunder": ["init", "name", "main", "dict", "file", "str", "len", "all", "call", "repr", "class"],
+    "一": "一一一二二三四五六七八九十",
+    "①": "①①②②③③④⑤⑥⑦⑧⑨⑩",
+}
+_ELEMENTS = ["H", "H", "O", "O", "C", "C", "N", "S", "Na", "Ca", "Cl", "Fe"]
+# Pinyin's finals by the initials that they follow. The tone mark goes on the capital.
+_SYLLABLES = {
+    "b p m f d t n l g k h zh ch sh r z c s w y": "A O E Ai Ei Ao Ou An En Ang Eng Ong U U",
+    "b p m d t n l j q x": "I I iE iAo iU iAn In iAng Ing",
+    "d t l g k h zh ch sh z c s": "uO uI uAn Un uA uAng",
+    "zh ch sh r z c s y": "I",
+    "n l": "Ü",
+}
+_TONES = "\u0304\u0301\u030c\u030c\u0300"
 # In many faces only the company of an I tells it from l and 1.
 _ACRONYMS = "AI AI API APIs ID IDs IT IP UI CI KPI ROI ISO IBAN BIC PIN FBI MRI IoT iOS OK PDF USB CEO EU"
 _ROMAN = "I II II II III III III IV V VI VII VIII IX XI XII XIII XIV XVIII"
 _SUFFIXES = "txt pdf py jpg png docx xlsx csv json html js dll log tar.gz"
 
 
-def latin_phrase(rng: random.Random, words: WordList, is_code: bool) -> str:
-    return _filled(rng, rng.choice(_CODE_TEMPLATES if is_code else _SIGN_TEMPLATES), words)
+def latin_line(rng: random.Random, words: WordList, length: int) -> str:
+    """Phrases of one kind, to about `length` characters."""
+    if rng.random() < 0.04:
+        return figures.passport_line(rng, [words.draw_long(rng) for _ in range(rng.randint(2, 3))])
+    templates, text = rng.choices([_SIGN_TEMPLATES, _SCIENCE_TEMPLATES, _CODE_TEMPLATES], [3, 4, 4])[0], ""
+    while len(text) < length - 6 or not text:
+        text += _filled(rng, rng.choice(templates), words) + " "
+    return text
 
 
 def chinese_phrase(rng: random.Random, words: WordList) -> str:
@@ -57,6 +103,8 @@ def _filled(rng: random.Random, template: str, words: WordList) -> str:
 
 
 def _part(rng: random.Random, name: str, words: WordList) -> str:
+    if name in _CHOICES:
+        return rng.choice(_CHOICES[name])
     match name:
         case "word":
             return words.draw(rng)
@@ -82,12 +130,33 @@ def _part(rng: random.Random, name: str, words: WordList) -> str:
             return rng.choice(_ROMAN.split())
         case "year":
             return str(rng.randint(1950, 2039))
-        case "一":
-            return rng.choice("一一一二二三四五六七八九十")
-        case "①":
-            return rng.choice("①①②②③③④⑤⑥⑦⑧⑨⑩")
+        case "raised" | "note":
+            sign = rng.choice(["", "", "", "", "", "⁻", "⁻", "⁺"]) if name == "raised" else ""
+            return sign + "".join(
+                alphabets.RAISED[int(d)] for d in str(rng.randint(1, rng.choice([9, 9, 40])))
+            )
+        case "lowered":
+            return rng.choice(alphabets.LOWERED)
+        case "formula":
+            counts = ["", "", "₂", "₂", "₃", "₄", *alphabets.LOWERED[5:], "₁₂"]
+            return "".join(
+                element + rng.choice(counts) for element in rng.sample(_ELEMENTS, rng.randint(2, 3))
+            )
+        case "pinyin" | "Pinyin":
+            word = "".join(_syllable(rng) for _ in range(rng.randint(1, 2)))
+            return word.capitalize() if name.istitle() else word
+        case "stars":
+            return ("★" * rng.randint(1, 5)).ljust(5, "☆")
+        case "run":
+            return rng.choice("****#<>=/+!") * rng.randint(2, 8)
         case _:
             return figures.digits(rng, rng.choice([1, 1, 2, 2, 3]))
+
+
+def _syllable(rng: random.Random) -> str:
+    initials, finals = rng.choices(list(_SYLLABLES.items()), [10, 7, 3, 2, 1])[0]
+    final = "".join(c.lower() + rng.choice(_TONES) if c.isupper() else c for c in rng.choice(finals.split()))
+    return unicodedata.normalize("NFC", rng.choice(initials.split()) + final)
 
 
 def _identifier(rng: random.Random, words: WordList) -> str:

@@ -21,13 +21,16 @@ def _run(command: list[str], folder: Path) -> None:
 
 
 def unpack(package: str, downloads: Path, destination: Path) -> None:
-    """Unpack `deb:NAME` or `npm:FAMILY`, downloading it unless an earlier call did."""
+    """Unpack `deb:NAME`, `npm:FAMILY` or `npm:[@SCOPE]/NAME`, downloading it unless an earlier call did."""
     kind, name = package.split(":")
-    pattern = f"{name}_*.deb" if kind == "deb" else f"fontsource-{name}-[0-9]*.[0-9]*.tgz"
+    if kind == "npm":
+        name = name.removeprefix("/") if "/" in name else f"@fontsource/{name}"
+    stem = name.removeprefix("@").replace("/", "-")
+    pattern = f"{name}_*.deb" if kind == "deb" else f"{stem}-[0-9]*.[0-9]*.tgz"
     if not any(downloads.glob(pattern)):
         with atomic_path(downloads / "incoming") as incoming:
             incoming.mkdir()
-            deb, npm = ["apt-get", "download", name], ["npm", "pack", f"@fontsource/{name}"]
+            deb, npm = ["apt-get", "download", name], ["npm", "pack", name]
             _run(deb if kind == "deb" else npm, incoming)
             for file in incoming.iterdir():
                 file.replace(downloads / file.name)

@@ -25,8 +25,8 @@ _FINE = 4  # Drawn this many times larger, for smooth edges.
 def segment_face(seed: int) -> Face:
     rng = random.Random(seed)
     height = round(0.78 * EM) * _FINE
-    width, stroke = height * rng.uniform(0.42, 0.62), height * rng.uniform(0.07, 0.17)
-    slant, gap = rng.choice([0, rng.uniform(0.04, 0.16)]), stroke * rng.uniform(0.05, 0.35)
+    width, stroke = height * rng.uniform(0.42, 0.7), height * rng.uniform(0.06, 0.17)
+    slant, gap = max(0, rng.uniform(-0.08, 0.22)), stroke * rng.uniform(-0.1, 0.4)
     unlit = rng.choice([0, 0, rng.randint(10, 45)])
     advance = width * rng.uniform(1.12, 1.5) / _FINE
 
@@ -71,4 +71,4 @@ def segment_face(seed: int) -> Face:
         more = max(0, rng.uniform(0.6, 1.5) * size - between)
         glyphs["."] = glyph([dot(height - point, point)], (more - between - size) / 2, more)
     glyphs[" "] = Glyph(np.zeros((0, 0), np.uint8), 0, 0, advance)
-    return Face("Segments", "", [("", 0, "".join(glyphs))], _glyphs=glyphs)
+    return Face.of_glyphs("Segments", glyphs)

@@ -12,8 +12,18 @@ from glyphline.decoding.bidirectional import is_attached
 from glyphline.synth import figures, notation
 from glyphline.synth.corpus import WORD_FLATTENING, Corpus
 
-_LANGUAGE_SHARES = {"en": 55, "de": 5, "fr": 5, "es": 3, "it": 2, "pt": 2, "pl": 2, "cs": 2}  # Others: 1.
-_CHINESE_SHARES = {"zh": 0.75, "zh-hant": 0.25}
+_LANGUAGE_SHARES = {
+    "en": 58,
+    "de": 5,
+    "vi": 4,
+    "fr": 5,
+    "es": 3,
+    "it": 2,
+    "pt": 2,
+    "pl": 2,
+    "cs": 2,
+}  # Others: 1.
+_CHINESE_SHARES = {"zh": 0.67, "zh-hant": 0.28, "zh-yue": 0.05}
 # wordfreq folds ß into ss.
 _SHARP_S_WORDS = """
 groß Größe Straße Fuß weiß heißt außer Maß Gruß Grüße süß fließen schließlich gemäß draußen bloß Spaß ließ
@@ -101,6 +111,7 @@ class TextMaker:
         """A word or two, as on a shop front or a label. It may be empty."""
         words = self.corpus.words["en" if rng.random() < 0.85 else rng.choice(self._languages)]
         text = " ".join(words.draw_long(rng) for _ in range(1 if rng.random() < 0.85 else 2))
+        text += rng.choice(["'s", ".", "!", ",", ".com", " &"]) if rng.random() < 0.05 else ""
         return self.within_alphabet(rng.choices([text.upper(), string.capwords(text), text], [11, 6, 3])[0])
 
     def sentence(self, rng: random.Random, length: int) -> str:
@@ -142,8 +153,8 @@ class TextMaker:
         if kind < 0.04:
             pool = self._narrow if rng.random() < 0.5 else string.printable[:95]
             return "".join(rng.choice(pool) if rng.random() < 0.85 else " " for _ in range(length))
-        if rng.random() < 0.17:
-            return self._notation(rng, length)
+        if rng.random() < 0.26:
+            return notation.latin_line(rng, self.corpus.words["en"], length)
         if rng.random() < 0.12:
             text = self._crowded_words(rng, language, length)
         elif rng.random() < 0.17:
@@ -180,12 +191,6 @@ class TextMaker:
                 word = rng.choice(_WRAPPERS) % word
             text += word + (" " if rng.random() < 0.95 or mark < 0.28 else rng.choice("--/—"))
         return text[:-1]
-
-    def _notation(self, rng: random.Random, length: int) -> str:
-        is_code, text = rng.random() < 0.45, ""
-        while len(text) < length - 6 or not text:
-            text += notation.latin_phrase(rng, self.corpus.words["en"], is_code) + " "
-        return text
 
     def _crowded_words(self, rng: random.Random, language: str, length: int) -> str:
         """What is lost most easily: narrow letters in a row, and a stop tucked under the letter before it."""
@@ -248,7 +253,7 @@ class TextMaker:
             return rng.choice(alphabets.CHINESE_PUNCTUATION + "—…·×¥")
         if kind < 0.17:
             return self._words(rng, "en", rng.randint(3, 12))
-        if kind > 0.95:
+        if kind > 0.94:
             return notation.chinese_phrase(rng, self.corpus.words[language])
         word = self.corpus.words[language].draw(rng)
         if kind < 0.24:

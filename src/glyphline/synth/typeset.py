@@ -8,16 +8,19 @@ from itertools import groupby
 
 import numpy as np
 
-from glyphline.core.alphabets import is_wide
+from glyphline.core.alphabets import FRACTIONS, LOWERED, RAISED, is_wide
 from glyphline.synth import clutter, glyph_forms
 from glyphline.synth.fonts import EM, Face, Glyph
 
 BASELINE, HEIGHT, MARGIN = round(1.45 * EM), round(2.2 * EM), round(0.7 * EM)
 _LIGATURES = {"ffi": "ﬃ", "ff": "ﬀ", "fi": "ﬁ", "fl": "ﬂ"}
+# What Chinese faces also have as one square character.
+WIDE_FORMS = {"VIII": "Ⅷ", "III": "Ⅲ", "VII": "Ⅶ", "II": "Ⅱ", "IV": "Ⅳ", "VI": "Ⅵ", "IX": "Ⅸ", "°C": "℃"}
 # Cached glyphs have no kerning tables, so the pairs that nearly every face kerns stand in for them.
 _KERNED = re.compile("[rvwyFPTVWY][.,]|[TVWY][aeoruA]|[AL][TVWY]|[FP]A")
+_SMALL_FIGURES = frozenset(RAISED + LOWERED + FRACTIONS)
 _SET_OFF = re.compile(r"[“‘]\S|\S[;:?!”]")
-_CLUSTERS = re.compile("|".join([*_LIGATURES, "."]))
+_CLUSTERS = re.compile("|".join([*_LIGATURES, *WIDE_FORMS, "."]))
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,9 @@ class Style:
     hair_space: float = 0.0  # Inside quotation marks and before high stops, as old books have. No character.
     quote_size: float = 1.0
     half_width_stops: bool = False  # Chinese ones, which otherwise take a whole square.
+    wide_forms: bool = False
+    # Of raised and lowered figures that are made from full ones, as word processors do. At 0, a face's own.
+    small_figures: float = 0.0
 
     @classmethod
     def random(cls, rng: random.Random, faces: list[Face], chinese: bool) -> "Style":
@@ -48,7 +54,17 @@ class Style:
         kerning = rng.uniform(0.03, 0.11) if rng.random() < 0.5 else 0.0
         ligatures = tracking < 0.02 and rng.random() < 0.5
         squeezed = chinese and rng.random() < 0.2
-        return cls(faces, tracking, word_space, wobble, ligatures, kerning, half_width_stops=squeezed)
+        return cls(
+            faces,
+            tracking,
+            word_space,
+            wobble,
+            ligatures,
+            kerning,
+            half_width_stops=squeezed,
+            wide_forms=chinese and rng.random() < 0.6,
+            small_figures=rng.uniform(0.55, 0.8) if rng.random() < 0.6 else 0.0,
+        )
 
 
 Run = tuple[str, Style]
@@ -62,6 +78,11 @@ class Setting:
     box: tuple[int, int, int, int]  # Left, top, right, bottom of the ink.
     baseline: int = BASELINE
     is_delicate: bool = False  # Whatever its text, coarse print would make it illegible.
+    letters: tuple[int, int, int, int] | None = None  # On a plate or a display, whose `box` may be its rim.
+
+    @property
+    def is_panel(self) -> bool:
+        return self.letters is not None
 
     @property
     def body(self) -> tuple[int, int, int, int]:
@@ -94,9 +115,18 @@ def _single_spaced(runs: Sequence[Run]) -> list[tuple[str, Glyph, Style]]:
 
 def _ligature(letters: str, style: Style) -> Glyph | None:
     face = style.faces[0]
+    if letters in WIDE_FORMS:
+        return _own_glyph(WIDE_FORMS[letters], style) if style.wide_forms else None
     if not (style.ligatures and face.is_proportional):
         return None
     return face.glyph(_LIGATURES[letters]) or glyph_forms.joined(face, letters)
+
+
+def _own_glyph(char: str, style: Style) -> Glyph | None:
+    for face in style.faces:
+        if glyph := face.glyph(char):
+            return glyph
+    return None
 
 
 def _glyph(char: str, style: Style) -> Glyph | None:
@@ -104,7 +134,9 @@ def _glyph(char: str, style: Style) -> Glyph | None:
         return glyph_forms.small_capital(style.faces[0], char, style.small_capitals)
     if style.old_style_figures and char in "0123456789":
         return glyph_forms.old_style_figure(style.faces[0], char)
-    glyph = next(filter(None, (face.glyph(char) for face in style.faces)), None)
+    glyph = _own_glyph(char, style)
+    if char in _SMALL_FIGURES and (style.small_figures or glyph is None):
+        return glyph_forms.small_figures(style.faces[0], char, style.small_figures or 0.65) or glyph
     if glyph and char in "“”‘’":
         return glyph_forms.scaled(glyph, style.quote_size, style.quote_size)._replace(top=glyph.top)
     if glyph and style.half_width_stops and char in "，。、；：（）":

@@ -6,6 +6,7 @@ only in a window around it. That shortens CTC's slow start, puts each peak on it
 and spares the rare head all other frames.
 """
 
+import math
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -16,8 +17,10 @@ from torch import Tensor
 from glyphline.core.alphabets import is_rare
 from glyphline.synth.lines import LineSample
 from glyphline.training.networks.recognizer import Recognizer
+from glyphline.training.sampled_softmax import log_probabilities
 
 _OUTSIDE_WINDOW = -30.0  # Finite, so that a crowded line still has a path.
+_PEAK = math.log(0.3)  # The gate's least probability at a frame that stands for its character.
 
 
 def frames_needed(text: str) -> int:
@@ -75,11 +78,10 @@ def ctc_loss(network: Recognizer, features: Tensor, batch: Mapping[str, Tensor])
     if network.rare_head is not None:
         gated = columns >= network.gate
         line, frame = (allowed & gated[:, None]).any(2).nonzero(as_tuple=True)
-        logits = network.rare_head(features[line, frame]).float()
-        if "rare_offsets" in batch:
-            logits = torch.addr(logits, batch["drills"][line], batch["rare_offsets"])
-        rare = logits.log_softmax(1)
-        which = rare.gather(1, (columns - network.gate).clamp(min=0)[line]) * gated[line]
+        wanted, is_peak = (columns - network.gate).clamp(min=0)[line], common[line, frame, -1] > _PEAK
+        offsets = (batch["drills"][line], batch["rare_offsets"]) if "rare_offsets" in batch else None
+        which = log_probabilities(network.rare_head, features[line, frame], wanted, is_peak, offsets)
+        which = which * gated[line]
         emitted = emitted.index_put((line, frame), which, accumulate=True)
     scores = torch.cat([common[:, :, :1], emitted + ~allowed * _OUTSIDE_WINDOW], 2)
     losses = F.ctc_loss(

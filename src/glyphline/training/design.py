@@ -1,17 +1,18 @@
 """A recipe's [network] section: the parts that a network is composed of."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, PositiveInt
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt
 
 _LINE_KEYS = {"height", "first_stride"}
 _KEYS_OF_TASK = {
-    "detector": {"pyramid"},
+    "detector": {"pyramid", "extra_blocks"},
     "classifier": {*_LINE_KEYS, "width"},
     "recognizer": {
         *_LINE_KEYS,
         *("pixels", "attention", "fusion", "sequence", "hidden", "layers", "projection", "features"),
-        *("syllables", "rare_hidden"),
+        *("syllables", "rare_hidden", "extra_blocks"),
     },
 }
 
@@ -21,7 +22,7 @@ class Section(BaseModel):
 
 
 class Design(Section):
-    """What is left out is as in the embedded model, but for its `rare_hidden`."""
+    """What is left out is as in the embedded model, but for its `rare_hidden` and `extra_blocks`."""
 
     backbone: (
         Literal[
@@ -39,6 +40,7 @@ class Design(Section):
         | None
     ) = None
     channels: tuple[PositiveInt, PositiveInt, PositiveInt, PositiveInt] | None = None
+    extra_blocks: tuple[NonNegativeInt, NonNegativeInt, NonNegativeInt] | None = None
     scale: Annotated[float, Field(gt=0, le=4)] | None = None
     squeeze_excitation: bool | None = None
     first_stride: Literal[1, 2] | None = None
@@ -56,6 +58,18 @@ class Design(Section):
     syllables: bool | None = None
     pyramid: Annotated[int, Field(gt=0, multiple_of=4)] | None = None
 
+    def grown_from(self, start: dict[str, Any]) -> dict[str, Any]:
+        """A trained network's arguments with this design's additions. Other changes raise ValueError."""
+        given = self.model_dump(mode="json", exclude_none=True)
+        if given.keys() - {"extra_blocks", "rare_hidden"}:
+            raise ValueError("start_from brings its own network; only extra_blocks and rare_hidden may grow")
+        if given and (start.get("pruned") or start.get("backbone", "plain") != "plain"):
+            raise ValueError("only a network with the plain backbone, unpruned, can grow")
+        for key, value in given.items():
+            if np.less(value, start.get(key, 0)).any():
+                raise ValueError(f"network.{key} cannot be less than that of start_from, {start[key]}")
+        return start | given
+
     def check(self, task: str) -> None:
         """Raises ValueError for a key that would have no effect."""
         backbone = self.backbone or "plain"
@@ -63,6 +77,7 @@ class Design(Section):
             raise ValueError("the vgg backbone is for lines, not for the detector")
         of_backbone = {
             "channels": backbone == "plain",
+            "extra_blocks": backbone == "plain",
             "scale": backbone != "plain",
             "squeeze_excitation": backbone.startswith("mobilenet"),
             "first_stride": backbone not in ("plain", "vgg"),

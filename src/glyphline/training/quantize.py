@@ -17,6 +17,7 @@ from onnxruntime.quantization import (
 )
 
 from glyphline.training.calibration import kl_ranges
+from glyphline.training.packing import pack_rare_head
 
 Feed = dict[str, np.ndarray]
 Calibration = Literal["average", "kl", "clips"]
@@ -62,6 +63,9 @@ def quantize(
             quantize_dynamic(static, destination, op_types_to_quantize=dynamic, **_WEIGHTS)
     finally:
         logging.disable(logging.NOTSET)
+    quantized = onnx.load(destination)
+    pack_rare_head(quantized)
+    onnx.save(quantized, destination)
 
 
 def _range_options(

@@ -39,13 +39,14 @@ class Detector(Network):
         scale: float = 1.0,
         squeeze_excitation: bool = True,
         pyramid: int | None = None,
+        extra_blocks: Sequence[int] = (0, 0, 0),
         pruned: Shapes | None = None,
         clips: bool = False,
     ) -> None:
         """Without a width for DB's `pyramid`, a lighter one narrows level by level."""
         super().__init__()
         if backbone == "plain":
-            self.down = _plain(channels)
+            self.down = _plain(channels, extra_blocks)
         else:
             self.down = backbones.published(backbone, backbones.PAGE_STRIDES, scale, squeeze_excitation)
             channels = [shape[0] for shape in self.down.shapes(32, 32)[-4:]]
@@ -76,12 +77,13 @@ class Detector(Network):
         return F.pixel_shuffle(self.probability_head(self.features(images)).sigmoid(), 2)
 
 
-def _plain(channels: Sequence[int]) -> Stages:
+def _plain(channels: Sequence[int], extra: Sequence[int]) -> Stages:
     entries = [
         conv(1, channels[0], kernel=6, stride=4),
         *(conv(a, b, stride=2) for a, b in pairwise(channels)),
     ]
-    return Stages(*(Stages(entry, Residual(n)) for entry, n in zip(entries, channels, strict=True)))
+    levels = zip(entries, channels, [0, *extra], strict=True)
+    return Stages(*(Stages(entry, Residual(n, extra=more)) for entry, n, more in levels))
 
 
 def _head(finest: int, pyramid: int | None) -> nn.Module:

@@ -80,12 +80,17 @@ def scaled(channels: int, scale: float) -> int:
 class Residual(nn.Module):
     """The ReLU comes before the sum, so that INT8 runs the whole branch as one operator."""
 
-    def __init__(self, channels: int, kernel: Pair = 3, padding: Pair = 1) -> None:
+    def __init__(self, channels: int, kernel: Pair = 3, padding: Pair = 1, extra: int = 0) -> None:
+        """`extra` more blocks follow. They add little at first, so a trained network can be given them."""
         super().__init__()
         self.branch = conv(channels, channels, kernel, padding=padding)
+        self.extra = nn.Sequential(*(Residual(channels, kernel, padding) for _ in range(extra)))
+        for norm in self.extra.modules():
+            if isinstance(norm, nn.BatchNorm2d):
+                nn.init.constant_(norm.weight, 0.03)
 
     def forward(self, x: Tensor) -> Tensor:
-        return x + self.branch(x)
+        return self.extra(x + self.branch(x))
 
 
 class Stages(nn.Sequential):

@@ -29,7 +29,7 @@ def head_levels(characters: str, syllables: bool) -> tuple[str, str]:
     return "".join(filterfalse(belongs, distinct)), "".join(filter(belongs, distinct))
 
 
-class _RareHead(nn.Linear):
+class RareHead(nn.Linear):
     """With `hidden`, it has a residual layer of its own: depth that costs nothing on Latin text."""
 
     def __init__(self, features: int, characters: int, hidden: int | None) -> None:
@@ -40,8 +40,11 @@ class _RareHead(nn.Linear):
             nn.init.zeros_(back.weight)
             self.body = nn.Sequential(nn.Linear(features, hidden), nn.ReLU(), back)
 
+    def features(self, input: Tensor) -> Tensor:
+        return input if self.body is None else input + self.body(input)
+
     def forward(self, input: Tensor) -> Tensor:
-        return super().forward(input if self.body is None else input + self.body(input))
+        return super().forward(self.features(input))
 
 
 class _GateAsUnknown(nn.Linear):
@@ -78,6 +81,7 @@ class Recognizer(Network):
         layers: int = 1,
         projection: int | None = None,
         rare_hidden: int | None = None,
+        extra_blocks: Sequence[int] = (0, 0, 0),
         keeps_gate: bool = False,
         pruned: Shapes | None = None,
         clips: bool = False,
@@ -92,7 +96,7 @@ class Recognizer(Network):
         self.gate = 1 + len(common)  # Also the class of the first rare character.
         if backbone == "plain":
             # The deep layers step 8 pixels and emit two frames a step: twice the weights for the same work.
-            self.body, frames_a_step, features = _plain(channels, height), 2, features or 160
+            self.body, frames_a_step, features = _plain(channels, extra_blocks, height), 2, features or 160
         else:
             strides = backbones.line_strides(first_stride)
             self.body, frames_a_step = backbones.published(backbone, strides, scale, squeeze_excitation), 1
@@ -109,7 +113,7 @@ class Recognizer(Network):
             self.common_head: Any = _GateAsUnknown(width, self.gate, 1 + common.index(UNKNOWN))
         else:
             self.common_head = nn.Linear(width, self.gate + bool(rare))
-        self.rare_head = _RareHead(width, len(rare), rare_hidden) if rare else None
+        self.rare_head = RareHead(width, len(rare), rare_hidden) if rare else None
         self.slim(pruned, clips)
 
     def frames(self, images: Tensor) -> Tensor:
@@ -153,7 +157,10 @@ class Recognizer(Network):
         body = {name: value for name, value in other.state_dict().items() if "_head." not in name}
         self.load_state_dict({**self.state_dict(), **body})
         if self.rare_head and other.rare_head and self.rare_head.body and other.rare_head.body:
-            self.rare_head.body.load_state_dict(other.rare_head.body.state_dict())
+            # Hidden units beyond the other's keep their zero weights out, and so change nothing yet.
+            ours = self.rare_head.body.state_dict()
+            for name, value in other.rare_head.body.state_dict().items():
+                ours[name][tuple(map(slice, value.shape))] = value
         theirs = other.head_rows()
         with torch.no_grad():
             for key, (head, row) in self.head_rows().items():
@@ -170,16 +177,16 @@ class Recognizer(Network):
         return rows
 
 
-def _plain(channels: Sequence[int], height: int) -> Stages:
+def _plain(channels: Sequence[int], extra: Sequence[int], height: int) -> Stages:
     """Dense: on CPUs, depthwise convolutions train far slower."""
     a, b, c, d = channels
     return Stages(
         conv(1, a, kernel=4, stride=2),
         conv(a, b, stride=2),
-        Residual(b),
+        Residual(b, extra=extra[0]),
         conv(b, c, stride=2),
-        Residual(c),
+        Residual(c, extra=extra[1]),
         conv(c, d, kernel=(height // 8, 1), padding=0),
         Residual(d, (1, 3), (0, 1)),
-        Residual(d, (1, 3), (0, 1)),
+        Residual(d, (1, 3), (0, 1), extra[2]),
     )

@@ -32,9 +32,10 @@ class Task(ABC):
         self.start = load_network(recipe.start_from, recipe.task) if recipe.start_from else None
         self.arguments: Arguments = recipe.network.model_dump(mode="json", exclude_none=True)
         if self.start:
-            if self.arguments:
-                raise DataError("start_from brings its own network; remove the [network] section")
-            self.arguments = dict(self.start.facts["arguments"])
+            try:
+                self.arguments = recipe.network.grown_from(self.start.facts["arguments"])
+            except ValueError as error:
+                raise DataError(str(error)) from None
         if recipe.pact:
             self.arguments["clips"] = True
 
