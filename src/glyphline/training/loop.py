@@ -34,7 +34,6 @@ from glyphline.training.weights import Trained, save_weights, write_tensors
 from glyphline.workers.threads import allowed_cores
 
 SAMPLES_NAME = "samples.safetensors"
-_SETTLING = 0.8  # The part of the budget after which batch statistics are frozen.
 _MOMENTUM = 0.1  # Of batch statistics.
 TASKS: dict[str, type[NetworkTask]] = {
     "detector": DetectorTask,
@@ -123,7 +122,8 @@ def run(task: Task, folder: Path, report: Callable[[Report], None]) -> Path:
         rate = learning_rate(recipe.optimizer, state.step, spent, state.record.plateaus)
         # A new network's statistics begin as a plain mean: in a deep one, their arbitrary start would linger.
         momentum = _MOMENTUM if task.start else max(_MOMENTUM, 1 / (state.step + 1))
-        _track_statistics(state.network, 0 if spent > _SETTLING or task.keeps_statistics(batch) else momentum)
+        is_frozen = spent >= recipe.freeze_statistics_at or task.keeps_statistics(batch)
+        _track_statistics(state.network, 0 if is_frozen else momentum)
         loss = _step(accelerator, state, loss_of(batch), rate, recipe.optimizer.gradient_clip)
         # Summed over the processes, so that all of them agree on when to stop.
         seconds, count = _summed(accelerator, time.monotonic() - started, len(batch["images"]))

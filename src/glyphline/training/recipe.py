@@ -147,6 +147,7 @@ class Recipe(Section):
     augmentations: Sequence[Annotated[str, AfterValidator(_known_augmentation)]] = ()
     curriculum: Fraction = 0.0  # The part of the budget over which lines grow longer and harder.
     hardest: Annotated[float, Field(gt=0, le=1)] = 1.0  # The part of each batch that is learnt from.
+    freeze_statistics_at: Fraction = 0.8  # The part of the budget after which batch normalisation is fixed.
     dropout: BelowOne = 0.0
     label_smoothing: BelowOne = 0.0
     early_stopping: PositiveInt | None = None  # After this many validations without a gain.
