@@ -31,6 +31,11 @@ class Reading:
         inked = [probability for char, probability in pairs if not char.isspace()]
         return sum(inked) / len(inked) if inked else 0.0
 
+    @property
+    def evidence(self) -> float:
+        """Characters likely right, less those likely wrong. It compares readings that cover different ink."""
+        return len(self.text.replace(" ", "")) * (2 * self.confidence - 1)
+
     def overlaps(self, other: "Reading") -> bool:
         """By more than half of the smaller."""
         smaller = min(geometry.area(self.quad), geometry.area(other.quad))

@@ -33,7 +33,9 @@ def select(found: Sequence[Reading], least_confidence: float) -> list[Reading]:
     texts = [one for one in readings if one in cells or _is_text(one, least_confidence)]
     if _is_clutter(texts, len(readings)):
         texts = []
-    wholes = [one for one in texts if one.vertical] + [one for one in headlines if _is_headline(one)]
+    wholes = [one for one in texts if one.vertical] + [
+        one for one in headlines if _is_headline(one, least_confidence)
+    ]
     wholes.sort(key=lambda reading: geometry.area(reading.quad))
     columns = {reading for reading in texts if reading.vertical}
     kept = dict.fromkeys(reading for reading in texts if not reading.vertical)
@@ -50,10 +52,11 @@ def select(found: Sequence[Reading], least_confidence: float) -> list[Reading]:
     return list(kept)
 
 
-def _is_headline(reading: Reading) -> bool:
+def _is_headline(reading: Reading, least_confidence: float) -> bool:
     """From afar, a punched hole or a bar reads as a dash."""
     has_letters = any(map(str.isalnum, reading.text))
-    return has_letters and _is_text(reading, _SURE_HEADLINE) and not _is_code(reading)
+    least = least_confidence if len(reading.text) > 2 else _SURE_HEADLINE
+    return has_letters and _is_text(reading, least) and not _is_code(reading)
 
 
 def _is_subtitle(reading: Reading, whole: Reading) -> bool:
@@ -64,8 +67,8 @@ def _is_subtitle(reading: Reading, whole: Reading) -> bool:
 
 
 def _reads_as_more(whole: Reading, pieces: Sequence[Reading]) -> bool:
-    theirs = sum(map(_sure_characters, pieces))
-    return _sure_characters(whole) > theirs + _CLEAR_GAIN * max(1, theirs / _LONG)
+    theirs = sum(piece.evidence for piece in pieces)
+    return whole.evidence > theirs + _CLEAR_GAIN * max(1, theirs / _LONG)
 
 
 def _mends(whole: Reading, pieces: Sequence[Reading], beside: Sequence[Reading]) -> bool:
@@ -74,10 +77,10 @@ def _mends(whole: Reading, pieces: Sequence[Reading], beside: Sequence[Reading])
         return False
     pairs = list(combinations(pieces, 2))
     is_broken = any(piece.confidence < _SURE for piece in pieces) or any(starmap(_nearly_touch, pairs))
-    theirs = sum(map(_sure_characters, pieces)) - sum(starmap(_shared_characters, pairs))
+    theirs = sum(piece.evidence for piece in pieces) - sum(starmap(_shared_characters, pairs))
     core = replace(whole, quad=geometry.part(whole.quad, 0, 0.25, 1, 0.75))  # Tight rows overlap a little.
     would_double = any(2 * _shared_characters(core, other) > _HALF_A_CHARACTER for other in beside)
-    return is_broken and not would_double and _sure_characters(whole) > theirs - _HALF_A_CHARACTER
+    return is_broken and not would_double and whole.evidence > theirs - _HALF_A_CHARACTER
 
 
 def _nearly_touch(a: Reading, b: Reading) -> bool:
@@ -87,7 +90,7 @@ def _nearly_touch(a: Reading, b: Reading) -> bool:
 
 
 def _shared_characters(a: Reading, b: Reading) -> float:
-    density = min(_sure_characters(one) / max(geometry.area(one.quad), 1) for one in (a, b))
+    density = min(one.evidence / max(geometry.area(one.quad), 1) for one in (a, b))
     return density * geometry.overlap(a.quad, b.quad)
 
 
@@ -138,7 +141,3 @@ def _is_code(reading: Reading) -> bool:
     strokes = (ink[:, 1:] > ink[:, :-1]).sum(1)
     most = _MOST_HAN_STROKES if is_rare(reading.text) else _MOST_LETTER_STROKES
     return bool(strokes.sum() > most * np.count_nonzero(strokes))
-
-
-def _sure_characters(reading: Reading) -> float:
-    return len(reading.text.replace(" ", "")) * reading.confidence

@@ -102,7 +102,11 @@ def _filled(rng: random.Random, shape: str) -> str:
 
 
 def plate(rng: random.Random) -> str:
-    return _filled(rng, rng.choice(_PLATE_SHAPES)) if rng.random() < 0.8 else serial(rng)
+    """In one of many countries' forms, with more than their share of the letters that look like figures."""
+    shape = rng.choice(_PLATE_SHAPES)
+    return _filled(
+        rng, "".join(rng.choice("OOIQDBSZG") if c == "A" and rng.random() < 0.2 else c for c in shape)
+    )
 
 
 def chinese_plate(rng: random.Random) -> str:

@@ -47,14 +47,16 @@ def _plate_face(rng: random.Random, material: Material, text: str) -> Face:
         if latin.is_sans and latin.group != "hand" and not latin.is_slanted:
             break
     width = _PLATE_HEIGHT * rng.uniform(0.44, 0.62)
-    advance, has_plain_one = width * rng.uniform(1.1, 1.35), rng.random() < 0.6
+    advance = width * rng.uniform(1.1, 1.35)
+    # On many plates only its place tells a figure from a letter.
+    twins = {figure: letter for figure, letter in ("1I", "0O") if rng.random() < 0.6}
     pen = np.ones(
         (rng.randint(1, 2), rng.randint(1, 3)) if not latin.is_heavy else (1, rng.randint(1, 2)), np.uint8
     )
     glyphs: dict[str, Glyph | None] = {" ": Glyph(np.zeros((0, 0), np.uint8), 0, 0, advance * 0.5)}
     for char in dict.fromkeys(text.replace(" ", "")):
         face = latin if char.isascii() or char == "·" else _han_face(rng, material, char)
-        glyph = face.glyph("I" if char == "1" and has_plain_one else char)
+        glyph = face.glyph(twins.get(char, char))
         if glyph and char.isalnum():
             rows, columns = glyph.ink.shape
             size = round(min(width, 1.1 * columns * _PLATE_HEIGHT / rows) if char in "1I" else width)

@@ -68,7 +68,7 @@ def segment_face(seed: int) -> Face:
     if rng.random() < 0.75:  # On most displays the point has no cell of its own, but sits between two digits.
         point = stroke * rng.uniform(0.7, 1.35)
         between, size = advance - width / _FINE, point / _FINE
-        more = max(0, rng.uniform(0.6, 1.5) * size - between)
+        more = max(0, rng.uniform(0.4, 1.4) * size - between)
         glyphs["."] = glyph([dot(height - point, point)], (more - between - size) / 2, more)
     glyphs[" "] = Glyph(np.zeros((0, 0), np.uint8), 0, 0, advance)
     return Face.of_glyphs("Segments", glyphs)

@@ -22,25 +22,25 @@ from glyphline.synth.warping import reproportioned, wavering
 def lettering(rng: random.Random, material: Material, chinese: bool) -> Setting | None:
     kind, maker = rng.random(), material.text
     if chinese and maker.can_drill:
-        if kind < 0.09:
+        if kind < 0.12:
             return panels.plate(rng, material, chinese=True)
-        is_trade = kind < 0.4
+        is_trade = kind < 0.42
         text = (
             maker.within_alphabet(shops.phrase(rng, maker))
             if is_trade
             else maker.line(rng, rng.randint(4, 15), True)
         )
         return chinese_lettering(rng, material, text)
-    if kind < 0.11:
-        return panels.segment_display(rng, material)
     if kind < 0.14:
+        return panels.segment_display(rng, material)
+    if kind < 0.165:
         return panels.dot_display(rng, material)
-    if kind < 0.23:
+    if kind < 0.28:
         return panels.plate(rng, material, chinese=False)
-    if kind < 0.34:
+    if kind < 0.38:
         text = maker.line(rng, rng.randint(3, 18))
     else:
-        text = maker.within_alphabet(figures.serial(rng)) if kind < 0.39 else maker.sign(rng)
+        text = maker.within_alphabet(figures.serial(rng)) if kind < 0.42 else maker.sign(rng)
     style = Style.random(rng, [_sign_face(rng, material, text)], chinese=False)
     if text.istitle() and style.faces[0].group != "hand" and rng.random() < 0.3:
         style = replace(style, small_capitals=rng.uniform(0.68, 0.86))

@@ -19,7 +19,8 @@ from glyphline.pipeline.detect.missed import is_full_of_ink, small_print_spots
 from glyphline.pipeline.prepare import border_shade, page_input, resized
 
 _LARGEST_TEXT = 72  # Higher text is also sought in ever smaller copies of the page.
-_SHRINK = 4
+_LEAST_LARGE = 18  # In such a copy, lower boxes are left to the one before.
+_SPARSE = 20  # Lines.
 _FEW_BOXES = 12
 _PROBES, _PROBE_WIDTH, _PROBE_HEIGHT = 4, 192, 64
 _TIGHT_CROP, _ADDED_MARGIN = 128, 16
@@ -135,14 +136,16 @@ class Detector:
         found: list[np.ndarray] = []
         texts, highest_line = headlines.ordinary_text(quads), _LARGEST_TEXT * shape[0] / len(seen)
         hidden: list[headlines.Text] = []
-        while min(seen.shape[:2]) > _LARGEST_TEXT:
+        # A sign's letters are of any size, and are boxed best when small. A document has few large ones.
+        shrink = 2 if len(texts) < _SPARSE else 4
+        while min(seen.shape[:2]) > _LEAST_LARGE * shrink:
             scale = len(seen) / shape[0]
-            lowest_headline = _LARGEST_TEXT / scale
+            lowest_headline = _LEAST_LARGE * shrink / scale
             lowest_shown = min(lowest_headline / 2, highest_line)
             small = [text for text in texts if text.height < lowest_shown]
             texts, hidden = [text for text in texts if text.height >= lowest_shown], hidden + small
             seen = erased(seen, [text.quad * scale for text in small])
-            look = self._look(network, seen, 1 / _SHRINK, shape, _LARGEST_TEXT / _SHRINK / 2)
+            look = self._look(network, seen, 1 / shrink, shape, _LEAST_LARGE / 2)
             found += [
                 quad for quad in look.quads if headlines.is_headline(quad, lowest_headline, texts, hidden)
             ]

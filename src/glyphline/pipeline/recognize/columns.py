@@ -1,12 +1,15 @@
 """Vertical Chinese: upright characters that stand one below another."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from glyphline.core import geometry
-from glyphline.pipeline.prepare import as_grey, contrast_with_median
+from glyphline.pipeline.prepare import as_grey, contrast_with_median, resized
 from glyphline.pipeline.rectify import rectify
 
 _REACH = 30  # In characters.
+_SEEN_WIDTH = 40
 
 
 def column_as_row(column: np.ndarray) -> np.ndarray:
@@ -32,6 +35,32 @@ def column_as_row(column: np.ndarray) -> np.ndarray:
         cells[-1][above : above + bottom - top] = column[top:bottom]
         inked = inked[inked >= bottom]
     return np.hstack(cells) if cells else column
+
+
+def evenly_cut(column: np.ndarray) -> np.ndarray:
+    """The same, for a sign: its characters have one height, but any width, and its ground is not clean."""
+    seen = resized(as_grey(column), _SEEN_WIDTH, max(2, round(len(column) * _SEEN_WIDTH / column.shape[1])))
+    middle = seen[:, _SEEN_WIDTH // 8 : -_SEEN_WIDTH // 8].astype(np.float32)
+    profile = np.abs(np.diff(middle)).sum(1)
+    inked = np.flatnonzero(profile >= 0.4 * np.median(profile))
+    top, bottom = int(inked[0]), int(inked[-1]) + 1
+    length = bottom - top
+    counts = range(max(2, round(length / _SEEN_WIDTH / 1.5)), max(3, round(length / _SEEN_WIDTH / 0.42)))
+
+    def gaps(count: int) -> np.ndarray:
+        reach = max(1, round(0.1 * length / count))
+        even = np.linspace(top, bottom, count + 1)[1:-1].round().astype(int)
+        near = np.clip(even[:, None] + np.arange(-reach, reach + 1), 0, len(profile) - 1)
+        return near[np.arange(len(near)), profile[near].argmin(1)]
+
+    # Every second gap is as blank as all of them, so of counts that are about as good, the highest wins.
+    depths = {count: float(profile[gaps(count)].mean()) for count in counts}
+    good_enough = min(depths.values()) + 0.08 * float(np.median(profile[top:bottom]))
+    cuts = gaps(max(count for count, depth in depths.items() if depth <= good_enough))
+    rows = (np.array([max(0, top - 2), *cuts + 0.5, bottom + 2]) * len(column) / len(seen)).astype(int)
+    side = min(column.shape[1], 2 * _SEEN_WIDTH)
+    cells = [column[min(start, len(column) - 1) : max(end, start + 1)] for start, end in pairwise(rows)]
+    return np.hstack([resized(cell, side, side) for cell in cells])
 
 
 def whole_column(image: np.ndarray, quad: np.ndarray) -> np.ndarray:

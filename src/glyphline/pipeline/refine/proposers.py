@@ -14,7 +14,7 @@ from glyphline.pipeline.direction import may_be_flipped, page_turns
 from glyphline.pipeline.prepare import resized
 from glyphline.pipeline.reading import Reading
 from glyphline.pipeline.recognize.boxes import read_boxes
-from glyphline.pipeline.recognize.columns import column_as_row, whole_column
+from glyphline.pipeline.recognize.columns import column_as_row, evenly_cut, whole_column
 from glyphline.pipeline.recognize.recognizer import Recognizer
 from glyphline.pipeline.recognize.refit import around_marks
 from glyphline.pipeline.rectify import rectify
@@ -81,8 +81,9 @@ def turned(page: Context, first: Reading, box: np.ndarray) -> Iterator[Candidate
 def as_column(page: Context, first: Reading, box: np.ndarray) -> Iterator[Candidate]:
     """Upright characters, one below another."""
     width, height = geometry.size(box)
-    if height > _TALL * width and len((reading := _read_column(page.view, box)).text) > 1:
-        yield [reading]
+    for as_row in (column_as_row, evenly_cut) if height > _TALL * width else ():
+        if len((reading := _read_column(page.view, box, as_row)).text) > 1:
+            yield [reading]
 
 
 def split(page: Context, first: Reading, box: np.ndarray) -> Iterator[Candidate]:
@@ -114,7 +115,9 @@ def stretched(recognizer: Recognizer, reading: Reading) -> Iterator[Candidate]:
     """Letters too close for the frames get lost, even in a line that is sure on the whole."""
     (height, width), probabilities = reading.crop.shape[:2], reading.decoded.probabilities
     is_ours = recognizer.spec.output == "best"  # PP-OCR's have not been measured.
-    if is_ours and width < _CROWDED * height * len(probabilities) and min(probabilities) < 0.8:
+    if not (is_ours and probabilities and min(probabilities) < 0.8):
+        return
+    if width < _CROWDED * height * (len(probabilities) + 1.2 * sum(map(is_han, reading.text))):
         again = recognizer.read(resized(reading.crop, round(width * _STRETCH), height), reading.quad)
         yield [replace(again, vertical=reading.vertical)]
 
@@ -136,7 +139,7 @@ def refine(
             best = choose(best, (one for propose in proposers for one in propose(page, first, box)), spec)
         best = [one for reading in best for one in choose([reading], stretched(recognizer, reading), spec)]
         if best[0].vertical and any(map(is_han, best[0].text)):  # The detector breaks columns at punctuation.
-            best.append(_read_column(view, whole_column(view.image, box)))
+            best.append(_read_column(view, whole_column(view.image, box), column_as_row))
         return [replace(one, headline=True) for one in best] if first.headline else best
 
     return [reading for best in view.workers.map(refined, range(len(readings))) for reading in best]
@@ -148,8 +151,8 @@ def _read_lines(view: View, quads: list[np.ndarray]) -> list[Reading]:
     return [line for line in lines if legibility([line])]  # A foreign line must not sink its neighbours.
 
 
-def _read_column(view: View, quad: np.ndarray) -> Reading:
-    row = column_as_row(rectify(view.image, quad))
+def _read_column(view: View, quad: np.ndarray, as_row: Callable[[np.ndarray], np.ndarray]) -> Reading:
+    row = as_row(rectify(view.image, quad))
     return replace(view.networks.recognizer.read(row, geometry.turned(quad, 1)), vertical=True)
 
 

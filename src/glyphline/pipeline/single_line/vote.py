@@ -3,6 +3,7 @@
 import math
 from dataclasses import replace
 from difflib import SequenceMatcher
+from operator import attrgetter
 
 import cv2
 import numpy as np
@@ -15,6 +16,7 @@ from glyphline.pipeline.recognize.recognizer import Recognizer
 from glyphline.pipeline.rectify import rectify
 from glyphline.pipeline.refine.choice import Candidate, choose
 from glyphline.pipeline.refine.proposers import stretched
+from glyphline.pipeline.single_line.curves import straightened_bands
 from glyphline.pipeline.single_line.row import around_ink, main_row
 from glyphline.pipeline.single_line.shades import other_shades
 
@@ -38,6 +40,8 @@ def read_single_line(recognizer: Recognizer, image: np.ndarray) -> Reading:
     if not _is_sure(first):
         [first] = choose([first], _other_cuts(recognizer, seen, first), recognizer.spec)
         [first] = choose([first], stretched(recognizer, first), recognizer.spec)
+    if first.confidence < recognizer.spec.sure:
+        [first] = choose([first], _straightened(recognizer, seen, first), recognizer.spec)
     if is_for_grey and first.confidence < _SURE:
         first = _best_shade(recognizer, image, first)
     if not first.text or _is_sure(first):
@@ -68,21 +72,24 @@ def _other_cuts(recognizer: Recognizer, image: np.ndarray, row: Reading) -> list
     return [[other] for other in others if len(other.text) >= len(row.text)]
 
 
+def _straightened(recognizer: Recognizer, image: np.ndarray, level: Reading) -> list[Candidate]:
+    """The band that holds most text. One that misses the letters in part may be sure of the rest."""
+    whole = geometry.rectangle(0, 0, image.shape[1], len(image))
+    bands = recognizer.read_many([(band, whole) for band in straightened_bands(image)])
+    best = max([level, *bands], key=attrgetter("evidence"))
+    return [[best]] if best is not level else []
+
+
 def _best_shade(recognizer: Recognizer, image: np.ndarray, grey: Reading) -> Reading:
     rows = [(shade, main_row(shade)) for shade in other_shades(image)]
     others = recognizer.read_many([(rectify(shade, quad), quad) for shade, quad in rows])
-    return max([grey, *(other for other in others if _may_replace(grey, other))], key=_evidence)
+    return max([grey, *(other for other in others if _may_replace(grey, other))], key=attrgetter("evidence"))
 
 
 def _may_replace(grey: Reading, shade: Reading) -> bool:
     """A shade may show only a stamp or a watermark, so what is legible in grey must be the same text."""
     likeness = SequenceMatcher(None, grey.text.lower(), shade.text.lower(), autojunk=False).ratio()
-    return shade.confidence >= _LEAST_CONFIDENCE and (likeness >= _ALIKE or _evidence(grey) < _LEGIBLE)
-
-
-def _evidence(reading: Reading) -> float:
-    """Characters likely right, less those likely wrong. A shade may show one ink of two, and be sure."""
-    return len(reading.text.replace(" ", "")) * (2 * reading.confidence - 1)
+    return shade.confidence >= _LEAST_CONFIDENCE and (likeness >= _ALIKE or grey.evidence < _LEGIBLE)
 
 
 def _other_looks(crop: np.ndarray, text: str) -> tuple[np.ndarray, ...]:
