@@ -19,6 +19,7 @@ from glyphline.synth.lines import LineSample
 from glyphline.training.networks.recognizer import Recognizer
 from glyphline.training.sampled_softmax import log_probabilities
 
+ENCODED = ("targets", "lengths", "columns", "other_case", "allowed")
 _OUTSIDE_WINDOW = -30.0  # Finite, so that a crowded line still has a path.
 _PEAK = math.log(0.3)  # The gate's least probability at a frame that stands for its character.
 
@@ -44,14 +45,8 @@ def encode(samples: Sequence[LineSample], frames: int, classes: Mapping[str, int
             window = slice(None) if spans is None else _window(char, spans[position], frames)
             allowed[line, window, column] = True
     lengths = np.array([len(sample.text) for sample in samples])
-    arrays = {
-        "targets": targets,
-        "lengths": lengths,
-        "columns": columns,
-        "other_case": other_case,
-        "allowed": allowed,
-    }
-    return {name: torch.from_numpy(array) for name, array in arrays.items()}
+    arrays = targets, lengths, columns, other_case, allowed
+    return dict(zip(ENCODED, map(torch.from_numpy, arrays), strict=True))
 
 
 def _window(char: str, span: list[float], frames: int) -> slice:

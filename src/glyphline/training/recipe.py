@@ -102,6 +102,8 @@ class Optimizer(Section):
 class Distillation(Section):
     teacher: ModelPath
     weight: PositiveFloat = 1.0
+    # For a recogniser that learns new material: only on the Latin lines that the teacher reads as well.
+    where_right: bool = False
 
 
 class Pact(Section):

@@ -109,7 +109,7 @@ class Detector:
 
     def lines_within(self, image: np.ndarray, quad: np.ndarray) -> list[np.ndarray]:
         """A close look at one box, which may hold lines that are set too tightly to be parted from afar."""
-        height = geometry.size(quad)[1]
+        height = min(geometry.size(quad))
         left, top = np.maximum(quad.min(0) - height / 2, 0).astype(int).tolist()
         right, bottom = np.ceil(quad.max(0) + height / 2).astype(int).tolist()
         around = image[top : max(bottom, 0), left : max(right, 0)]

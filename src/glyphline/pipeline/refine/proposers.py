@@ -90,10 +90,12 @@ def split(page: Context, first: Reading, box: np.ndarray) -> Iterator[Candidate]
     """A thick box may hold lines that are set too tightly to be parted from afar."""
     view, (width, height) = page.view, geometry.size(first.quad)
     is_lost = first.confidence < view.networks.recognizer.spec.least_confidence and height > _TWO_LINES
-    if first.headline or width < 1.3 * height or not (is_lost or height > _THICK * page.usual_height):
+    is_stack = 0 < 2 * page.usual_height < min(width, height)  # Such as the amounts of a receipt.
+    is_thick = width > 1.3 * height and (is_lost or height > _THICK * page.usual_height)
+    if first.headline or not (is_thick or is_stack):
         return
     quads = view.networks.detector.lines_within(view.unread, first.quad)
-    if sum(min(geometry.size(quad)) < 0.7 * height for quad in quads) > 1:
+    if sum(min(geometry.size(quad)) < 0.7 * min(width, height) for quad in quads) > 1:
         yield _read_lines(view, quads)
 
 

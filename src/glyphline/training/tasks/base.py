@@ -110,7 +110,8 @@ class NetworkTask(Task):
         """How far a network's `outputs` are from a teacher's for the same images."""
 
     @classmethod
-    def as_teacher(cls, teacher: Trained, student: Arguments, source: Path) -> Network:
+    def as_teacher(cls, teacher: Trained, student: Arguments, source: Path, whole: bool = True) -> Network:
+        """Unless it is to teach the `whole` task, it may lack some of the student's classes."""
         ours, theirs = cls.spec(student), cls.spec(teacher.facts["arguments"])
         for key in ("height", "width", "pixels"):
             if getattr(ours, key, None) != getattr(theirs, key, None):
@@ -121,7 +122,9 @@ class NetworkTask(Task):
         network = super().new_network()
         if settings := self.recipe.distillation:
             trained = load_network(settings.teacher, self.recipe.task)
-            self.teacher = self.as_teacher(trained, self.arguments, settings.teacher)
+            self.teacher = self.as_teacher(
+                trained, self.arguments, settings.teacher, not settings.where_right
+            )
         return network
 
     def distilled(self, network: Network, outputs: Any, images: Tensor) -> Tensor | float:

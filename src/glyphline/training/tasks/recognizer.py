@@ -5,7 +5,7 @@ import random
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, cast
 
 import numpy as np
 import torch
@@ -32,6 +32,8 @@ from glyphline.training.weights import Trained
 PRETEXT_ALPHABET = "\ufdd0\ufdd1\ufdd2"  # Of a pre-trained network. Unicode keeps these out of all text.
 NARROW_WIDTH = 56  # Lone characters are too unlike other lines to give batch statistics.
 _SPEC = RecognizerSpec()
+_AS_LOW = 0.03  # Nats for each 16 pixels.
+_NEVER = -30.0  # The score of a character that a teacher lacks.
 
 
 class RecognizerTask(NetworkTask):
@@ -96,11 +98,30 @@ class RecognizerTask(NetworkTask):
 
     def loss(self, network: Recognizer, batch: Batch) -> Tensor:
         features = network.frames(batch["images"])
-        loss = self.mined(line_losses(network, features, batch))
+        losses = line_losses(network, features, batch)
+        loss = self.mined(losses)
         if smoothing := self.recipe.label_smoothing:
             evenness = -network.common_head(features).float().log_softmax(2).mean()
             loss = (1 - smoothing) * loss + smoothing * evenness
+        if (settings := self.recipe.distillation) and settings.where_right:
+            return loss + settings.weight * self._reminded(network, features, batch, losses.detach())
         return loss + self.distilled(network, features, batch["images"])
+
+    def _reminded(
+        self, network: Recognizer, features: Tensor, batch: Batch, losses: Tensor
+    ) -> Tensor | float:
+        """The teacher's part of the loss, from the lines on which its own is about as low as `losses`."""
+        lines = (batch["columns"] < network.gate).all(1)
+        if not lines.any():
+            return 0.0
+        part = {name: batch[name][lines] for name in ("images", *ctc.ENCODED)}
+        teacher = cast(Recognizer, self.teacher).to(features.device)
+        taught = teacher.frames(part["images"])
+        right = line_losses(teacher, taught, part) < losses[lines] + _AS_LOW
+        ours, theirs = network.common_head(features[lines][right]), teacher.common_head(taught[right])
+        return divergence(ours.flatten(0, 1), theirs.flatten(0, 1)) / (
+            features.shape[0] * features.shape[1] / 4
+        )
 
     def validate(self, network: Recognizer) -> dict[str, float]:
         scores: dict[str, float] = {}
@@ -150,10 +171,11 @@ class RecognizerTask(NetworkTask):
         return total / (len(ours) / 4)
 
     @classmethod
-    def as_teacher(cls, teacher: Trained, student: Arguments, source: Path) -> Recognizer:
+    def as_teacher(cls, teacher: Trained, student: Arguments, source: Path, whole: bool = True) -> Recognizer:
         """With the student's classes, in the student's order."""
         theirs = teacher.facts["arguments"]
-        if missing := sorted(set(student["alphabet"]) - set(theirs["alphabet"])):
+        missing = sorted(set(student["alphabet"]) - set(theirs["alphabet"]))
+        if missing and whole:
             raise DataError(
                 f"{source}: the teacher lacks {len(missing):,} of its student's characters "
                 f"({' '.join(missing[:8])})"
@@ -161,6 +183,8 @@ class RecognizerTask(NetworkTask):
         classes = {"alphabet": student["alphabet"], "syllables": student.get("syllables", False)}
         network = Recognizer(**theirs | classes)
         network.inherit(super().as_teacher(teacher, student, source))
+        for head, row in map(network.requires_grad_(False).head_rows().__getitem__, missing):
+            head.weight[row], head.bias[row] = 0, _NEVER
         if capitals := set(filter(str.isupper, theirs["alphabet"])) - set(student["alphabet"]):
             network.common_head = _EitherCase(network, teacher.network, capitals)
         return network.eval().requires_grad_(False)
