@@ -177,6 +177,8 @@ class Recipe(Section):
             raise ValueError("every source has a joins_at, so there is nothing to begin with")
         if self.task == "detector":
             self._refuse("the detector", "augmentations", "curriculum", "hardest")
+        if self.distillation and self.distillation.where_right and self.task != "recognizer":
+            raise ValueError(f"distillation.where_right does not apply to the {self.task}")
         if self.pact and not self.start_from:
             raise ValueError("[pact] goes on from a trained network; give start_from")
         return self
