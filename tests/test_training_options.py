@@ -131,6 +131,25 @@ def test_dropout_smoothing_and_a_teacher_reach_each_loss(task, lines, run, tmp_p
     assert twice - once == pytest.approx(once - plain[0], rel=0.01) and once > plain[0]
 
 
+def test_a_teacher_that_lacks_characters_may_speak_where_it_is_right(run, lines, tmp_path):
+    run("teacher", 1, "recognizer", seed=1)
+    (tmp_path / "new").mkdir()
+    new = write_lines(tmp_path / "new", ["ΩΩΩ"] * 8)
+
+    def loss(labels, **distillation):
+        settings = {"distillation": {"teacher": tmp_path / "teacher", **distillation}} if distillation else {}
+        recipe = recipe_of("recognizer", labels, 1, network=TINY["recognizer"], **settings)
+        loss_of, batch = first_step(recipe, tmp_path)
+        return loss_of(batch).item()
+
+    with pytest.raises(DataError, match="the teacher lacks"):
+        loss(new, weight=1)
+    assert loss(new, where_right=True) == loss(new)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("glyphline.training.tasks.recognizer._AS_LOW", 100)
+        assert loss(lines, where_right=True) > loss(lines)
+
+
 def test_label_smoothing_caps_confidence(run, lines):
     images = next(
         ClassifierTask(recipe_of("classifier", lines, 1, network=TINY["classifier"])).batches(random.Random())
