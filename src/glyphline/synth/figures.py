@@ -131,7 +131,7 @@ def meter_reading(rng: random.Random) -> str:
     whole = digits(rng, rng.randint(1, 6)).zfill(rng.choice([0, 0, 5, 6, 7]))
     decimal = f"{whole}.{digits(rng, rng.choice([1, 1, 2, 2, 3]))}"
     clock = f"{rng.randrange(24):02}:{rng.randrange(60):02}"
-    return rng.choice([whole] * 4 + [decimal] * 7 + [f"-{decimal}", clock])
+    return rng.choice([whole] * 4 + [decimal] * 8 + [f"-{decimal}", clock])
 
 
 def passport_line(rng: random.Random, names: list[str]) -> str:

@@ -88,7 +88,7 @@ def latin_line(rng: random.Random, words: WordList, length: int) -> str:
     """Phrases of one kind, to about `length` characters."""
     if rng.random() < 0.05:
         return figures.passport_line(rng, [words.draw_long(rng) for _ in range(rng.randint(2, 3))])
-    templates, text = rng.choices([_SIGN_TEMPLATES, _SCIENCE_TEMPLATES, _CODE_TEMPLATES], [3, 5, 4])[0], ""
+    templates, text = rng.choices([_SIGN_TEMPLATES, _SCIENCE_TEMPLATES, _CODE_TEMPLATES], [3, 7, 5])[0], ""
     while len(text) < length - 6 or not text:
         text += _filled(rng, rng.choice(templates), words) + " "
     return text

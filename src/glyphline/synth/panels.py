@@ -15,6 +15,7 @@ from glyphline.synth.segments import segment_face
 from glyphline.synth.typeset import MARGIN, Setting, Style, typeset, typeset_runs
 
 _RULED_FACES = 600
+_UNLIT_POINT = Face.of_glyphs("Unlit", {".": Glyph(np.zeros((1, 1), np.uint8), 0, -1, 2)})
 _PLATE_HEIGHT = 0.8 * EM
 _UNITS = ["kWh", "kW", "kvarh", "m³", "kg", "g", "°C", "mmHg", "km", "V", "A", "%", "PM", "L", "TOTAL", "MAX"]
 
@@ -78,8 +79,10 @@ def segment_display(rng: random.Random, material: Material) -> Setting | None:
     text = material.text.within_alphabet(figures.meter_reading(rng))
     style = Style([segment_face(rng.randrange(_RULED_FACES))])
     whole, point, decimals = text.partition(".")
-    smaller = replace(style, size=rng.uniform(0.55, 0.85)) if rng.random() < 0.25 else style
-    setting = typeset_runs(rng, [(whole + point, style), (decimals, smaller)])
+    smaller = replace(style, size=rng.uniform(0.5, 0.85)) if rng.random() < 0.35 else style
+    # Where the decimals are small, they alone may show where the point is.
+    of_point = Style([_UNLIT_POINT]) if smaller.size < 0.72 and rng.random() < 0.5 else style
+    setting = typeset_runs(rng, [(whole, style), (point, of_point), (decimals, smaller)])
     if setting is None:
         return None
     room = 3 * MARGIN  # For the cells that are not lit.

@@ -29,7 +29,7 @@ _LEAST_CONFIDENCE, _ALIKE, _LEGIBLE = (
 _MOST_PAPER = 8  # In heights of the ink. In a higher image, letters shrink to dashes.
 _BEST_PITCH = 0.45  # A character's mean width, in line heights.
 _PRIOR_WEIGHT = 0.3  # Fitted on synthetic signs, plates and meters.
-_LEAST_STRETCH, _MOST_STRETCH = 0.75, 1.5
+_LEAST_STRETCH, _MOST_STRETCH, _SQUEEZE = 0.75, 1.5, 0.6
 
 
 def read_single_line(recognizer: Recognizer, image: np.ndarray) -> Reading:
@@ -38,7 +38,7 @@ def read_single_line(recognizer: Recognizer, image: np.ndarray) -> Reading:
     quad = main_row(seen)
     first = recognizer.read(rectify(seen, quad), quad)
     if not _is_sure(first):
-        [first] = choose([first], _other_cuts(recognizer, seen, first), recognizer.spec)
+        first = _fullest([first, *_other_cuts(recognizer, seen, first)])
         [first] = choose([first], stretched(recognizer, first), recognizer.spec)
     if first.confidence < recognizer.spec.sure:
         [first] = choose([first], _straightened(recognizer, seen, first), recognizer.spec)
@@ -57,33 +57,43 @@ def read_single_line(recognizer: Recognizer, image: np.ndarray) -> Reading:
     return replace(first, decoded=winner.doubted_as(first.decoded), looks=looks)
 
 
+def _fullest(readings: list[Reading]) -> Reading:
+    """The one that holds most text. A cut that misses some letters may be surest of the rest."""
+    return max(readings, key=attrgetter("evidence"))
+
+
 def _is_sure(reading: Reading) -> bool:
     chances = [*reading.decoded.probabilities, *(blank for _, blank in reading.decoded.doubts)]
     return bool(reading.text) and math.prod(chances) >= _SURE
 
 
-def _other_cuts(recognizer: Recognizer, image: np.ndarray, row: Reading) -> list[Candidate]:
+def _other_cuts(recognizer: Recognizer, image: np.ndarray, row: Reading) -> list[Reading]:
     """The row may have lost parts of its letters, and only the paper around a dash shows what it is."""
     quads = [around_ink(image)]
     if len(image) <= _MOST_PAPER * geometry.size(quads[0])[1]:
         quads.append(geometry.rectangle(0, 0, image.shape[1], len(image)))
     cuts = [(rectify(image, quad), quad) for quad in quads if not np.allclose(quad, row.quad, atol=1)]
-    others = recognizer.read_many(cuts)
-    return [[other] for other in others if len(other.text) >= len(row.text)]
+    # Broad or far-spaced letters, as displays have, outrun what the network sees at once.
+    cuts += [
+        (resized(crop, math.ceil(crop.shape[1] * _SQUEEZE), len(crop)), quad)
+        for crop, quad in [(row.crop, row.quad), *cuts]
+        if crop.shape[1] * _SQUEEZE > _BEST_PITCH * len(crop) * max(2, _length(row.text))
+    ]
+    return [one for one in recognizer.read_many(cuts) if one.confidence >= _LEAST_CONFIDENCE]
 
 
 def _straightened(recognizer: Recognizer, image: np.ndarray, level: Reading) -> list[Candidate]:
-    """The band that holds most text. One that misses the letters in part may be sure of the rest."""
+    """The best of the bands, if it holds a whole character more: of so many, one will gain a little by chance."""
     whole = geometry.rectangle(0, 0, image.shape[1], len(image))
     bands = recognizer.read_many([(band, whole) for band in straightened_bands(image)])
-    best = max([level, *bands], key=attrgetter("evidence"))
-    return [[best]] if best is not level else []
+    best = _fullest([level, *bands])
+    return [[best]] if best.evidence >= level.evidence + 1 else []
 
 
 def _best_shade(recognizer: Recognizer, image: np.ndarray, grey: Reading) -> Reading:
     rows = [(shade, main_row(shade)) for shade in other_shades(image)]
     others = recognizer.read_many([(rectify(shade, quad), quad) for shade, quad in rows])
-    return max([grey, *(other for other in others if _may_replace(grey, other))], key=attrgetter("evidence"))
+    return _fullest([grey, *(other for other in others if _may_replace(grey, other))])
 
 
 def _may_replace(grey: Reading, shade: Reading) -> bool:
@@ -92,11 +102,17 @@ def _may_replace(grey: Reading, shade: Reading) -> bool:
     return shade.confidence >= _LEAST_CONFIDENCE and (likeness >= _ALIKE or grey.evidence < _LEGIBLE)
 
 
+def _length(text: str) -> int:
+    """In Latin letters."""
+    return len(text) + sum(map(is_wide, text))
+
+
 def _other_looks(crop: np.ndarray, text: str) -> tuple[np.ndarray, ...]:
     """Each puts the strokes in other places, or inverts them, so each is read with other errors."""
     height, width = crop.shape[:2]
-    letters = len(text) + sum(map(is_wide, text))
-    best = min(max(_BEST_PITCH * letters * height / width, _LEAST_STRETCH), _MOST_STRETCH) * width / height
+    best = (
+        min(max(_BEST_PITCH * _length(text) * height / width, _LEAST_STRETCH), _MOST_STRETCH) * width / height
+    )
     margin = height // 10
     looks = [
         (crop, 1.12),
