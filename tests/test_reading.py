@@ -443,7 +443,11 @@ def test_results_do_not_depend_on_threads_neighbours_or_other_calls(reader):
     single = Reader(threads=1)
     calls = [(image, flag) for image in images for flag in (False, True)]
     expected = [single.read(image, single_line=flag).pages[0] for image, flag in calls]
-    assert list(Reader(threads=3).read_pages(images)) == expected[::2]
+    pages = list(Reader(threads=3).read_pages(images))
+    assert [page.source for page in pages] == [f"<Image {number}>" for number in range(len(images))]
+    assert [(page.lines, page.angle) for page in pages] == [
+        (page.lines, page.angle) for page in expected[::2]
+    ]
     with ThreadPoolExecutor(4) as pool:
         assert (
             list(pool.map(lambda call: reader.read(call[0], single_line=call[1]).pages[0], calls)) == expected

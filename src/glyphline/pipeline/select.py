@@ -60,10 +60,11 @@ def _is_headline(reading: Reading, least_confidence: float) -> bool:
 
 
 def _is_subtitle(reading: Reading, whole: Reading) -> bool:
-    """A line of its own, although the loose box of a headline covers it."""
+    """A line of its own, although the loose box of a headline covers it. An unsure one has none."""
     is_small = min(geometry.size(reading.quad)) < _SUBTITLE * min(geometry.size(whole.quad))
     is_other_text = reading.text not in whole.text and whole.text not in reading.text
-    return is_small and is_other_text and reading.confidence >= _SURE_HEADLINE and len(reading.text) > 2
+    are_sure = min(reading.confidence, whole.confidence) >= _SURE_HEADLINE
+    return is_small and is_other_text and are_sure and len(reading.text) > 2
 
 
 def _reads_as_more(whole: Reading, pieces: Sequence[Reading]) -> bool:

@@ -33,11 +33,11 @@ def pack_rare_head(model: onnx.ModelProto) -> None:
     weights.CopyFrom(numpy_helper.from_array(first | second << 4, f"{name}_packed"))
     scales.CopyFrom(numpy_helper.from_array(steps, scales.name))
     zeros.CopyFrom(numpy_helper.from_array(np.array(_ZERO, np.int8), zeros.name))
-    graph.initializer.append(numpy_helper.from_array(np.array(4, np.uint8), "nibble"))
+    for constant, value in (("four", 4), ("sixteen", 16)):
+        graph.initializer.append(numpy_helper.from_array(np.array(value, np.uint8), constant))
     unpacking = [
-        helper.make_node("BitShift", [weights.name, "nibble"], ["second"], direction="RIGHT"),
-        helper.make_node("BitShift", [weights.name, "nibble"], ["raised"], direction="LEFT"),
-        helper.make_node("BitShift", ["raised", "nibble"], ["first"], direction="RIGHT"),
+        helper.make_node("Mod", [weights.name, "sixteen"], ["first"]),  # OpenVINO gets a left shift wrong.
+        helper.make_node("BitShift", [weights.name, "four"], ["second"], direction="RIGHT"),
         helper.make_node("Concat", ["first", "second"], ["levels"], axis=0),
         helper.make_node("Cast", ["levels"], [name], to=TensorProto.INT8),
     ]

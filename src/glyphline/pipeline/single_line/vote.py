@@ -38,12 +38,12 @@ def read_single_line(recognizer: Recognizer, image: np.ndarray) -> Reading:
     quad = main_row(seen)
     first = recognizer.read(rectify(seen, quad), quad)
     if not _is_sure(first):
-        first = _fullest([first, *_other_cuts(recognizer, seen, first)])
+        [first] = choose([first], _other_cuts(recognizer, seen, first), recognizer.spec)
         [first] = choose([first], stretched(recognizer, first), recognizer.spec)
-    if first.confidence < recognizer.spec.sure:
-        [first] = choose([first], _straightened(recognizer, seen, first), recognizer.spec)
     if is_for_grey and first.confidence < _SURE:
         first = _best_shade(recognizer, image, first)
+    if first.confidence < recognizer.spec.sure:
+        [first] = choose([first], _straightened(recognizer, seen, first), recognizer.spec)
     if not first.text or _is_sure(first):
         return first
     from glyphline.decoding.voting import voted
@@ -67,7 +67,7 @@ def _is_sure(reading: Reading) -> bool:
     return bool(reading.text) and math.prod(chances) >= _SURE
 
 
-def _other_cuts(recognizer: Recognizer, image: np.ndarray, row: Reading) -> list[Reading]:
+def _other_cuts(recognizer: Recognizer, image: np.ndarray, row: Reading) -> list[Candidate]:
     """The row may have lost parts of its letters, and only the paper around a dash shows what it is."""
     quads = [around_ink(image)]
     if len(image) <= _MOST_PAPER * geometry.size(quads[0])[1]:
@@ -79,11 +79,12 @@ def _other_cuts(recognizer: Recognizer, image: np.ndarray, row: Reading) -> list
         for crop, quad in [(row.crop, row.quad), *cuts]
         if crop.shape[1] * _SQUEEZE > _BEST_PITCH * len(crop) * max(2, _length(row.text))
     ]
-    return [one for one in recognizer.read_many(cuts) if one.confidence >= _LEAST_CONFIDENCE]
+    others = sorted(recognizer.read_many(cuts), key=lambda other: -other.evidence)
+    return [[other] for other in others if len(other.text) >= len(row.text)]
 
 
 def _straightened(recognizer: Recognizer, image: np.ndarray, level: Reading) -> list[Candidate]:
-    """The best of the bands, if it holds a whole character more: of so many, one will gain a little by chance."""
+    """The best band, if it holds a whole character more: of so many, one will gain a little by chance."""
     whole = geometry.rectangle(0, 0, image.shape[1], len(image))
     bands = recognizer.read_many([(band, whole) for band in straightened_bands(image)])
     best = _fullest([level, *bands])
