@@ -78,7 +78,8 @@ def main():
         [PageSet.load(one, arguments.limit) for one in arguments.labels],
     )
     images = [[load_image(Path(image)) for image in one.images] for one in sets]
-    read(reader, images[0][:2])
+    for one in images:  # Else the first timing would pay for every new shape.
+        read(reader, one)
     pages, seconds = zip(*(read(reader, one) for one in images), strict=True)
     scores = [one.score(found, arguments.scorer) for one, found in zip(sets, pages, strict=True)]
     print(f"| Without | Pages changed | Time | {' | '.join(one.name for one in sets)} |")

@@ -228,7 +228,7 @@ def test_a_network_that_finds_nothing_does_not_pass_in_silence(tmp_path, caplog)
 
 def test_a_finished_model_is_kept_if_its_place_was_taken(tmp_path, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
-    job = Job("latin", tmp_path / "out", ["classifier"], pact=True, budget=Budget(steps=1), max_loss=100)
+    job = Job("ja", tmp_path / "out", ["classifier"], pact=True, budget=Budget(steps=1), max_loss=100)
     with pytest.raises(ModelError, match="the model is in") as caught:
         compress(job, lambda *_: job.output.write_text("kept"))
     assert job.output.read_text() == "kept"

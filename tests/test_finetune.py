@@ -15,7 +15,9 @@ from PIL import ImageDraw, ImageFont
 from glyphline import DataError, ModelError, Reader
 from glyphline.cli.finetune import _is_fonts
 from glyphline.core import geometry
+from glyphline.core.alphabets import is_han
 from glyphline.labels import Box, format_row
+from glyphline.models.store import EMBEDDED
 from glyphline.training.finetuning import delivery, exams, tuning
 from glyphline.training.finetuning.checking import digest
 from glyphline.training.finetuning.job import Job, Score
@@ -49,7 +51,7 @@ def write_lines(folder, rows):
 def test_pages_teach_a_new_sign_and_where_lines_are(tmp_path, steps):
     rng, rows = random.Random(0), []
     for number in range(8):
-        placed = [(20, 20 + 50 * row, f"Part Ω{rng.randrange(1000)} fits") for row in range(5)]
+        placed = [(20, 20 + 50 * row, f"Part ♣{rng.randrange(1000)} fits") for row in range(5)]
         draw_at((320, 280), placed).save(tmp_path / f"{number}.png")
         boxes = [
             Box(t, geometry.rectangle(x - 3, y, x + font(24).getlength(t) + 3, y + 29)) for x, y, t in placed
@@ -62,7 +64,7 @@ def test_pages_teach_a_new_sign_and_where_lines_are(tmp_path, steps):
     own, latin, chinese, boxes, _ = scores
     assert own.before < 95 and own.after == 100 and boxes.after == 100
     assert latin.after > latin.before - 5 and chinese.after > chinese.before - 5  # Of only 60 lines.
-    lines = ["Part Ω77 fits", "Thank you for your order", "中国人民银行"]
+    lines = ["Part ♣77 fits", "Thank you for your order", "中国人民银行"]
     assert Reader(tmp_path / "mine").read(draw_page(lines)).text == "\n".join(lines)
     manifest = json.loads((tmp_path / "mine" / "model.json").read_text("utf-8"))
     assert manifest["name"] == "mine" and manifest["provenance"]["detector"]["step"] == 50
@@ -83,7 +85,9 @@ def test_a_script_from_fonts_and_text_reads_in_logical_order_and_can_be_tuned_ag
     ImageDraw.Draw(image).text((20, 10), "תודה שלום"[::-1], "black", plain)
     learnt = re.compile("ת+ו+ד+ה+ ש+ל+ו+ם+")  # After so few steps, a letter may come twice.
     assert learnt.fullmatch(Reader(tmp_path / "he").read(image, single_line=True).text)
-    assert (tmp_path / "he" / "recognizer.onnx").stat().st_size < 1_300_000  # Without Han characters.
+    assert not any(map(is_han, Reader(tmp_path / "he").model.manifest.recognizer.alphabet))
+    sizes = [(model / "recognizer.onnx").stat().st_size for model in (tmp_path / "he", EMBEDDED["default"])]
+    assert sizes[0] < sizes[1] - 1_300_000  # What the Han head takes.
 
     assert "learnt earlier" not in caplog.text
     steps(1)

@@ -384,7 +384,7 @@ def test_an_optimiser_key_without_effect_is_named(tmp_path, caplog):
 
 
 def test_a_model_that_shares_its_detector_can_be_started_from():
-    assert load_network(EMBEDDED["latin"], "detector").facts["task"] == "detector"
+    assert load_network(EMBEDDED["ja"], "detector").facts["task"] == "detector"
 
 
 def test_a_variance_too_large_for_float16_is_saved_as_it_is(tmp_path):

@@ -169,7 +169,7 @@ class Fetcher:
             with self._unpacked(package) as unpacked:
                 paths = (path for path in sorted(unpacked.rglob("*.png")) if _OBJECTS.search(path.as_posix()))
                 for number, path in enumerate(paths):
-                    planes = np.hstack(Image.open(path).convert("RGBA").convert("LA").split())
+                    planes = np.hstack(cv2.split(np.array(Image.open(path).convert("RGBA").convert("LA"))))
                     cv2.imwrite(str(self.folder / "objects" / f"{package[4:]}-{number}.png"), planes)
 
     def _strokes(self) -> None:

@@ -98,6 +98,8 @@ def _check_ordinary(job: Job, base: Model, has_recognizer: bool, chinese: bool) 
     """Without the user's material, training could erase a whole script, and no exam would show it."""
     ordinary = alphabets.named("default" if chinese else "latin")
     foreign = set(filter(str.isalpha, base.manifest.recognizer.alphabet)) - set(ordinary)
+    if any("α" <= char <= "ω" for char in foreign):  # Ordinary text has Greek symbols, but no Greek words.
+        foreign |= set(alphabets.GREEK_SYMBOLS)
     if has_recognizer and len(foreign) > _FEW_LETTERS and job.trains:
         examples = " ".join(sorted(foreign)[:8])
         raise DataError(

@@ -1,0 +1,74 @@
+"""Signs, curved words and notation: the geometry exactly, and the embedded weights by what they read."""
+
+import cv2
+import numpy as np
+import pytest
+from drawing import draw_page, font
+from PIL import Image, ImageDraw
+
+from glyphline.pipeline.recognize.columns import evenly_cut
+from glyphline.pipeline.single_line.curves import straightened_bands
+
+
+@pytest.mark.parametrize("pitch", [30, 50, 70])
+def test_a_column_on_an_uneven_ground_is_cut_between_its_characters(pitch):
+    shades = [0, 40, 80, 20]
+    column = np.repeat(np.linspace(255, 170, 4 * pitch, dtype=np.uint8)[:, None], 56, 1)
+    for number, shade in enumerate(shades):
+        column[number * pitch + 4 : (number + 1) * pitch - 4, 12:44:8] = shade
+    cells = np.hsplit(evenly_cut(column), 4)
+    assert [cell.shape for cell in cells] == [(56, 56)] * 4
+    assert [int(cell[28].min()) for cell in cells] == shades
+
+
+def test_one_band_follows_an_arc_and_none_is_cut_from_a_long_line():
+    image, along = np.zeros((100, 200), np.uint8), np.linspace(-1, 1, 50)
+    arc = np.column_stack([100 + 95 * along, 22 + 55 * along**2])
+    cv2.polylines(image, [arc.astype(np.int32)], False, 255, 14)
+    inked = [(band[len(band) // 2] > 127).mean() for band in straightened_bands(image)]
+    assert max(inked) > 0.95 and np.median(inked) < 0.6
+    assert not list(straightened_bands(np.zeros((20, 200), np.uint8)))
+
+
+@pytest.mark.parametrize("bulge", [1, -1])
+def test_a_word_on_a_badge(reader, bulge):
+    image = Image.new("L", (400, 400))
+    for letter, degrees in zip("HARBOUR", np.linspace(50, -50, 7) * bulge, strict=True):
+        layer = Image.new("L", image.size)
+        ImageDraw.Draw(layer).text((200, 200 - 130 * bulge), letter, 255, font(46), "mm")
+        image.paste(255, mask=layer.rotate(degrees, Image.Resampling.BICUBIC))
+    assert reader.read(image.crop(image.getbbox()), single_line=True).text == "HARBOUR"
+
+
+@pytest.mark.parametrize(("size", "down"), [(70, False), (150, False), (110, True)])
+def test_an_outlined_shop_sign_level_or_upright(reader, size, down):
+    text, image = "永和豆漿大王", Image.new("RGB", (1100, 900), "#b02018")
+    for number, char in enumerate(text):
+        place = (400, 60 + 1.1 * size * number) if down else (60 + 1.05 * size * number, 300)
+        face = font(size, char)
+        ImageDraw.Draw(image).text(place, char, "#ffe860", face, stroke_width=size // 25, stroke_fill="black")
+    assert reader.read(image).text == text
+
+
+def misread(text):
+    return pytest.param(text, marks=pytest.mark.xfail(strict=True, reason="the weights misread it"))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Dose 3.5 × 10⁸ per day",
+        "About 10¹⁵ grains",
+        "Add ⅓ of the flour",
+        "Cut it to ⅝ inch",
+        "Load 220 Ω at λ ≈ 650 nm",
+        "Fitted: ☒ Yes □ No",
+        "P<GBRSTONE<<ANNA<<<<<<<<<<<<",
+        "Card ****4821",
+        "Wǒ hěn hǎo",
+        "Cảm ơn bạn rất nhiều",
+        "佢哋喺度食嘢",
+    ],
+)
+def test_signs_come_out_as_printed(reader, text):
+    assert reader.read(draw_page([text], 28)).text == text
