@@ -116,12 +116,13 @@ def test_letters_as_light_as_their_ground_are_read_by_their_hue(reader):
 
 
 @pytest.mark.parametrize("coloured", ["Ann", "CONFIDENTIAL COPY", ""])
-def test_a_shade_that_surely_shows_one_of_two_inks_does_not_replace_the_line(coloured):
+def test_a_shade_that_surely_shows_one_of_two_inks_does_not_replace_the_line(coloured, monkeypatch):
+    monkeypatch.setattr("glyphline.pipeline.single_line.vote._other_cuts", lambda *_: [])
     grey = drawn("Name Ann")
     image = np.dstack([grey, grey, grey])
     image[:, image.shape[1] // 2 :, 2] = 255
     whole, blue = decoded("Name Ann", 0.85), decoded(coloured, 0.999)
-    assert read_single_line(Scripted(whole, whole, whole, blue, blue, whole), image).text == "Name Ann"
+    assert read_single_line(Scripted(whole, blue, blue, whole), image).text == "Name Ann"
 
 
 def test_one_stroke_of_a_han_character_is_not_a_row():
