@@ -79,7 +79,7 @@ class PageReader:
         with _one_page(origin, pending) as name:
             part, corner = pending.load().part(self._options.region, name)
             found = self._networks.detector.detect(part.pixels, threads)
-        quads = (clipped(quad, part.pixels.shape) + corner for quad in (*found.quads, *found.headlines))
+        quads = (clipped(quad, part.pixels.shape) + corner for quad in found.distinct())
         boxes = (Box(as_tuples(quad), pending.number) for quad in quads)
         return sorted(boxes, key=lambda box: (box.bbox[1], box.bbox[0]))
 

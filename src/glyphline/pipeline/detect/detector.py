@@ -37,6 +37,15 @@ class Detection:
     levels: np.ndarray  # and its map of the text.
     headlines: tuple[np.ndarray, ...] = ()  # Very large text. Pieces of it may be among `quads` too.
 
+    def distinct(self) -> list[np.ndarray]:
+        """All the boxes, but only the first of those that several scales gave for one line."""
+        kept = list(self.quads)
+        for large in self.headlines:
+            area = geometry.area(large)
+            if not any(2 * geometry.overlap(large, quad) > max(area, geometry.area(quad)) for quad in kept):
+                kept.append(large)
+        return kept
+
 
 class Detector:
     def __init__(self, spec: DetectorSpec, network: Callable[[int], Runner]) -> None:
