@@ -65,6 +65,8 @@ def _rate(path, images, **inputs):
         outputs = Network(tapped).run(images, [node.output[0] for node in layers], **inputs)
     work = 0
     for node, output in zip(layers, outputs, strict=True):
+        if not output.size:  # The Han head, on Latin text.
+            continue
         weights = shapes[node.input[1]]
         if node.op_type.endswith("LSTM"):
             work += len(output) * (math.prod(weights) + math.prod(shapes[node.input[2]]))

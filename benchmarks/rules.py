@@ -2,6 +2,7 @@
 
 import argparse
 import time
+from functools import partial
 from pathlib import Path
 from unittest.mock import patch
 
@@ -13,6 +14,8 @@ from glyphline.decoding.greedy import decode_greedy, without_echoes
 from glyphline.inputs.opening import load_image
 from glyphline.pipeline.rectify import rectify
 from glyphline.pipeline.refine.proposers import PROPOSERS
+
+_TIMED_PAGES = 8  # Of each set.
 
 
 def unchanged(first, *_):
@@ -61,6 +64,16 @@ def read(reader, images):
     return lines, time.process_time() - started
 
 
+def time_change(reader, sets, switched_off):
+    """Each page is timed both ways in turn, since the machine's speed drifts."""
+    on = off = 0.0
+    for image in (image for images in sets for image in images[:_TIMED_PAGES]):
+        on += read(reader, [image])[1]
+        with switched_off():
+            off += read(reader, [image])[1]
+    return off / on - 1
+
+
 def texts(page):
     return [line["text"] for line in page]
 
@@ -78,16 +91,15 @@ def main():
         [PageSet.load(one, arguments.limit) for one in arguments.labels],
     )
     images = [[load_image(Path(image)) for image in one.images] for one in sets]
-    for one in images:  # Else the first timing would pay for every new shape.
-        read(reader, one)
-    pages, seconds = zip(*(read(reader, one) for one in images), strict=True)
+    pages = [read(reader, one)[0] for one in images]
     scores = [one.score(found, arguments.scorer) for one, found in zip(sets, pages, strict=True)]
     print(f"| Without | Pages changed | Time | {' | '.join(one.name for one in sets)} |")
     print("|---" * (3 + len(sets)) + "|")
     print(f"| Nothing | Of {sum(map(len, pages))} | | {' | '.join(f'{score:.2f}' for score in scores)} |")
     for name, (place, stand_in) in RULES.items():
-        with patch(f"glyphline.pipeline.{place}", stand_in):
-            others, spent = zip(*(read(reader, one) for one in images), strict=True)
+        switched_off = partial(patch, f"glyphline.pipeline.{place}", stand_in)
+        with switched_off():
+            others = [read(reader, one)[0] for one in images]
         pairs = (pair for both in zip(pages, others, strict=True) for pair in zip(*both, strict=True))
         changed = sum(texts(a) != texts(b) for a, b in pairs)
         gains = (
@@ -95,7 +107,9 @@ def main():
             for one, found, was in zip(sets, others, scores, strict=True)
         )
         cells = " | ".join(f"{gain:+.2f}" if abs(gain) >= 0.005 else "" for gain in gains)
-        print(f"| {name} | {changed} | {sum(spent) / sum(seconds) - 1:+.0%} | {cells} |", flush=True)
+        print(
+            f"| {name} | {changed} | {time_change(reader, images, switched_off):+.0%} | {cells} |", flush=True
+        )
 
 
 if __name__ == "__main__":
