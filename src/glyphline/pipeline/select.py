@@ -1,6 +1,6 @@
 """Choosing which readings are the page's text."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import combinations, starmap
 
@@ -29,8 +29,9 @@ def select(found: Sequence[Reading], least_confidence: float) -> list[Reading]:
     """The readings without false boxes, and with each headline or column either whole or in pieces."""
     readings, headlines = [one for one in found if not one.headline], [one for one in found if one.headline]
     sure = [reading for reading in readings if reading.confidence >= _SURE and len(reading.text) > 1]
-    cells = _cells_in_rows([one for one in readings if not _is_text(one, least_confidence)], sure)
-    texts = [one for one in readings if one in cells or _is_text(one, least_confidence)]
+    unsure = {one for one in readings if not _is_text(one, least_confidence)}
+    false = unsure.difference(_cells_in_rows(unsure, sure))
+    texts = [one for one in readings if one not in false]
     if _is_clutter(texts, len(readings)):
         texts = []
     wholes = [one for one in texts if one.vertical] + [
@@ -110,7 +111,7 @@ def _is_clutter(texts: Sequence[Reading], boxes: int) -> bool:
     )
 
 
-def _cells_in_rows(unsure: Sequence[Reading], sure: Sequence[Reading]) -> set[Reading]:
+def _cells_in_rows(unsure: Iterable[Reading], sure: Sequence[Reading]) -> set[Reading]:
     """Alone, 0 and O or s and S share their probability, but beside sure text of their size they count."""
     lone = list(filter(_may_be_cell, unsure))
     if not (lone and sure):

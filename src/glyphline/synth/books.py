@@ -11,7 +11,7 @@ from glyphline.synth.typeset import Setting, Style, typeset_runs
 
 def book_line(rng: random.Random, material: Material, length: int) -> Setting | None:
     text = material.text.sentence(rng, length)
-    face = _book_face(rng, material, text)
+    face = material.fonts.pick_where(rng, _suits_a_book, 30, text)
     word_space = log_uniform(rng, 0.68, 2.4)
     roman = Style(
         [face],
@@ -34,9 +34,5 @@ def book_line(rng: random.Random, material: Material, length: int) -> Setting | 
     return typeset_runs(rng, runs)
 
 
-def _book_face(rng: random.Random, material: Material, text: str) -> Face:
-    for _ in range(30):
-        face = material.fonts.pick(rng, text)
-        if face.group not in ("display", "hand") and not face.is_heavy and face.is_bookish:
-            break
-    return face
+def _suits_a_book(face: Face) -> bool:
+    return face.group not in ("display", "hand") and not face.is_heavy and face.is_bookish

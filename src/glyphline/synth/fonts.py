@@ -4,7 +4,7 @@ import logging
 import random
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from itertools import accumulate
@@ -155,6 +155,15 @@ class FontBook:
         for char in characters - self._having.keys():
             self._having[char] = [face for face in self.faces if char in face.characters]
         return [rng.choice(self._having[char]) for char in sorted(characters) if self._having[char]]
+
+    def pick_where(
+        self, rng: random.Random, fits: Callable[[Face], bool], tries: int, text: str = ""
+    ) -> Face:
+        """The first picked face that fits or, failing that, the last."""
+        for _ in range(tries):
+            if fits(face := self.pick(rng, text)):
+                break
+        return face
 
     def pick(self, rng: random.Random, text: str = "") -> Face:
         """A face with all of the text's characters or, failing that, the best of a dozen."""

@@ -25,9 +25,8 @@ class LineMix:
 
     chinese: float = 0.3
     photographed: float = 0.1
-    handwritten: float = (
-        0.22  # Of the scanned Latin lines, where there are script faces. Chinese ones get half.
-    )
+    # Of the scanned Latin lines, where there are script faces. Chinese ones get half.
+    handwritten: float = 0.22
     books: float = 0.26  # Of the printed Latin lines.
     forms: float = 0.2  # Of the Chinese lines that are not drills. Latin ones get a fifth of this.
     drills: float = 0.42  # Of the Chinese or own lines: unrelated characters, rare ones included.
@@ -97,10 +96,8 @@ def _style_for(rng: random.Random, material: Material, text: str, chinese: bool)
     if len(text) > 3 and text.isupper() and text.replace(" ", "").isalpha() and rng.random() < 0.15:
         return replace(style, tracking=rng.uniform(0.15, 0.65), most_tracking=1.0)  # A spaced heading.
     if "<<" in text and rng.random() < 0.8:  # A passport's.
-        face = next(
-            (f for f in (material.fonts.pick(rng, text) for _ in range(30)) if not f.is_proportional), None
-        )
-        return replace(style, faces=[face or style.faces[0]], kerning=0)
+        face = material.fonts.pick_where(rng, lambda face: not face.is_proportional, 30, text)
+        return replace(style, faces=[style.faces[0] if face.is_proportional else face], kerning=0)
     return style
 
 

@@ -43,10 +43,7 @@ def plate(rng: random.Random, material: Material, chinese: bool) -> Setting | No
 
 def _plate_face(rng: random.Random, material: Material, text: str) -> Face:
     """Some face's characters, each pressed into a narrow cell of one size."""
-    for _ in range(20):
-        latin = material.fonts.pick(rng)
-        if latin.is_sans and latin.group != "hand" and not latin.is_slanted:
-            break
+    latin = material.fonts.pick_where(rng, lambda f: f.is_sans and f.group != "hand" and not f.is_slanted, 20)
     width = _PLATE_HEIGHT * rng.uniform(0.44, 0.62)
     advance = width * rng.uniform(1.1, 1.35)
     # On many plates only its place tells a figure from a letter.

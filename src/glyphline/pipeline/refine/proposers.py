@@ -41,11 +41,8 @@ class Context:
         heights = [geometry.size(reading.quad)[1] for reading in self.readings if not reading.headline]
         return median(heights) if len(heights) >= _FEW_LINES else 0
 
-    def near(self, reading: Reading) -> list[Reading]:
-        return self._neighbours[reading]
-
     @cached_property
-    def _neighbours(self) -> dict[Reading, list[Reading]]:
+    def neighbours(self) -> dict[Reading, list[Reading]]:
         quads = [reading.quad for reading in self.readings]
         pairs = zip(self.readings, geometry.touching(quads, quads), strict=True)
         return {reading: [self.readings[number] for number in numbers] for reading, numbers in pairs}
@@ -105,7 +102,8 @@ def beside_sure(page: Context, first: Reading, box: np.ndarray) -> Iterator[Cand
     width, height = geometry.size(first.quad)
     if first.headline or first.confidence >= spec.least_confidence or width < 1.3 * height:
         return
-    if sure := [one.quad for one in page.near(first) if one.confidence >= spec.sure and one.overlaps(first)]:
+    near = page.neighbours[first]
+    if sure := [one.quad for one in near if one.confidence >= spec.sure and one.overlaps(first)]:
         yield _read_lines(view, view.networks.detector.lines_within(erased(view.unread, sure), first.quad))
 
 
@@ -129,10 +127,8 @@ def refine(
 ) -> list[Reading]:
     """The best readings of the boxes, of which `readings` are the first. A box may give several."""
     page, recognizer = Context(view, turns, readings), view.networks.recognizer
-    spec, proposers = (
-        recognizer.spec,
-        [one for one in PROPOSERS if may_split or one not in (split, beside_sure)],
-    )
+    spec = recognizer.spec
+    proposers = [one for one in PROPOSERS if may_split or one not in (split, beside_sure)]
 
     def refined(index: int) -> list[Reading]:
         first, box = readings[index], boxes[index]
