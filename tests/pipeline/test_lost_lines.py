@@ -9,7 +9,7 @@ import pytest
 from glyphline.core import geometry
 from glyphline.decoding.greedy import Decoded
 from glyphline.models.devices import Device
-from glyphline.models.manifest import RecognizerSpec
+from glyphline.models.manifest import ClassifierSpec, RecognizerSpec
 from glyphline.pipeline.direction import page_turns
 from glyphline.pipeline.networks import Networks
 from glyphline.pipeline.reading import Reading
@@ -32,7 +32,9 @@ def view_of(image, read, lines_within=lambda *_: [], upside_down=0.0):
         device=Device.cpu,
         spec=RecognizerSpec(),
     )
-    classifier = SimpleNamespace(upside_down=lambda crops: np.full(len(crops), upside_down))
+    classifier = SimpleNamespace(
+        spec=ClassifierSpec(), upside_down=lambda crops: np.full(len(crops), upside_down)
+    )
     networks = Networks(SimpleNamespace(lines_within=lines_within), classifier, recognizer, None)
     return View(image, image, networks, Workers(1))
 
@@ -62,7 +64,7 @@ def test_a_line_that_was_boxed_with_its_drop_capital_is_sought_without_it():
 def test_an_unsure_letter_stays_in_a_row_with_sure_text_and_nowhere_else():
     label = reading("Town", 0.99, geometry.rectangle(0, 0, 80, 24))
     beside, below = (reading("Y", 0.55, geometry.rectangle(200, top, 220, top + 24)) for top in (0, 90))
-    assert select([label, beside, below], 0.6) == [label, beside]
+    assert select([label, beside, below], RecognizerSpec()) == [label, beside]
 
 
 @pytest.mark.parametrize(

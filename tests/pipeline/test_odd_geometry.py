@@ -27,6 +27,7 @@ from glyphline.evaluation.hard import with_images
 from glyphline.evaluation.metrics import page_scores
 from glyphline.inputs.origin import Origin
 from glyphline.labels import Box, Label, read_labels
+from glyphline.models.manifest import RecognizerSpec
 from glyphline.outputs import Format, write
 from glyphline.pipeline import scripts
 from glyphline.pipeline.detect import headlines, levelling, scales
@@ -92,7 +93,7 @@ def test_choosing_among_readings_and_boxing_their_words(kind):
     for boxes in odd_sets(kind):
         readings = [as_reading(*box, [0.99, 0.99, 0.5][n % 3], n % 5 == 4) for n, box in enumerate(boxes)]
         readings[:1] = [replace(one, headline=True) for one in readings[:1]]
-        kept = select(readings, 0.6)
+        kept = select(readings, RecognizerSpec())
         assert set(kept) <= set(readings) and not scripts.lacks_script(kept, kept)
         apart = joined_where_doubled(readings, lambda quad: as_reading("?", quad, 0.1))
         assert bool(apart) == bool(readings)

@@ -7,6 +7,7 @@ from pdf_making import add_page, form_object, loaded, one_page, saved, text_at, 
 
 from glyphline import Reader
 from glyphline.decoding.greedy import Decoded
+from glyphline.models.manifest import RecognizerSpec
 from glyphline.pipeline.own_text import check_own_text
 from glyphline.pipeline.reading import Reading
 
@@ -157,6 +158,6 @@ def test_right_to_left_text_is_compared_in_the_order_of_its_glyphs():
         return [Reading(quad, Decoded(list(seen), [1.0] * 5, [0.0] * 5), 1.0, crop) for crop, quad in cuts]
 
     [page] = loaded(typeset([seen]))
-    recognizer = SimpleNamespace(read_many=read_many, spec=SimpleNamespace(alphabet=seen, height=32))
+    recognizer = SimpleNamespace(read_many=read_many, spec=RecognizerSpec(alphabet=seen))
     check_own_text(page.own_text, page.pixels, recognizer)
     assert [line.text for line in page.embedded] == [seen[::-1]]

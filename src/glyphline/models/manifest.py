@@ -45,6 +45,7 @@ class ClassifierSpec(_Spec, frozen=True):
     height: _Count = 32
     width: _Count = 128
     fit: Literal["window", "stretch"] = "window"
+    threshold: Annotated[float, Meta(gt=0, lt=1)] = 0.5  # Lines above it are tried upside down.
 
 
 class RecognizerSpec(_Spec, frozen=True):
@@ -55,8 +56,10 @@ class RecognizerSpec(_Spec, frozen=True):
     padded_width: Annotated[int, Meta(ge=0)] = 0  # Narrower lines are padded to this width.
     output: Literal["best", "softmax"] = "best"
     least_confidence: Annotated[float, Meta(ge=0, le=1)] = 0.6  # Lines below it are false boxes.
+    legible: Annotated[float, Meta(ge=0, le=1)] = 0.8  # What a character or two need to pass for text.
     sure: Annotated[float, Meta(ge=0, le=1)] = 0.9  # Lines below it are tried in other ways too,
     doubt_left: Annotated[float, Meta(gt=0, le=1)] = 0.75  # and replaced if less of the doubt is left.
+    very_sure: Annotated[float, Meta(ge=0, le=1)] = 0.95  # From it on, a reading vouches for others.
     alphabet: str | tuple[str, ...] = ""  # Class 0 is the blank; class n is alphabet[n - 1].
 
 

@@ -9,6 +9,7 @@ from itertools import compress
 import numpy as np
 
 from glyphline.core import geometry
+from glyphline.models.manifest import RecognizerSpec
 from glyphline.pipeline.reading import Reading
 from glyphline.pipeline.refine.choice import is_better, legibility
 from glyphline.pipeline.view import View
@@ -16,7 +17,6 @@ from glyphline.pipeline.view import View
 _VOTERS = 9
 _JUDGES = 4  # Lines read both ways before a whole page is flipped.
 _DIGIT = 2  # The width of a lone digit on its side, in heights, at most.
-_LEGIBLE = 0.75
 
 
 def page_turns(view: View, quads: Sequence[np.ndarray]) -> int:
@@ -38,17 +38,22 @@ def page_turns(view: View, quads: Sequence[np.ndarray]) -> int:
     return max(turns, 0, key=lambda choice: _legibility_turned(view, judges, choice))
 
 
-def may_be_flipped(reading: Reading) -> bool:
+def may_be_flipped(reading: Reading, spec: RecognizerSpec) -> bool:
     """Two letters that read fairly well stay as they are: upside down, `up` reads as `dn`."""
-    return len(reading.text) > 2 or legibility([reading]) < _LEGIBLE
+    return len(reading.text) > 2 or legibility([reading], spec) < spec.legible
 
 
 def _is_flipped(view: View, voters: list[np.ndarray]) -> bool:
-    if not view.seems_upside_down(voters) or (len(voters) == 1 and not may_be_flipped(view.read(voters[0]))):
+    spec = view.networks.recognizer.spec
+    if not view.seems_upside_down(voters):
+        return False
+    if len(voters) == 1 and not may_be_flipped(view.read(voters[0]), spec):
         return False
     as_is, flipped = (_legibility_turned(view, voters[:_JUDGES], turns) for turns in (0, 2))
-    return is_better(flipped, as_is, view.networks.recognizer.spec)
+    return is_better(flipped, as_is, spec)
 
 
 def _legibility_turned(view: View, quads: list[np.ndarray], turns: int) -> float:
-    return legibility([view.read(geometry.turned(quad, turns)) for quad in quads])
+    return legibility(
+        [view.read(geometry.turned(quad, turns)) for quad in quads], view.networks.recognizer.spec
+    )

@@ -7,7 +7,7 @@ import re
 import string
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from itertools import compress
 from statistics import median
@@ -21,6 +21,7 @@ from glyphline.core import geometry
 from glyphline.core.alphabets import UNKNOWN, is_wide
 from glyphline.inputs.pdf_glyphs import Glyphs, Showing, changes, spans
 from glyphline.inputs.pdf_lines import OwnText
+from glyphline.models.manifest import RecognizerSpec
 from glyphline.pipeline.own_columns import part_at_gutters
 from glyphline.pipeline.prepare import as_grey
 from glyphline.pipeline.reading import Cut, Reading
@@ -31,7 +32,6 @@ _LONGEST_SAMPLE, _LEAST_EVIDENCE = 10, 4  # Characters.
 _CANDIDATES, _MOST_SAMPLES, _WITNESSES = 48, 8, 3  # Words.
 _SMALLEST = 9  # Pixels. Smaller print is not legible enough to overrule anything.
 _MARGIN = 0.06  # Of a word's height, on either side.
-_SURE, _VERY_SURE = 0.85, 0.95
 _UNLIKE = 0.3  # Of a word's characters, the part that may agree by chance.
 _WRONG_SHARE = 0.7
 _MANY_SWAPS = 3
@@ -80,7 +80,7 @@ def check_own_text(own: OwnText, image: np.ndarray, recognizer: Recognizer) -> N
         if new := [piece for piece in dict.fromkeys(pieces) if piece not in known]:
             readings = recognizer.read_many(_cuts(own, new, image, spec.height))
             for piece, reading in zip(new, readings, strict=True):
-                known[piece] = _sample(_as_seen(glyphs, piece), reading, _characters(spec.alphabet))
+                known[piece] = _sample(_as_seen(glyphs, piece), reading, spec)
         return [known[piece] for piece in pieces]
 
     is_doubtful = own.in_words_with(glyphs.showing == Showing.DOUBTFUL_LAYER) & ~glyphs.in_column
@@ -248,11 +248,11 @@ def _as_seen(glyphs: Glyphs, piece: Piece) -> list[str]:
     return glyphs.letters(piece)[:: -1 if glyphs.left[piece[-1]] < glyphs.left[piece[0]] else 1]
 
 
-def _sample(letters: list[str], reading: Reading, alphabet: Container[str]) -> _Sample:
+def _sample(letters: list[str], reading: Reading, spec: RecognizerSpec) -> _Sample:
     text = "".join(letters)
-    claimed = unicodedata.normalize("NFKC", text)
+    claimed, alphabet = unicodedata.normalize("NFKC", text), _characters(spec.alphabet)
     known = sum(char in alphabet for char in claimed) / len(claimed)
-    is_sure = reading.confidence >= (_SURE if known == 1 else _VERY_SURE)
+    is_sure = reading.confidence >= (spec.sure if known == 1 else spec.very_sure)
     return _Sample("".join(map(_skeleton, text)), "".join(map(_skeleton, reading.text)), is_sure, known)
 
 

@@ -75,7 +75,7 @@ def find_lines(
     trace.finished("refine")
 
     readings = without_show_through(trace.readings, recognizer)
-    kept = select(readings, recognizer.spec.least_confidence)
+    kept = select(readings, recognizer.spec)
     kept = without_known(joined_where_doubled(kept, view.read), own)
     trace.finished("select")
 

@@ -8,36 +8,34 @@ import numpy as np
 
 from glyphline.core import geometry
 from glyphline.core.alphabets import is_rare
+from glyphline.models.manifest import RecognizerSpec
 from glyphline.pipeline.prepare import as_grey, contrast_with_border
 from glyphline.pipeline.reading import Reading
 from glyphline.pipeline.scripts import is_foreign
 
-_SURE_HEADLINE = 0.8
 _CLEAR_GAIN, _LONG = 0.03, 4  # For every so many characters: a long line differs more by chance.
-_SURE, _LEAST_CELL, _LEAST_LOOK_ALIKE = 0.95, 0.5, 0.4
+_CELL, _LOOK_ALIKE = 5 / 6, 2 / 3  # Of the least confidence, what such a character needs in a sure row.
 _HALF_A_CHARACTER = 0.5
 _WITHIN_A_WORD = 0.3  # A gap between two boxes, in heights.
 _SUBTITLE = 0.35  # Of a headline's height.
 _SAME_TEXT = 75  # Percent.
 _SCRAP = 4  # Characters.
-_MANY_FAILED, _BARELY = 6, 0.72
+_MANY_FAILED = 6
 _LOOK_ALIKES = frozenset("0O1I")
 # Across an average row. A matrix code has more.
 _MOST_HAN_STROKES, _MOST_LETTER_STROKES = 5.5, 3.5
 
 
-def select(found: Sequence[Reading], least_confidence: float) -> list[Reading]:
+def select(found: Sequence[Reading], spec: RecognizerSpec) -> list[Reading]:
     """The readings without false boxes, and with each headline or column either whole or in pieces."""
     readings, headlines = [one for one in found if not one.headline], [one for one in found if one.headline]
-    sure = [reading for reading in readings if reading.confidence >= _SURE and len(reading.text) > 1]
-    unsure = {one for one in readings if not _is_text(one, least_confidence)}
-    false = unsure.difference(_cells_in_rows(unsure, sure))
+    sure = [reading for reading in readings if reading.confidence >= spec.very_sure and len(reading.text) > 1]
+    unsure = {one for one in readings if not _is_text(one, spec.least_confidence)}
+    false = unsure.difference(_cells_in_rows(unsure, sure, spec))
     texts = [one for one in readings if one not in false]
-    if _is_clutter(texts, len(readings)):
+    if _is_clutter(texts, len(readings), spec):
         texts = []
-    wholes = [one for one in texts if one.vertical] + [
-        one for one in headlines if _is_headline(one, least_confidence)
-    ]
+    wholes = [one for one in texts if one.vertical] + [one for one in headlines if _is_headline(one, spec)]
     wholes.sort(key=lambda reading: geometry.area(reading.quad))
     columns = {reading for reading in texts if reading.vertical}
     kept = dict.fromkeys(reading for reading in texts if not reading.vertical)
@@ -45,26 +43,28 @@ def select(found: Sequence[Reading], least_confidence: float) -> list[Reading]:
     touched = geometry.touching([one.quad for one in wholes], [one.quad for one in every])
     for whole, numbers in zip(wholes, touched, strict=True):
         near = [every[number] for number in numbers]
-        within = [one for one in near if one in kept and one.overlaps(whole) and not _is_subtitle(one, whole)]
+        within = [
+            one for one in near if one in kept and one.overlaps(whole) and not _is_subtitle(one, whole, spec)
+        ]
         beside = [one for one in near if one in columns or (one in kept and one not in within)]
-        if _reads_as_more(whole, within) or _mends(whole, within, beside):
+        if _reads_as_more(whole, within) or _mends(whole, within, beside, spec):
             for piece in within:
                 del kept[piece]
             kept[whole] = None
     return list(kept)
 
 
-def _is_headline(reading: Reading, least_confidence: float) -> bool:
+def _is_headline(reading: Reading, spec: RecognizerSpec) -> bool:
     """From afar, a punched hole or a bar reads as a dash."""
     has_letters = any(map(str.isalnum, reading.text))
-    least = least_confidence if len(reading.text) > 2 else _SURE_HEADLINE
+    least = spec.least_confidence if len(reading.text) > 2 else spec.legible
     return has_letters and _is_text(reading, least) and not _is_code(reading)
 
 
-def _is_subtitle(reading: Reading, whole: Reading) -> bool:
+def _is_subtitle(reading: Reading, whole: Reading, spec: RecognizerSpec) -> bool:
     """A line of its own, although the loose box of a headline covers it. An unsure one has none."""
     is_small = min(geometry.size(reading.quad)) < _SUBTITLE * min(geometry.size(whole.quad))
-    are_sure = min(reading.confidence, whole.confidence) >= _SURE_HEADLINE
+    are_sure = min(reading.confidence, whole.confidence) >= spec.legible
     return is_small and are_sure and len(reading.text) > 2 and not _is_same_text(reading.text, whole.text)
 
 
@@ -80,12 +80,16 @@ def _reads_as_more(whole: Reading, pieces: Sequence[Reading]) -> bool:
     return whole.evidence > theirs + _CLEAR_GAIN * max(1, theirs / _LONG)
 
 
-def _mends(whole: Reading, pieces: Sequence[Reading], beside: Sequence[Reading]) -> bool:
+def _mends(
+    whole: Reading, pieces: Sequence[Reading], beside: Sequence[Reading], spec: RecognizerSpec
+) -> bool:
     """Pieces of large text part within words, and read a letter twice where they overlap."""
-    if whole.vertical or whole.confidence < _SURE:
+    if whole.vertical or whole.confidence < spec.very_sure:
         return False
     pairs = list(combinations(pieces, 2))
-    is_broken = any(piece.confidence < _SURE for piece in pieces) or any(starmap(_nearly_touch, pairs))
+    is_broken = any(piece.confidence < spec.very_sure for piece in pieces) or any(
+        starmap(_nearly_touch, pairs)
+    )
     theirs = sum(piece.evidence for piece in pieces) - sum(starmap(_shared_characters, pairs))
     core = replace(whole, quad=geometry.part(whole.quad, 0, 0.25, 1, 0.75))  # Tight rows overlap a little.
     would_double = any(2 * _shared_characters(core, other) > _HALF_A_CHARACTER for other in beside)
@@ -109,18 +113,18 @@ def _is_text(reading: Reading, least_confidence: float) -> bool:
     return bool(reading.text) and reading.confidence >= 1 - doubt and not is_foreign(reading)
 
 
-def _is_clutter(texts: Sequence[Reading], boxes: int) -> bool:
+def _is_clutter(texts: Sequence[Reading], boxes: int, spec: RecognizerSpec) -> bool:
     """Of many false boxes, a few will pass by chance, but not as a long or a sure word."""
-    failed = boxes - len(texts)
-    short, longer = (_SURE, _SURE_HEADLINE) if failed >= _MANY_FAILED else (_BARELY, _BARELY)
+    failed, barely = boxes - len(texts), (spec.least_confidence + spec.legible) / 2
+    short, longer = (spec.very_sure, spec.legible) if failed >= _MANY_FAILED else (barely, barely)
     return failed >= len(texts) and all(
         len(one.text) <= _SCRAP and one.confidence < (short if len(one.text) < 3 else longer) for one in texts
     )
 
 
-def _cells_in_rows(unsure: Iterable[Reading], sure: Sequence[Reading]) -> set[Reading]:
+def _cells_in_rows(unsure: Iterable[Reading], sure: Sequence[Reading], spec: RecognizerSpec) -> set[Reading]:
     """Alone, 0 and O or s and S share their probability, but beside sure text of their size they count."""
-    lone = list(filter(_may_be_cell, unsure))
+    lone = [one for one in unsure if _may_be_cell(one, spec)]
     if not (lone and sure):
         return set()
     corners = np.array([one.quad for one in sure]) @ np.array([1, 1j])
@@ -136,8 +140,11 @@ def _cells_in_rows(unsure: Iterable[Reading], sure: Sequence[Reading]) -> set[Re
     return set(filter(is_in_a_row, lone))
 
 
-def _may_be_cell(reading: Reading) -> bool:
-    text, least = reading.text, _LEAST_LOOK_ALIKE if reading.text in _LOOK_ALIKES else _LEAST_CELL
+def _may_be_cell(reading: Reading, spec: RecognizerSpec) -> bool:
+    text, least = (
+        reading.text,
+        spec.least_confidence * (_LOOK_ALIKE if reading.text in _LOOK_ALIKES else _CELL),
+    )
     return len(text) == 1 and text.isascii() and text.isalnum() and reading.confidence >= least
 
 

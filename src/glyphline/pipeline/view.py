@@ -27,4 +27,5 @@ class View:
         classifier = self.networks.classifier
         if classifier is None or not quads:
             return False
-        return bool(classifier.upside_down([rectify(self.image, quad) for quad in quads]).mean() > 0.5)
+        chances = classifier.upside_down([rectify(self.image, quad) for quad in quads])
+        return bool(chances.mean() > classifier.spec.threshold)

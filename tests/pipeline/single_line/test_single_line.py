@@ -93,7 +93,9 @@ def test_a_blank_image_of_any_shape_is_its_own_row_and_has_no_text(reader, shape
 
 @pytest.mark.parametrize("degrees", [0, 4])
 def test_words_that_touch_the_edges_have_boxes_within_the_image(reader, monkeypatch, degrees):
-    monkeypatch.setattr("glyphline.pipeline.single_line.vote._SURE", 2)  # So that the looks vote.
+    monkeypatch.setattr(
+        "glyphline.pipeline.single_line.vote._is_sure", lambda *_: False
+    )  # So that the looks vote.
     page = np.array(draw_page(["Order 5521 shipped"], 32, mode="L").rotate(degrees, fillcolor=255))
     left, top, width, height = cv2.boundingRect(255 - page)
     image = page[top : top + height, left : left + width]

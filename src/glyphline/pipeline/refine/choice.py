@@ -9,17 +9,16 @@ from glyphline.pipeline.scripts import is_foreign
 
 Candidate = Sequence[Reading]  # Of one region, which may turn out to hold several lines.
 
-_STANDING = 2.5  # Heights to the width, at which a box is no lone character,
-_MOST_IF_STANDING = 0.75  # however sure it reads: a word on its side can pass for one.
+_STANDING = 2.5  # Heights to the width, at which a box may be a word on its side that passes for a character.
 
 
 def choose(first: Candidate, others: Iterable[Candidate], spec: RecognizerSpec) -> Candidate:
     """The most legible. `others` come likeliest first, and once a sure one has won, the rest are not made."""
     best = first
     for candidate in others:
-        if is_better(legibility(candidate), legibility(best), spec):
+        if is_better(legibility(candidate, spec), legibility(best, spec), spec):
             best = candidate
-            if legibility(best) >= spec.sure:
+            if legibility(best, spec) >= spec.sure:
                 break
     return best
 
@@ -29,13 +28,13 @@ def is_better(score: float, than: float, spec: RecognizerSpec) -> bool:
     return score >= spec.least_confidence and 1 - score < spec.doubt_left * (1 - than)
 
 
-def legibility(candidate: Candidate) -> float:
+def legibility(candidate: Candidate, spec: RecognizerSpec) -> float:
     """The mean confidence of its readings, of which an empty or a foreign one has none."""
-    return sum(map(_legibility, candidate)) / len(candidate) if candidate else 0.0
+    return sum(_legibility(one, spec) for one in candidate) / len(candidate) if candidate else 0.0
 
 
-def _legibility(reading: Reading) -> float:
+def _legibility(reading: Reading, spec: RecognizerSpec) -> float:
     if is_foreign(reading):  # As upside-down text may seem, too.
         return 0.0
     width, height = geometry.size(reading.quad)
-    return min(reading.confidence, _MOST_IF_STANDING) if height > _STANDING * width else reading.confidence
+    return min(reading.confidence, spec.legible) if height > _STANDING * width else reading.confidence

@@ -18,7 +18,6 @@ PAIRS_FILE = Path(__file__).with_name("han_pairs.txt")
 _SIMPLIFIED, _TRADITIONAL = "gb2312", "big5"
 _LEAST_EVIDENCE = 20  # Characters that only the page's form has,
 _MOST_STRAYS = 0.05  # and as a part of those, the others.
-_SURE_STRAY, _SURE_LONER = 0.97, 0.9
 _STRAY_ODDS = 12  # By which the network must prefer a stray for it to stay,
 _WORD_ODDS = 30  # or a character that makes no word with its neighbours. Fitted on synthetic lines.
 _CHOICES = 4
@@ -53,13 +52,13 @@ def _followers() -> dict[str, str]:
 def _settled(
     reading: Reading, recognizer: Recognizer, stray: str | None, followers: dict[str, str]
 ) -> Reading:
-    decoded = reading.decoded
+    decoded, spec = reading.decoded, recognizer.spec
     for index, (char, probability) in enumerate(zip(decoded.characters, decoded.probabilities, strict=True)):
-        if probability >= _SURE_STRAY or not is_han(char):
+        if probability >= spec.very_sure or not is_han(char):
             continue
         before = "".join(decoded.characters[:index]).rstrip()[-1:]
         after = "".join(decoded.characters[index + 1 :]).lstrip()[:1]
-        may_join = probability < _SURE_LONER and bool(followers) and (is_han(before) or is_han(after))
+        may_join = probability < spec.sure and bool(followers) and (is_han(before) or is_han(after))
         if _form(char) != stray and (not may_join or _joins(before, char, after, followers)):
             continue
         odds = {

@@ -25,7 +25,6 @@ _TALL = 1.5  # Heights to the width.
 _LARGEST_MARK = 200  # Pixels.
 _LEAST_CELLS = 0.7  # Of the marks in a box.
 _CROWDED, _STRETCH = 0.32, 1.3  # A character's mean width, in line heights; and what a crowded line gets.
-_WORTH_STRETCHING = 0.95  # A surer line is mostly long, so that reading it again costs much and mends little.
 _THICK = 1.4  # Times the page's usual line.
 _TWO_LINES = 24  # Pixels. A lower box cannot hold two lines.
 _FEW_LINES = 5  # Too few to tell what is usual.
@@ -36,6 +35,7 @@ class Context:
 
     def __init__(self, view: View, turns: int, readings: Sequence[Reading]) -> None:
         self.view, self.turns, self.readings = view, turns, readings
+        self.spec = view.networks.recognizer.spec
 
     @cached_property
     def usual_height(self) -> float:
@@ -68,7 +68,9 @@ def turned(page: Context, first: Reading, box: np.ndarray) -> Iterator[Candidate
     """A line may run otherwise than its page. One sure character proves little, unless it stands upright."""
     upright = geometry.turned(box, page.turns)
     width, height = geometry.size(upright)
-    is_flipped = width > height and may_be_flipped(first) and page.view.seems_upside_down([upright])
+    is_flipped = (
+        width > height and may_be_flipped(first, page.spec) and page.view.seems_upside_down([upright])
+    )
     for turns in (1, 3) if height > _TALL * width else (2,) if is_flipped else ():
         if len((reading := page.view.read(geometry.turned(upright, turns))).text) > 1:
             yield [reading]
@@ -87,7 +89,7 @@ def as_column(page: Context, first: Reading, box: np.ndarray) -> Iterator[Candid
 def split(page: Context, first: Reading, box: np.ndarray) -> Iterator[Candidate]:
     """A thick box may hold lines that are set too tightly to be parted from afar."""
     view, (width, height) = page.view, geometry.size(first.quad)
-    is_lost = first.confidence < view.networks.recognizer.spec.least_confidence and height > _TWO_LINES
+    is_lost = first.confidence < page.spec.least_confidence and height > _TWO_LINES
     is_stack = 0 < 2 * page.usual_height < min(width, height)  # Such as the amounts of a receipt.
     is_thick = width > 1.3 * height and (is_lost or height > _THICK * page.usual_height)
     if first.headline or not (is_thick or is_stack):
@@ -99,7 +101,7 @@ def split(page: Context, first: Reading, box: np.ndarray) -> Iterator[Candidate]
 
 def beside_sure(page: Context, first: Reading, box: np.ndarray) -> Iterator[Candidate]:
     """A line may have merged with a drop capital, and be found once that is erased."""
-    view, spec = page.view, page.view.networks.recognizer.spec
+    view, spec = page.view, page.spec
     width, height = geometry.size(first.quad)
     if first.headline or first.confidence >= spec.least_confidence or width < 1.3 * height:
         return
@@ -116,7 +118,7 @@ def stretched(recognizer: Recognizer, reading: Reading) -> Iterator[Candidate]:
     """Letters too close for the frames get lost, even in a line that is fairly sure on the whole."""
     (height, width), probabilities = reading.crop.shape[:2], reading.decoded.probabilities
     is_ours = recognizer.spec.output == "best"  # PP-OCR's have not been measured.
-    if not (is_ours and probabilities and min(probabilities) < 0.8):
+    if not (is_ours and probabilities and min(probabilities) < recognizer.spec.legible):
         return
     if width < _CROWDED * height * (len(probabilities) + 1.2 * sum(map(is_han, reading.text))):
         again = recognizer.read(resized(reading.crop, round(width * _STRETCH), height), reading.quad)
@@ -134,11 +136,11 @@ def refine(
     def refined(index: int) -> list[Reading]:
         first, box = readings[index], boxes[index]
         best: Candidate = [first]
-        if (score := legibility(best)) >= max(spec.sure, _WORTH_STRETCHING):
+        if (score := legibility(best, spec)) >= max(spec.sure, spec.very_sure):
             return [first]
         if score < spec.sure:
             best = choose(best, (one for propose in proposers for one in propose(page, first, box)), spec)
-        if legibility(best) < _WORTH_STRETCHING:
+        if legibility(best, spec) < spec.very_sure:  # Surer lines are mostly long, and gain little.
             best = [new for one in best for new in choose([one], stretched(recognizer, one), spec)]
         if best[0].vertical and any(map(is_han, best[0].text)):  # The detector breaks columns at punctuation.
             best = [*best, _read_column(view, whole_column(view.image, box), column_as_row)]
@@ -150,7 +152,8 @@ def refine(
 def _read_lines(view: View, quads: list[np.ndarray]) -> list[Reading]:
     turns = page_turns(view, quads)
     lines = refine(view, read_boxes(view, quads, turns), quads, turns, may_split=False)
-    return [line for line in lines if legibility([line])]  # A foreign line must not sink its neighbours.
+    spec = view.networks.recognizer.spec
+    return [line for line in lines if legibility([line], spec)]  # A foreign one must not sink the others.
 
 
 def _read_column(view: View, quad: np.ndarray, as_row: Callable[[np.ndarray], np.ndarray]) -> Reading:
@@ -160,14 +163,14 @@ def _read_column(view: View, quad: np.ndarray, as_row: Callable[[np.ndarray], np
 
 def _as_cells(view: View, marks: list[np.ndarray]) -> list[Reading]:
     """No readings, unless most of the marks are digits or dashes."""
-    readings, misses = [], 0
+    readings, misses, least = [], 0, view.networks.recognizer.spec.legible
     for mark in marks:
         readings.append(view.read(mark))
-        misses += not _is_cell(readings[-1])
+        misses += not _is_cell(readings[-1], least)
         if len(marks) - misses < _LEAST_CELLS * len(marks):
             return []
-    return readings if any(_is_cell(one) and one.text.isdecimal() for one in readings) else []
+    return readings if any(_is_cell(one, least) and one.text.isdecimal() for one in readings) else []
 
 
-def _is_cell(mark: Reading) -> bool:
-    return mark.confidence > 0.8 and (mark.text.isdecimal() or mark.text in "-–—")
+def _is_cell(mark: Reading, least_confidence: float) -> bool:
+    return mark.confidence > least_confidence and (mark.text.isdecimal() or mark.text in "-–—")

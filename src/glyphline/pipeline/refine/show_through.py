@@ -10,7 +10,6 @@ from glyphline.pipeline.reading import Reading
 from glyphline.pipeline.recognize.recognizer import Recognizer
 from glyphline.pipeline.refine.choice import is_better, legibility
 
-_SURE = 0.93
 _FAINT = 0.5  # Of the contrast of the page's sure lines.
 _LEAST_CHARACTERS = 5
 _JUDGES = 3
@@ -18,8 +17,9 @@ _JUDGES = 3
 
 def without_show_through(readings: Sequence[Reading], recognizer: Recognizer) -> list[Reading]:
     """The faint, unsure lines go if the longest of them read better in a mirror."""
-    sure = [reading for reading in readings if reading.confidence >= _SURE]
-    unsure = [reading for reading in readings if reading.confidence < _SURE]
+    spec = recognizer.spec
+    sure = [reading for reading in readings if reading.confidence >= spec.very_sure]
+    unsure = [reading for reading in readings if reading.confidence < spec.very_sure]
     if not sure or all(len(reading.text) < _LEAST_CHARACTERS for reading in unsure):
         return list(readings)
     usual = median(map(_contrast, sure[:: 1 + len(sure) // 5]))
@@ -28,7 +28,7 @@ def without_show_through(readings: Sequence[Reading], recognizer: Recognizer) ->
     if not judges or len(judges[0].text) < _LEAST_CHARACTERS:
         return list(readings)
     mirrored = recognizer.read_many([(cv2.flip(one.crop, 1), one.quad) for one in judges])
-    dropped = set(faint) if is_better(legibility(mirrored), legibility(judges), recognizer.spec) else set()
+    dropped = set(faint) if is_better(legibility(mirrored, spec), legibility(judges, spec), spec) else set()
     return [reading for reading in readings if reading not in dropped]
 
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from glyphline.core import geometry
 from glyphline.core.alphabets import is_wide
+from glyphline.models.manifest import RecognizerSpec
 from glyphline.pipeline.prepare import as_grey, resized
 from glyphline.pipeline.reading import Reading
 from glyphline.pipeline.recognize.recognizer import Recognizer
@@ -20,12 +21,7 @@ from glyphline.pipeline.single_line.curves import straightened_bands
 from glyphline.pipeline.single_line.row import around_ink, main_row
 from glyphline.pipeline.single_line.shades import other_shades
 
-_SURE = 0.9  # The probability of the whole text.
-_LEAST_CONFIDENCE, _ALIKE, _LEGIBLE = (
-    0.7,
-    0.5,
-    2,
-)  # For another shade to replace the grey.
+_ALIKE, _LEGIBLE = 0.5, 2  # For another shade to replace the grey.
 _MOST_PAPER = 8  # In heights of the ink. In a higher image, letters shrink to dashes.
 _BEST_PITCH = 0.45  # A character's mean width, in line heights.
 _PRIOR_WEIGHT = 0.3  # Fitted on synthetic signs, plates and meters.
@@ -33,18 +29,19 @@ _LEAST_STRETCH, _MOST_STRETCH, _SQUEEZE = 0.75, 1.5, 0.6
 
 
 def read_single_line(recognizer: Recognizer, image: np.ndarray) -> Reading:
-    is_for_grey = recognizer.spec.pixels.channels == "grey"
+    spec = recognizer.spec
+    is_for_grey = spec.pixels.channels == "grey"
     seen = as_grey(image) if is_for_grey else image
     quad = main_row(seen)
     first = recognizer.read(rectify(seen, quad), quad)
-    if not _is_sure(first):
-        [first] = choose([first], _other_cuts(recognizer, seen, first), recognizer.spec)
-        [first] = choose([first], stretched(recognizer, first), recognizer.spec)
-    if is_for_grey and first.confidence < _SURE:
+    if not _is_sure(first, spec):
+        [first] = choose([first], _other_cuts(recognizer, seen, first), spec)
+        [first] = choose([first], stretched(recognizer, first), spec)
+    if is_for_grey and first.confidence < spec.sure:
         first = _best_shade(recognizer, image, first)
-    if first.confidence < recognizer.spec.sure:
-        [first] = choose([first], _straightened(recognizer, seen, first), recognizer.spec)
-    if not first.text or _is_sure(first):
+    if first.confidence < spec.sure:
+        [first] = choose([first], _straightened(recognizer, seen, first), spec)
+    if not first.text or _is_sure(first, spec):
         return first
     from glyphline.decoding.voting import voted
     from glyphline.decoding.word_likeness import word_likeness
@@ -62,9 +59,10 @@ def _fullest(readings: list[Reading]) -> Reading:
     return max(readings, key=attrgetter("evidence"))
 
 
-def _is_sure(reading: Reading) -> bool:
+def _is_sure(reading: Reading, spec: RecognizerSpec) -> bool:
+    """Of the whole text, which is more than of its characters on average."""
     chances = [*reading.decoded.probabilities, *(blank for _, blank in reading.decoded.doubts)]
-    return bool(reading.text) and math.prod(chances) >= _SURE
+    return bool(reading.text) and math.prod(chances) >= spec.sure
 
 
 def _other_cuts(recognizer: Recognizer, image: np.ndarray, row: Reading) -> list[Candidate]:
@@ -94,13 +92,13 @@ def _straightened(recognizer: Recognizer, image: np.ndarray, level: Reading) -> 
 def _best_shade(recognizer: Recognizer, image: np.ndarray, grey: Reading) -> Reading:
     rows = [(shade, main_row(shade)) for shade in other_shades(image)]
     others = recognizer.read_many([(rectify(shade, quad), quad) for shade, quad in rows])
-    return _fullest([grey, *(other for other in others if _may_replace(grey, other))])
+    return _fullest([grey, *(other for other in others if _may_replace(grey, other, recognizer.spec))])
 
 
-def _may_replace(grey: Reading, shade: Reading) -> bool:
+def _may_replace(grey: Reading, shade: Reading, spec: RecognizerSpec) -> bool:
     """A shade may show only a stamp or a watermark, so what is legible in grey must be the same text."""
     likeness = SequenceMatcher(None, grey.text.lower(), shade.text.lower(), autojunk=False).ratio()
-    return shade.confidence >= _LEAST_CONFIDENCE and (likeness >= _ALIKE or grey.evidence < _LEGIBLE)
+    return shade.confidence >= spec.least_confidence and (likeness >= _ALIKE or grey.evidence < _LEGIBLE)
 
 
 def _length(text: str) -> int:
