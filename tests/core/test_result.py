@@ -56,7 +56,7 @@ def test_a_pickled_page_finds_its_file_or_says_that_it_has_none(reader, tmp_path
 def test_a_result_of_0_6_0_loads_whole(tmp_path):
     (tmp_path / "a.jsonl").write_text(ROW_OF_0_6_0)
     document, old = Document.load(tmp_path / "a.jsonl"), json.loads(ROW_OF_0_6_0)
-    lines = [{**line, "cell": None} for line in old["lines"]]
+    lines = [{**line, "cell": None, "script": "Latn"} for line in old["lines"]]
     assert json.loads(document.to_jsonl()) == {**old, "version": 2, "lines": lines, "blocks": []}
     assert [(block.kind, block.text) for block in document.pages[0].blocks] == [("paragraph", "Tax")]
     assert document.pages[0].blocks[0].quad == document.pages[0].lines[0].quad

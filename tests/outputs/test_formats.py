@@ -482,3 +482,26 @@ def test_the_formats_load_only_when_asked_for():
     assert "glyphline.outputs.formats" in loaded
     lazy = {"glyphline.outputs.overlay", "glyphline.outputs.alto", "pikepdf", "xlsxwriter"}
     assert all(map(importlib.util.find_spec, lazy)) and not lazy & set(loaded)
+
+
+def test_each_format_names_the_script_and_the_direction_of_a_line(schemas):
+    document = typesetting.document(["PDF هو ملف\nWindows 11", "東京の空", "Tax", "𐌰𐌱𐌲"])
+    tags = ["und-Arab", "und-Latn", "und-Jpan", "und-Latn", "und-Goth"]
+    hocr = html.fromstring(document.to_hocr().encode())
+    lines = hocr.find_class("ocr_line")
+    assert [line.get("lang") for line in lines] == tags
+    assert [line.xpath("ancestor-or-self::*/@dir")[-1] for line in lines] == ["rtl", *["ltr"] * 4]
+    assert [
+        line.get("LANG") for line in valid(schemas["alto"], document.to_alto()).iter("{*}TextLine")
+    ] == tags
+    lines = list(valid(schemas["page"], document.to_page_xml()[0]).iter("{*}TextLine"))
+    assert [line.get("primaryScript")[:5] for line in lines] == ["Arab ", "Latn ", "Jpan ", "Latn ", "other"]
+    assert [line.get("readingDirection") for line in lines[:2]] == ["right-to-left", "left-to-right"]
+    paragraphs = [dict(one.attrib) for one in html.fromstring(document.to_html()).iter("p")]
+    assert paragraphs[:3] == [{"lang": "und-Arab", "dir": "rtl"}, {"lang": "und-Jpan"}, {}]
+
+
+def test_page_has_each_name_that_a_script_is_given(schemas):
+    letters = "".join(chr(code) + "\n" for code in range(0x380, 0x3200, 0x20) if chr(code).isalpha())
+    (text,) = typesetting.document([letters + "한\n中\nꀀ\nאב\nλόγος\n1\n\ufffd"]).to_page_xml()
+    assert len(set(valid(schemas["page"], text).xpath("//@primaryScript"))) > 35

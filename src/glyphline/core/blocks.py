@@ -51,6 +51,14 @@ class Table(Block):
     def __repr__(self) -> str:
         return f"<Table of {len(self.rows)} x {len(self.rows[0])}, {shortened(self.text)}, bbox {self.bbox}>"
 
+    @property
+    def right_to_left(self) -> bool:
+        """Whether it has several columns, of which column 0 is the rightmost."""
+        first, last = (pick(self.cells, key=lambda cell: cell.column) for pick in (min, max))
+        step = complex(*last.quad[0]) - complex(*first.quad[0])
+        across = complex(*self.quad[1]) - complex(*self.quad[0])
+        return last.column > 0 and (step * across.conjugate()).real < 0
+
 
 def rows_of(lines: Iterable["Line"]) -> list[list["Line"]]:
     return [list(row) for _, row in groupby(lines, key=lambda line: line.row)]

@@ -1,6 +1,7 @@
 """The result, as plain data: a page has lines and the regions that they stand in, and a line has words."""
 
-from dataclasses import InitVar, dataclass, replace
+from copy import copy
+from dataclasses import InitVar, dataclass, field, replace
 from functools import cached_property
 from itertools import groupby, pairwise
 from typing import Any, Literal, Protocol, Self, get_args
@@ -10,6 +11,7 @@ from glyphline.core.messages import shortened
 from glyphline.core.placed import Placed, along, moved
 from glyphline.core.placed import Point as Point
 from glyphline.core.placed import Quad as Quad
+from glyphline.core.script_codes import NO_LETTERS, script_of, scripts_on_one_page
 
 NO_MATCH = "no match"  # The note of a page on which nothing meets the constraints.
 Kind = Literal[
@@ -73,6 +75,11 @@ class Line(Placed):
     vertical: bool = False  # Upright characters, one below another.
     alternatives: tuple[Alternative, ...] = ()  # The n best readings, if asked for. `text` is the first.
     cell: int | None = None  # In a table, the index of its cell.
+    # Its code in ISO 15924. It follows from the text, and for Han from the page's other lines too.
+    script: str = field(default=NO_LETTERS, init=False, compare=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "script", script_of(self.text))
 
     def __repr__(self) -> str:
         return f"<Line {shortened(self.text)}, confidence {self.confidence:.2f}, bbox {self.bbox}>"
@@ -145,6 +152,10 @@ class Page:
 
     def __post_init__(self, origin: Reopenable | None) -> None:
         vars(self)["origin"] = origin
+        every = (*self.lines, *self.unmatched)
+        if any(line.script in ("Jpan", "Kore") for line in every):
+            settled = tuple(map(_in_script, every, scripts_on_one_page([line.text for line in every])))
+            vars(self).update(lines=settled[: len(self.lines)], unmatched=settled[len(self.lines) :])
 
     def __getstate__(self) -> dict[str, Any]:
         state = {name: value for name, value in vars(self).items() if name != "blocks"}
@@ -188,3 +199,10 @@ class Page:
     @property
     def text(self) -> str:
         return text_of(self.lines)
+
+
+def _in_script(line: Line, script: str) -> Line:
+    if line.script != script:
+        line = copy(line)
+        object.__setattr__(line, "script", script)
+    return line

@@ -9,8 +9,8 @@ bracket is the one that it looks like.
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
-from itertools import accumulate
+from collections.abc import Iterable, Sequence
+from itertools import accumulate, filterfalse
 from typing import NamedTuple
 
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u065f\u066e-\u06ef\u06fa-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
@@ -37,6 +37,19 @@ def has_right_to_left(text: str) -> bool:
     return bool(_RIGHT_TO_LEFT.search(text))
 
 
+def runs_leftward(text: str) -> bool:
+    """Whether a line or a paragraph as a whole runs from right to left. It may be in either order."""
+    return has_right_to_left(text) and _is_leftward(_words(text))
+
+
+def mostly_leftward(texts: Iterable[str]) -> bool:
+    """Whether most of the words of a page run from right to left."""
+    if (text := " ".join(texts)).isascii() or not has_right_to_left(text):
+        return False
+    words = _words(text)
+    return words.count("R") > words.count("L")
+
+
 def other_order(text: str) -> str:
     """A line in the frames' order as it is read, or the reverse."""
     return "".join(cluster.mirrored for cluster in reordered(text)) if has_right_to_left(text) else text
@@ -58,21 +71,22 @@ def logical_words(words: Sequence[str]) -> list[tuple[int, str]]:
     ]
 
 
-def logical_word_order(pieces: Sequence[str]) -> list[int]:
-    """The reading order of the pieces of a line, which are given from left to right."""
+def logical_word_order(pieces: Sequence[str], leftward: bool = False) -> list[int]:
+    """The reading order of a line's pieces, given from left to right. `leftward` is as in `reordered`."""
     line = " ".join(pieces)
-    if not has_right_to_left(line):
+    if not (leftward or has_right_to_left(line)):
         return list(range(len(pieces)))
-    places = {cluster.start: place for place, cluster in enumerate(reordered(line))}
+    places = {cluster.start: place for place, cluster in enumerate(reordered(line, leftward))}
     starts = list(accumulate((len(piece) + 1 for piece in pieces), initial=0))
     return sorted(range(len(pieces)), key=lambda index: places.get(starts[index], 0))
 
 
-def reordered(text: str) -> list[Cluster]:
-    """The clusters of a line, in the other order."""
+def reordered(text: str, leftward: bool = False) -> list[Cluster]:
+    """The clusters of a line, in the other order. With `leftward`, the line is known to run that way."""
     starts = [index for index, char in enumerate(text) if not (index and is_attached(char))]
     parts = [text[start:end] for start, end in zip(starts, [*starts[1:], len(text)], strict=False)]
-    levels = _levels("".join(part[0] for part in parts)) if has_right_to_left(text) else "0" * len(parts)
+    bases = "".join(part[0] for part in parts)
+    levels = _levels(bases, leftward) if leftward or has_right_to_left(text) else "0" * len(parts)
     clusters = [
         Cluster(start, part, level == "1") for start, part, level in zip(starts, parts, levels, strict=True)
     ]
@@ -87,11 +101,25 @@ def is_attached(char: str) -> bool:
     return unicodedata.category(char)[0] == "M" or char in "\u200c\u200d"
 
 
-def _levels(bases: str) -> str:
+def _kinds(text: str) -> str:
+    return "".join(_CLASSES.get(unicodedata.bidirectional(char), ".") for char in text)
+
+
+def _words(text: str) -> str:
+    """An L or an R for each word."""
+    kinds = _kinds("".join(filterfalse(is_attached, text)))
+    return "".join(word[0] for word in re.findall("L+|R+", kinds.replace("A", "R")))
+
+
+def _is_leftward(words: str) -> bool:
+    """Latin names in Hebrew lines are far commoner than the reverse."""
+    return 2 * words.count("R") >= words.count("L") or words[0] == words[-1] == "R"
+
+
+def _levels(bases: str, leftward: bool) -> str:
     """A digit for each character: 1 runs leftward, 2 runs rightward within that."""
-    kinds = "".join(_CLASSES.get(unicodedata.bidirectional(char), ".") for char in bases)
-    # Latin names in Hebrew lines are far commoner than the reverse.
-    line = "R" if 2 * len(re.findall("[RA]+", kinds)) >= len(re.findall("L+", kinds)) else "L"
+    kinds = _kinds(bases)
+    line = "R" if leftward or _is_leftward(_words(bases)) else "L"
     kinds = _with_numbers(("A" if line == "R" and "A" in kinds else line) + kinds)
     kinds = _with_brackets(" " + bases, kinds) + line
     kinds = _filled(r"(?<=L)\.+(?=L)", "L", _filled(r"(?<=[Rea])\.+(?=[Rea])", "R", kinds))  # N1

@@ -10,6 +10,7 @@ from glyphline.core.placed import Placed
 from glyphline.core.result import KINDS, Line, Page
 from glyphline.core.version import __version__
 from glyphline.outputs.formats import WriteOptions
+from glyphline.outputs.languages import language_tag
 from glyphline.outputs.markup import DECLARATION, element, serialised
 from glyphline.outputs.parts import bounds, numbered, points, shown_blocks, words
 
@@ -90,7 +91,7 @@ def _add_text(parent: Element, name: str, page: Page, part: Block | Cell, tag: s
 
 
 def _add_line(block: Element, name: str, page: Page, line: Line) -> None:
-    parent = _add_box(block, "TextLine", f"line_{name}", page, line)
+    parent = _add_box(block, "TextLine", f"line_{name}", page, line, LANG=language_tag(line.script))
     element(element(parent, "Shape"), "Polygon", POINTS=points(page, line.quad))
     for index, word in enumerate(words(line), 1):
         if index > 1:

@@ -9,11 +9,15 @@ from glyphline.core.blocks import Table
 from glyphline.core.placed import Placed
 from glyphline.core.result import Line, Page
 from glyphline.core.version import __version__
+from glyphline.decoding.bidirectional import runs_leftward
 from glyphline.outputs.formats import WriteOptions
+from glyphline.outputs.languages import language_tag
 from glyphline.outputs.markup import DECLARATION, element, serialised
 from glyphline.outputs.parts import anticlockwise_angle, bounds, numbered, shown_blocks, words
 
-_CAPABILITIES = "ocr_page ocr_carea ocr_image ocr_table ocr_par ocr_line ocrx_word ocrp_wconf"
+_CAPABILITIES = (
+    "ocr_page ocr_carea ocr_image ocr_table ocr_par ocr_line ocrx_word ocrp_wconf ocrp_lang ocrp_dir"
+)
 _HEAD = f"""{DECLARATION}<!DOCTYPE html>
 <html xmlns="http://www.w3.org/1999/xhtml">
  <head>
@@ -58,7 +62,10 @@ def _page(number: int, page: Page) -> Element:
 
 def _add_table(area: Element, name: str, page: Page, table: Table) -> None:
     box = _bbox(page, table, *table.lines)
-    body = element(element(area, "table", class_="ocr_table", id=f"table_{name}", title=box), "tbody")
+    way = "rtl" if table.right_to_left else None
+    body = element(
+        element(area, "table", class_="ocr_table", id=f"table_{name}", title=box, dir=way), "tbody"
+    )
     rows = [element(body, "tr") for _ in table.rows]
     for index, cell in enumerate(sorted(table.cells, key=lambda cell: (cell.row, cell.column)), 1):
         down, across = (span if span > 1 else None for span in (cell.row_span, cell.column_span))
@@ -69,7 +76,8 @@ def _add_table(area: Element, name: str, page: Page, table: Table) -> None:
 
 
 def _add_paragraph(parent: Element, name: str, page: Page, lines: tuple[Line, ...]) -> None:
-    paragraph = element(parent, "p", class_="ocr_par", id=f"par_{name}", title=_bbox(page, *lines))
+    box, way = _bbox(page, *lines), _direction(" ".join(line.text for line in lines))
+    paragraph = element(parent, "p", class_="ocr_par", id=f"par_{name}", title=box, dir=way)
     for number, line in enumerate(lines, 1):
         _add_line(paragraph, f"{name}_{number}", page, line)
 
@@ -79,9 +87,16 @@ def _add_line(parent: Element, name: str, page: Page, line: Line) -> None:
     if angle := anticlockwise_angle(line.quad):
         title += f"; textangle {angle:g}"
     span = element(parent, "span", class_="ocr_line", id=f"line_{name}", title=title)
+    span.set("lang", language_tag(line.script))
+    if (way := _direction(line.text)) != parent.get("dir"):
+        span.set("dir", way)
     for index, word in enumerate(words(line), 1):
         title = f"{_bbox(page, word)}; x_wconf {round(100 * word.confidence)}"
         element(span, "span", word.text, class_="ocrx_word", id=f"word_{name}_{index}", title=title)
+
+
+def _direction(text: str) -> str:
+    return "rtl" if runs_leftward(text) else "ltr"
 
 
 def _bbox(page: Page, *parts: Placed) -> str:

@@ -6,9 +6,11 @@ from itertools import chain
 from pathlib import PurePath
 
 from glyphline.core.result import Page
+from glyphline.core.script_codes import NO_LETTERS
 from glyphline.outputs.flow.tables import Entry, Grid
 from glyphline.outputs.flow.walk import Passage, passages
 from glyphline.outputs.formats import WriteOptions
+from glyphline.outputs.languages import language_tag
 from glyphline.outputs.text import one_line
 
 _HEAD = """<!DOCTYPE html>
@@ -27,7 +29,7 @@ pre {{ overflow-x: auto; }}
 .formula {{ text-align: center; }}
 </style>
 </head>
-<body dir="auto">
+<body>
 """
 
 
@@ -42,13 +44,13 @@ def render(pages: Iterable[Page], options: WriteOptions) -> Iterator[str]:
     yield _closed(lists, 0) + "</body>\n</html>\n"
 
 
-def table_rows(grid: Grid) -> Iterator[str]:
+def table_rows(grid: Grid, attributes: str = "") -> Iterator[str]:
     """A table's markup, a row at a time."""
     head = grid.header_rows
     has_head = 0 < head < len(grid.rows) and not any(
         row < head < row + down for (row, _), (down, _) in grid.spans.items()
     )
-    yield "<table>" + "<thead>" * has_head
+    yield f"<table{attributes}{_direction(grid.right_to_left)}>" + "<thead>" * has_head
     for row in range(len(grid.rows)):
         if has_head and row == head:
             yield "</thead><tbody>"
@@ -65,19 +67,20 @@ def _cell(entry: Entry) -> str:
 
 def _block(passage: Passage) -> str:
     if passage.grid:
-        return "\n".join(table_rows(passage.grid)) + "\n"
+        return "\n".join(table_rows(passage.grid, _language(passage))) + "\n"
     text = _text(passage, "\n" if passage.kind == "code" else "<br>\n")
+    own = _language(passage) + _direction(passage.right_to_left)
     match passage.kind:
         case "title" | "heading":
-            return f"<h{passage.level}>{text}</h{passage.level}>\n"
+            return f"<h{passage.level}{own}>{text}</h{passage.level}>\n"
         case "code":
             return f"<pre><code>{text}</code></pre>\n"
         case "figure":
             image = f'<img src="{escape(passage.link)}" alt="Figure">' if passage.link else ""
-            return f"<figure>{image}{text and f'<p>{text}</p>'}</figure>\n"
+            return f"<figure>{image}{text and f'<p{own}>{text}</p>'}</figure>\n"
         case "paragraph":
-            return f"<p>{text}</p>\n"
-    return f'<p class="{passage.kind}">{text}</p>\n'
+            return f"<p{own}>{text}</p>\n"
+    return f'<p class="{passage.kind}"{own}>{text}</p>\n'
 
 
 def _item(passage: Passage, lists: list[str]) -> str:
@@ -86,9 +89,18 @@ def _item(passage: Passage, lists: list[str]) -> str:
     if lists[depth : depth + 1] == [tag]:
         start = _closed(lists, depth + 1) + "</li>\n"
     else:
-        start = _closed(lists, depth) + f"<{tag}>\n"
+        start = _closed(lists, depth) + f"<{tag}{_direction(passage.right_to_left)}>\n"
         lists.append(tag)
-    return f"{start}<li{value}>" + _text(passage, "<br>\n")
+    return f"{start}<li{value}{_language(passage)}>" + _text(passage, "<br>\n")
+
+
+def _language(passage: Passage) -> str:
+    """By it, a browser chooses a font and the forms of Han characters."""
+    return "" if passage.script in ("Latn", NO_LETTERS) else f' lang="{language_tag(passage.script)}"'
+
+
+def _direction(right_to_left: bool) -> str:
+    return ' dir="rtl"' * right_to_left
 
 
 def _closed(lists: list[str], depth: int) -> str:

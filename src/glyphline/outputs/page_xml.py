@@ -8,6 +8,8 @@ from glyphline.core.blocks import Block, Cell, Table
 from glyphline.core.placed import around
 from glyphline.core.result import Line, Page, Word
 from glyphline.core.version import __version__
+from glyphline.decoding.bidirectional import runs_leftward
+from glyphline.outputs.languages import page_script
 from glyphline.outputs.markup import DECLARATION, element, serialised
 from glyphline.outputs.parts import points, shown_blocks, words
 
@@ -104,11 +106,18 @@ def _add_region(parent: Element, tag: str, name: str, page: Page, part: Block | 
 def _add_lines(region: Element, name: str, page: Page, lines: tuple[Line, ...]) -> None:
     for number, line in enumerate(lines, 1):
         parent = _add_outline(region, "TextLine", f"line_{name}_{number}", page, line)
+        parent.attrib |= {"primaryScript": page_script(line.script), "readingDirection": _direction(line)}
         for index, word in enumerate(words(line), 1):
             _add_text(_add_outline(parent, "Word", f"word_{name}_{number}_{index}", page, word), word)
         _add_text(parent, line)
     texts = [line.findtext("TextEquiv/Unicode", "") for line in region.iterfind("TextLine")]
     element(element(region, "TextEquiv"), "Unicode").text = "\n".join(texts)
+
+
+def _direction(line: Line) -> str:
+    if line.vertical:
+        return "top-to-bottom"
+    return "right-to-left" if runs_leftward(line.text) else "left-to-right"
 
 
 def _add_outline(parent: Element, tag: str, name: str, page: Page, part: Line | Word) -> Element:

@@ -35,6 +35,8 @@ def render(pages: Iterable[Page], _: WriteOptions) -> Iterator[bytes]:
 
 def _fill(sheet: Any, grid: Grid, style: Callable[[str | None, bool], Any]) -> None:
     numbers, widths = Numbers(grid.rows[grid.header_rows :]), [_NARROWEST] * len(grid.rows[0])
+    if grid.right_to_left:
+        sheet.right_to_left()
     for row in range(len(grid.rows)):
         for column, text, down, across, is_header in grid.entries(row):
             is_text = row < grid.header_rows or (row, column) in grid.several_figures

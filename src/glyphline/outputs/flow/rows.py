@@ -2,12 +2,12 @@
 
 import cmath
 import math
-import unicodedata
 from statistics import fmean, median
 from typing import NamedTuple
 
 from glyphline.core.blocks import Block, rows_of
 from glyphline.core.result import Line, Quad
+from glyphline.decoding.bidirectional import runs_leftward
 from glyphline.outputs.text import one_line
 
 
@@ -41,8 +41,7 @@ def measured(block: Block, page_angle: float) -> list[Row]:
     start, end = (complex(*point) for point in max(lines, key=lambda line: len(line.text)).quad[:2])
     turns = round((math.degrees(cmath.phase(end - start)) - page_angle) / 90)
     level = cmath.rect(1, -math.radians(page_angle + 90 * turns))
-    classes = [unicodedata.bidirectional(line.text[0]) for line in lines]
-    way = -1 if classes.count("R") + classes.count("AL") > classes.count("L") else 1
+    way = -1 if runs_leftward(block.text) else 1
     return [_row(row, level, way) for row in rows_of(lines)]
 
 

@@ -39,6 +39,7 @@ class Grid:
     headers: set[tuple[int, int]] = field(default_factory=set)
     header_rows: int = 0
     several_figures: set[tuple[int, int]] = field(default_factory=set)  # With digits in more than one line.
+    right_to_left: bool = False  # Column 0 is shown on the right.
 
     def entries(self, row: int) -> Iterator[Entry]:
         """The cells that start in a row."""
@@ -85,7 +86,7 @@ class Joiner:
                     grids[first].extend(below, start)
         for index, block in enumerate(page.blocks):
             if isinstance(block, Table) and block.lines and index not in grids:
-                grids[index] = Grid()
+                grids[index] = Grid(right_to_left=block.right_to_left)
                 grids[index].extend(block)
         self._page, self._grids = page, dict(sorted(grids.items()))
         return self._grids

@@ -3,10 +3,13 @@
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from typing import Any
 from urllib.parse import quote
 
 from glyphline.core.blocks import Block
 from glyphline.core.result import RUNNING, Kind, Page
+from glyphline.core.script_codes import NO_LETTERS, script_of
+from glyphline.decoding.bidirectional import mostly_leftward, runs_leftward
 from glyphline.outputs.flow import prose
 from glyphline.outputs.flow.code import code_lines
 from glyphline.outputs.flow.headings import Heading, Outline
@@ -32,6 +35,8 @@ class Passage:
     marker: Marker = field(default_factory=Marker)
     grid: Grid | None = None
     link: str | None = None  # The URL of a figure's image.
+    script: str = NO_LETTERS  # Both are those of its first block.
+    right_to_left: bool = False
 
 
 @dataclass
@@ -69,6 +74,7 @@ class _Source:
         self._tables: dict[int, _Draft] = {}  # Those of the last page, by the identity of their grids.
         self._open: tuple[_Draft, list[Row]] | None = None  # The last running text, and its last block.
         self._has_turned = self._has_float = False  # Since then.
+        self._is_leftward = False  # Of the last page.
 
     def finished(self, page: int) -> Iterator[Passage]:
         """Takes out those that ended before this page."""
@@ -83,14 +89,14 @@ class _Source:
     def add(self, page: Page, count: int, is_next: bool) -> None:
         if not is_next or (self._open and self._open[0].page < count - 2):  # One page may be all floats.
             self._open = None
-        self._has_turned = True
+        self._has_turned, self._is_leftward = True, mostly_leftward(line.text for line in page.lines)
         grids, earlier, self._tables = self._joiner.add(page), self._tables, {}
         listing: list[Row] = []
         for index, block in enumerate(page.blocks):
             if block.kind != "code":
                 self._add_code(listing, count)
             if grid := grids.get(index):
-                draft = earlier.get(id(grid)) or self._start(Passage("table", grid=grid), count)
+                draft = earlier.get(id(grid)) or self._start(self._passage(block, grid=grid), count)
                 self._tables[id(grid)], draft.page = draft, count
             elif block.kind == "code":
                 rows = measured(block, page.angle)
@@ -110,6 +116,13 @@ class _Source:
             return None
         return quote(f"{self._options.figures}/{figure_name(count, page, index)}", errors="surrogateescape")
 
+    def _passage(self, block: Block, **fields: Any) -> Passage:
+        script = script_of(block.text)
+        if script == "Hani":  # Its lines know what the page makes of that.
+            script = next((line.script for line in block.lines if line.script in ("Jpan", "Kore")), script)
+        leftward = self._is_leftward if script == NO_LETTERS else runs_leftward(block.text)
+        return Passage(block.kind, script=script, right_to_left=leftward, **fields)
+
     def _start(self, passage: Passage, count: int) -> _Draft:
         if passage.kind != "list_item":
             self._nesting = Nesting()
@@ -128,7 +141,7 @@ class _Source:
         texts = [row.text for row in rows]
         if block.kind in ("figure", "formula") or not rows:
             if rows or link:
-                self._start(Passage(block.kind, texts, link=link), count)
+                self._start(self._passage(block, lines=texts, link=link), count)
             return
         self._words |= prose.words_of(" ".join(texts))
         is_heading = block.kind in ("title", "heading")
@@ -138,7 +151,7 @@ class _Source:
             draft.page = count
             draft.breaks.append(False)
         else:
-            draft = self._start(Passage(block.kind, level=int(is_heading)), count)
+            draft = self._start(self._passage(block, level=int(is_heading)), count)
         if block.kind == "list_item" and not draft.rows:
             draft.passage.marker, draft.passage.level = (
                 marker_of(texts[0]),
