@@ -1,21 +1,26 @@
-"""What each retry and special case of reading is worth: how often it acts, and the score and time without."""
+"""What each retry and special case of reading is worth: how often it acts, and the score and time without.
+
+An image is read again without a rule only if the rule acted on it. Sets of lines are read as single lines.
+"""
 
 import argparse
+import pkgutil
 import time
-from functools import partial
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass, field
 from pathlib import Path
 from unittest.mock import patch
 
 import cv2
+import numpy as np
 from score import LabelledSet
 
 from glyphline import Reader
-from glyphline.decoding.greedy import decode_greedy, without_echoes
-from glyphline.inputs.opening import load_image
+from glyphline.core import geometry
+from glyphline.decoding.greedy import Decoded, decode_greedy, without_echoes
 from glyphline.pipeline.rectify import rectify
-from glyphline.pipeline.refine.proposers import PROPOSERS
-
-_TIMED_PAGES = 4  # Of each set.
 
 
 def unchanged(first, *_):
@@ -35,78 +40,152 @@ RULES = {
     "Closer look at small print": ("detect.detector.Detector._look_closely_enough", lambda *given: given[3]),
     "Probe for unseen print": ("detect.detector._spots", lambda *_: []),
     "Headlines": ("detect.detector.Detector._headlines", never),
-    "Levelling": ("detect.detector.tilt_of", lambda _: 0),
+    "Tight crop as one word": ("detect.detector.Detector._as_one_word", never),
+    "Levelling": ("detect.detector.tilt_of", never),
+    "Fitted skew": ("detect.boxes.fitted_skew", never),
     "Gutters": ("detect.detector.cut_at_gutters", unchanged),
     "Fragments": ("detect.boxes.joined", unchanged),
     "Line ends": ("recognize.boxes.with_whole_ends", lambda *given: (rectify(*given), given[1])),
     "Shifted look": ("recognize.recognizer.decoded_with_care", decoded_once),
+    "Shifted look at gaps between Han characters": ("recognize.shifted._holes", lambda *_: []),
+    "Echoes of Han characters": ("recognize.shifted.without_echoes", unchanged),
     **{
-        f"Proposer `{one.__name__}`": (
-            "refine.proposers.PROPOSERS",
-            tuple(p for p in PROPOSERS if p is not one),
-        )
-        for one in PROPOSERS
+        f"Proposer `{name}`": (f"refine.proposers.{name}", never)
+        for name in ("by_ink", "as_column", "turned", "split", "beside_sure", "stretched")
     },
-    "Proposer `stretched`": ("refine.proposers.stretched", never),
+    "Grown columns": ("refine.proposers.grown_column", never),
     "Show-through": ("page.without_show_through", unchanged),
     "Cells in rows": ("select._cells_in_rows", never),
     "Clutter": ("select._is_clutter", never),
+    "Matrix codes": ("select._is_code", never),
+    "Subtitles": ("select._is_subtitle", never),
+    "Broken headlines": ("select._mends", never),
     "Overlaps": ("page.joined_where_doubled", unchanged),
     "Han context": ("page.in_context", unchanged),
+    "Main row": ("single_line.vote.main_row", lambda image: geometry.rectangle(0, 0, *image.shape[1::-1])),
+    **{
+        f"Line proposer `{name}`": (f"single_line.vote.{name}", never)
+        for name in ("other_cuts", "stretched", "in_other_shades", "straightened")
+    },
+    "Squeezed cuts": ("single_line.proposers.squeezed", never),
+    "Vote": ("single_line.vote._after_vote", unchanged),
+    "Letter triples in the vote": ("single_line.vote._word_prior", lambda _: 0),
 }
 
 
-def read(reader, images):
-    """Each page's lines, and the seconds of CPU time."""
+@dataclass
+class Worth:
+    """Of one rule, over some images."""
+
+    acted: int = 0
+    changed: int = 0  # In their text.
+    seconds: float = 0.0  # Saved without it.
+    gains: dict[str, float] = field(default_factory=dict)  # In each set's score, without it.
+
+
+def is_same(a, b):
+    if isinstance(a, np.ndarray):
+        return np.array_equal(a, b)
+    if isinstance(a, list | tuple) and isinstance(b, list | tuple):
+        return len(a) == len(b) and all(map(is_same, a, b))
+    return a is b or not (a or b) or (isinstance(a, Decoded) and a == b)
+
+
+class Watch(ExitStack):
+    """While it is open, it notes which rules give something other than their stand-ins, and their time."""
+
+    def __init__(self, names):
+        super().__init__()
+        self.acted, self.seconds = set(), Counter()
+        for name in names:
+            place = f"glyphline.pipeline.{RULES[name][0]}"
+            self.enter_context(patch(place, self._watched(name, pkgutil.resolve_name(place))))
+
+    def _watched(self, name, rule):
+        def watched(*given):
+            started = time.process_time()
+            result = rule(*given)
+            result = list(result) if isinstance(result, Iterator) else result
+            between = time.process_time()
+            plain = RULES[name][1](*given)
+            self.seconds[name] += (between - started) - (time.process_time() - between)
+            if not is_same(result, plain):
+                self.acted.add(name)
+            return result
+
+        return watched
+
+
+def read(reader, image, single_line):
+    """Its lines, and the seconds of CPU time."""
     started = time.process_time()
-    pages = reader.read_pages(images)
-    lines = [[{"text": line.text, "quad": line.quad} for line in page.lines] for page in pages]
-    return lines, time.process_time() - started
+    [page] = reader.read(image, single_line=single_line).pages
+    return [{"text": line.text, "quad": line.quad} for line in page.lines], time.process_time() - started
 
 
-def time_change(reader, sets, switched_off):
-    """Each page is timed with, without twice, and with again, since the machine's speed drifts."""
-    on = off = 0.0
-    for image in (image for images in sets for image in images[:_TIMED_PAGES]):
-        on += read(reader, [image])[1]
-        with switched_off():
-            off += read(reader, [image])[1] + read(reader, [image])[1]
-        on += read(reader, [image])[1]
-    return off / on - 1
+def texts(lines):
+    return [line["text"] for line in lines]
 
 
-def texts(page):
-    return [line["text"] for line in page]
+def measure(reader, labelled, names, worths):
+    """The set's score and seconds with all rules on. Adds what each is worth to `worths`.
+
+    The readings of one image follow one another, since the machine's speed drifts.
+    """
+    pages, others, total, single_line = [], defaultdict(dict), 0.0, labelled.is_of_lines
+    for number, image in enumerate(labelled.images):
+        with Watch(names) as watch:
+            read(reader, image, single_line)
+        lines, seconds = read(reader, image, single_line)
+        pages.append(lines)
+        total += seconds
+        for name in watch.seconds:
+            worth, (place, stand_in) = worths[name], RULES[name]
+            if name not in watch.acted:
+                worth.seconds += watch.seconds[name]
+                continue
+            with patch(f"glyphline.pipeline.{place}", stand_in):
+                others[name][number], without = read(reader, image, single_line)
+            worth.acted += 1
+            worth.changed += texts(others[name][number]) != texts(lines)
+            worth.seconds += seconds - without
+    score = labelled.score(pages)
+    for name, changes in others.items():
+        found = [changes.get(number, lines) for number, lines in enumerate(pages)]
+        worths[name].gains[labelled.name] = labelled.score(found) - score
+    return score, total
+
+
+def print_table(reader, sets, names):
+    worths = defaultdict(Worth)
+    scores, seconds = zip(*(measure(reader, one, names, worths) for one in sets), strict=True)
+    print(f"\n| Without | Acted on | Text changed | CPU time | {' | '.join(one.name for one in sets)} |")
+    print("|---" * (4 + len(sets)) + "|")
+    count, cells = sum(len(one.rows) for one in sets), " | ".join(f"{score:.2f}" for score in scores)
+    print(f"| Nothing | Of {count:,} | | {sum(seconds):.1f} s | {cells} |")
+    for name in filter(worths.__contains__, names):
+        worth = worths[name]
+        gains = (worth.gains.get(one.name, 0) for one in sets)
+        cells = " | ".join(f"{gain:+.2f}" if abs(gain) >= 0.005 else "" for gain in gains)
+        saved = worth.seconds / sum(seconds)
+        print(f"| {name} | {worth.acted:,} | {worth.changed} | {-saved:+.1%} | {cells} |", flush=True)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("labels", nargs="+", type=Path, help="a page label file for each set")
+    parser.add_argument("labels", nargs="+", type=Path, help="a label file for each set of pages or lines")
     parser.add_argument("--model", default="default")
-    parser.add_argument("--limit", type=int, help="only the first pages of each set")
+    parser.add_argument("--limit", type=int, help="only the first images of each set")
+    parser.add_argument(
+        "--rule", action="append", choices=RULES, metavar="NAME", help="repeatable; default: all"
+    )
     arguments = parser.parse_args()
     cv2.setNumThreads(1)
-    reader, sets = (
-        Reader(arguments.model, 1),
-        [LabelledSet.load(one, arguments.limit) for one in arguments.labels],
-    )
-    images = [[load_image(Path(image)) for image in one.images] for one in sets]
-    pages = [read(reader, one)[0] for one in images]
-    scores = [one.score(found) for one, found in zip(sets, pages, strict=True)]
-    print(f"| Without | Pages changed | Time | {' | '.join(one.name for one in sets)} |")
-    print("|---" * (3 + len(sets)) + "|")
-    print(f"| Nothing | Of {sum(map(len, pages))} | | {' | '.join(f'{score:.2f}' for score in scores)} |")
-    for name, (place, stand_in) in RULES.items():
-        switched_off = partial(patch, f"glyphline.pipeline.{place}", stand_in)
-        with switched_off():
-            others = [read(reader, one)[0] for one in images]
-        pairs = (pair for both in zip(pages, others, strict=True) for pair in zip(*both, strict=True))
-        changed = sum(texts(a) != texts(b) for a, b in pairs)
-        gains = (one.score(found) - was for one, found, was in zip(sets, others, scores, strict=True))
-        cells = " | ".join(f"{gain:+.2f}" if abs(gain) >= 0.005 else "" for gain in gains)
-        print(
-            f"| {name} | {changed} | {time_change(reader, images, switched_off):+.0%} | {cells} |", flush=True
-        )
+    reader = Reader(arguments.model, 1)
+    sets = [LabelledSet.load(one, arguments.limit) for one in arguments.labels]
+    for of_lines in (False, True):
+        if alike := [one for one in sets if one.is_of_lines == of_lines]:
+            print_table(reader, alike, arguments.rule or list(RULES))
 
 
 if __name__ == "__main__":

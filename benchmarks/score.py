@@ -190,6 +190,10 @@ class LabelledSet:
             return PlacedWords(Tokens(r"[\u3400-\u9fff]|[^\W\u3400-\u9fff]+", cased=False))
         return page_characters if all(label.startswith('"') for label in self.labels) else line_characters
 
+    @property
+    def is_of_lines(self) -> bool:
+        return isinstance(self.rule, ExactLines) or self.rule is line_characters
+
     def score(self, pages: Sequence[Lines]) -> float:
         return self.rule(self.labels, pages)["score"]
 

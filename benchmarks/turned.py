@@ -60,7 +60,7 @@ def direction_cost(images: list[str]) -> float:
         full += seconds(image)
         with (
             patch("glyphline.pipeline.page.page_turns", lambda *_: 0),
-            patch.object(proposers, "PROPOSERS", (proposers.by_ink, proposers.split)),
+            patch.multiple(proposers, as_column=lambda *_: (), turned=lambda *_: ()),
             patch("glyphline.pipeline.detect.detector.tilt_of", lambda _: 0),
         ):
             bare += seconds(image)

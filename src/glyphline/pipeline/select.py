@@ -11,9 +11,9 @@ from glyphline.core.alphabets import is_rare
 from glyphline.models.manifest import RecognizerSpec
 from glyphline.pipeline.prepare import as_grey, contrast_with_border
 from glyphline.pipeline.reading import Reading
+from glyphline.pipeline.refine.choice import reads_as_more
 from glyphline.pipeline.scripts import is_foreign
 
-_CLEAR_GAIN, _LONG = 0.03, 4  # For every so many characters: a long line differs more by chance.
 _CELL, _LOOK_ALIKE = 5 / 6, 2 / 3  # Of the least confidence, what such a character needs in a sure row.
 _HALF_A_CHARACTER = 0.5
 _WITHIN_A_WORD = 0.3  # A gap between two boxes, in heights.
@@ -47,7 +47,7 @@ def select(found: Sequence[Reading], spec: RecognizerSpec) -> list[Reading]:
             one for one in near if one in kept and one.overlaps(whole) and not _is_subtitle(one, whole, spec)
         ]
         beside = [one for one in near if one in columns or (one in kept and one not in within)]
-        if _reads_as_more(whole, within) or _mends(whole, within, beside, spec):
+        if reads_as_more(whole, within) or _mends(whole, within, beside, spec):
             for piece in within:
                 del kept[piece]
             kept[whole] = None
@@ -73,11 +73,6 @@ def _is_same_text(a: str, b: str) -> bool:
     from rapidfuzz import fuzz  # Few pages get here, and importing it delays a start.
 
     return fuzz.partial_ratio(a.lower(), b.lower()) >= _SAME_TEXT
-
-
-def _reads_as_more(whole: Reading, pieces: Sequence[Reading]) -> bool:
-    theirs = sum(piece.evidence for piece in pieces)
-    return whole.evidence > theirs + _CLEAR_GAIN * max(1, theirs / _LONG)
 
 
 def _mends(

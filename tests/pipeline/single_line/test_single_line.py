@@ -119,7 +119,7 @@ def test_letters_as_light_as_their_ground_are_read_by_their_hue(reader):
 
 @pytest.mark.parametrize("coloured", ["Ann", "CONFIDENTIAL COPY", ""])
 def test_a_shade_that_surely_shows_one_of_two_inks_does_not_replace_the_line(coloured, monkeypatch):
-    monkeypatch.setattr("glyphline.pipeline.single_line.vote._other_cuts", lambda *_: [])
+    monkeypatch.setattr("glyphline.pipeline.single_line.vote.other_cuts", lambda *_: [])
     grey = drawn("Name Ann")
     image = np.dstack([grey, grey, grey])
     image[:, image.shape[1] // 2 :, 2] = 255

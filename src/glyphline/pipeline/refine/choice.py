@@ -1,4 +1,4 @@
-"""The one rule by which a second reading of a region replaces the first."""
+"""The rule by which a second reading of a region replaces the first, and that for one of a larger region."""
 
 from collections.abc import Iterable, Sequence
 
@@ -9,6 +9,7 @@ from glyphline.pipeline.scripts import is_foreign
 
 Candidate = Sequence[Reading]  # Of one region, which may turn out to hold several lines.
 
+_CLEAR_GAIN, _LONG = 0.03, 4  # For every so many characters: a long line differs more by chance.
 _STANDING = 2.5  # Heights to the width, at which a box may be a word on its side that passes for a character.
 
 
@@ -26,6 +27,12 @@ def choose(first: Candidate, others: Iterable[Candidate], spec: RecognizerSpec) 
 def is_better(score: float, than: float, spec: RecognizerSpec) -> bool:
     """Readings differ by chance, so a new one has to remove a share of the doubt, and to pass for text."""
     return score >= spec.least_confidence and 1 - score < spec.doubt_left * (1 - than)
+
+
+def reads_as_more(whole: Reading, pieces: Candidate) -> bool:
+    """They cover different ink, so the amount of text counts: by confidence, one sure letter beats a sign."""
+    theirs = sum(piece.evidence for piece in pieces)
+    return whole.evidence > theirs + _CLEAR_GAIN * max(1, theirs / _LONG)
 
 
 def legibility(candidate: Candidate, spec: RecognizerSpec) -> float:

@@ -110,10 +110,6 @@ def beside_sure(page: Context, first: Reading, box: np.ndarray) -> Iterator[Cand
         yield _read_lines(view, view.networks.detector.lines_within(erased(view.unread, sure), first.quad))
 
 
-# Cheap and likely ones first. The last two find new boxes, which get only the others.
-PROPOSERS: tuple[Proposer, ...] = (by_ink, as_column, turned, split, beside_sure)
-
-
 def stretched(recognizer: Recognizer, reading: Reading) -> Iterator[Candidate]:
     """Letters too close for the frames get lost, even in a line that is fairly sure on the whole."""
     (height, width), probabilities = reading.crop.shape[:2], reading.decoded.probabilities
@@ -125,13 +121,20 @@ def stretched(recognizer: Recognizer, reading: Reading) -> Iterator[Candidate]:
         yield [replace(again, vertical=reading.vertical)]
 
 
+def grown_column(view: View, piece: Reading, box: np.ndarray) -> Iterator[Reading]:
+    """The detector breaks columns at punctuation. Like a headline, the whole may replace several boxes."""
+    if piece.vertical and any(map(is_han, piece.text)):
+        yield _read_column(view, whole_column(view.image, box), column_as_row)
+
+
 def refine(
     view: View, readings: Sequence[Reading], boxes: Sequence[np.ndarray], turns: int, may_split: bool = True
 ) -> list[Reading]:
     """The best readings of the boxes, of which `readings` are the first. A box may give several."""
     page, recognizer = Context(view, turns, readings), view.networks.recognizer
     spec = recognizer.spec
-    proposers = [one for one in PROPOSERS if may_split or one not in (split, beside_sure)]
+    # Cheap and likely ones first. The last two find new boxes, which get only the others.
+    proposers: list[Proposer] = [by_ink, as_column, turned, *((split, beside_sure) if may_split else ())]
 
     def refined(index: int) -> list[Reading]:
         first, box = readings[index], boxes[index]
@@ -142,8 +145,7 @@ def refine(
             best = choose(best, (one for propose in proposers for one in propose(page, first, box)), spec)
         if legibility(best, spec) < spec.very_sure:  # Surer lines are mostly long, and gain little.
             best = [new for one in best for new in choose([one], stretched(recognizer, one), spec)]
-        if best[0].vertical and any(map(is_han, best[0].text)):  # The detector breaks columns at punctuation.
-            best = [*best, _read_column(view, whole_column(view.image, box), column_as_row)]
+        best = [*best, *grown_column(view, best[0], box)]
         return [replace(one, headline=True) for one in best] if first.headline else list(best)
 
     return [reading for best in view.workers.map(refined, range(len(readings))) for reading in best]
