@@ -15,9 +15,7 @@ from drawing import draw_at, draw_page
 from pdf_making import bounds, ink_bounds, loaded, pdfium_text, pdftotext
 from PIL import Image
 
-from glyphline.core.errors import ModelError
 from glyphline.models.store import EMBEDDED
-from glyphline.ocrmypdf.languages import model_for
 
 LETTER = [
     "Dear reader, thank you for the letter",
@@ -160,25 +158,21 @@ def test_redo_replaces_an_old_layer(ocrmypdf, tmp_path, reader):
     assert pdftotext(tmp_path / "out.pdf", "-raw").splitlines() == LETTER
 
 
-def test_a_language_chooses_the_model(ocrmypdf, tmp_path):
-    ocrmypdf(scan(draw_page(["ありがとうございます"], 40)), "-l", "jpn+eng")
+def test_every_language_of_the_default_model_may_be_named_at_once(ocrmypdf, tmp_path):
+    languages = "eng+rus+ukr+bul+srp+kaz+ell+grc+ara+fas+heb+hin+mar+nep+tha+jpn+jpn_vert+kor+vie+chi_tra"
+    ocrmypdf(scan(letter()), "-l", languages)
+    assert lines_by_page(pdftotext(tmp_path / "out.pdf")) == [LETTER]
+
+
+def test_another_model_is_taken_at_its_word(ocrmypdf, tmp_path):
+    ocrmypdf(scan(draw_page(["ありがとうございます"], 40)), "-l", "tam", "--glyphline-model", "ja")
     assert pdftotext(tmp_path / "out.pdf") == "ありがとうございます"
-
-
-def test_each_language_has_its_model_or_an_error():
-    assert [model_for(each.split("+")) for each in ("deu+chi_tra", "eng+kor", "jpn")] == [
-        "default",
-        "ko",
-        "ja",
-    ]
-    with pytest.raises(ModelError, match=r"jpn\+kor"):
-        model_for(["jpn", "kor"])
 
 
 @pytest.mark.parametrize(
     ("flags", "code", "cause"),
     [
-        ("-l rus", 3, "reads rus; name one with --glyphline-model"),
+        ("-l tam+rus+kat", 3, "does not read tam+kat; name a model that does with --glyphline-model"),
         ("--glyphline-model nowhere", 3, "nowhere: neither a model folder"),
         ("--ocr-engine tesseract", 1, "leave out the plugin"),
     ],

@@ -38,7 +38,7 @@ def register_options() -> dict[str, type[BaseModel]]:
 def add_options(parser: ArgumentParser) -> None:
     tesseract_ocr.add_options(parser)
     parser.add_argument_group("Glyphline").add_argument(
-        "--glyphline-model", metavar="MODEL", help="A model's name or folder. Without it, -l chooses one."
+        "--glyphline-model", metavar="MODEL", help="A model's name or folder, in place of the default one."
     )
 
 

@@ -22,7 +22,7 @@ from glyphline.inputs.origin import Origin
 from glyphline.inputs.page import PendingPage
 from glyphline.models.manifest import Model
 from glyphline.models.store import find_model
-from glyphline.ocrmypdf.languages import model_for
+from glyphline.ocrmypdf.languages import check_languages
 from glyphline.ocrmypdf.rasters import remove_uncompressed
 from glyphline.options import ReadOptions
 from glyphline.outputs.pdf import write_text_only
@@ -91,8 +91,10 @@ class Engine(OcrEngine):
 def model_of(options: OcrOptions) -> tuple[Model, Networks]:
     """Loaded once for all the pages and files of a process. Raises ModelError."""
     named = getattr(options, "glyphline_model", None)  # A call from Python has only the options it gave.
+    if not named:
+        check_languages(options.languages)
     with _loading:
-        return _loaded(named or model_for(options.languages))
+        return _loaded(named or "default")
 
 
 @lru_cache(2)

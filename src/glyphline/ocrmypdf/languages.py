@@ -1,27 +1,30 @@
-"""From Tesseract's names for languages to the embedded model that reads them."""
+"""Tesseract's names for the languages that the default model reads."""
 
 from collections.abc import Iterable
 
 from glyphline.core.errors import ModelError
 
-_LATIN = frozenset(
-    "afr bos bre cat ces cos cym dan deu eng epo est eus fao fil fin fra fry gla gle glg hat hrv hun "  # noqa: SIM905
-    "ind isl ita lat lav lit ltz mlt msa nld nor oci pol por ron slk slv spa sqi srp_latn swa swe tur".split()
-)
-LANGUAGES = {
-    "default": _LATIN | {"chi_sim", "chi_sim_vert", "chi_tra", "chi_tra_vert", "vie"},
-    "ja": _LATIN | {"jpn", "jpn_vert"},
-    "ko": _LATIN | {"kor", "kor_vert"},
+_BY_SCRIPT = {
+    "Latin": "afr bos bre cat ces cos cym dan deu eng epo est eus fao fil fin fra fry gla gle glg hat hrv "
+    "hun ind isl ita lat lav lit ltz mlt msa nld nor oci pol por ron slk slv spa sqi srp_latn swa swe tur",
+    "Vietnamese": "vie",
+    "Cyrillic": "bel bul kaz mkd rus srp ukr",
+    "Greek": "ell grc",
+    "Arabic": "ara fas",
+    "Hebrew": "heb",
+    "Devanagari": "hin mar nep",
+    "Thai": "tha",
+    "Chinese": "chi_sim chi_sim_vert chi_tra chi_tra_vert",
+    "Japanese": "jpn jpn_vert",
+    "Korean": "kor kor_vert",
 }
+LANGUAGES = frozenset(code for codes in _BY_SCRIPT.values() for code in codes.split())
 
 
-def model_for(languages: Iterable[str]) -> str:
-    """The name of the first model that reads them all. Raises ModelError."""
-    wanted = list(languages)
-    for name, known in LANGUAGES.items():
-        if known.issuperset(wanted):
-            return name
-    raise ModelError(
-        f"no embedded model of Glyphline reads {'+'.join(wanted)}; name one with --glyphline-model, "
-        "such as ppocr-v5-cyrillic, ppocr-v5-arabic, ppocr-v5-devanagari or a folder"
-    )
+def check_languages(languages: Iterable[str]) -> None:
+    """Raises ModelError unless the default model reads them all."""
+    if unread := [code for code in languages if code not in LANGUAGES]:
+        raise ModelError(
+            f"Glyphline's default model does not read {'+'.join(unread)}; "
+            "name a model that does with --glyphline-model"
+        )
