@@ -33,6 +33,7 @@ from glyphline.core.result import Alternative
 from glyphline.inputs.origin import Origin
 from glyphline.labels import read_labels
 from glyphline.outputs import Format, write, write_stream
+from glyphline.outputs.lettering import lettering
 from glyphline.outputs.overlay import draw_overlay
 
 HOSTILE = ['"><script>alert(1)</script>', "a&b", "]]>", "x\x1b[2Jy\x00", "it's"]
@@ -505,3 +506,10 @@ def test_page_has_each_name_that_a_script_is_given(schemas):
     letters = "".join(chr(code) + "\n" for code in range(0x380, 0x3200, 0x20) if chr(code).isalpha())
     (text,) = typesetting.document([letters + "한\n中\nꀀ\nאב\nλόγος\n1\n\ufffd"]).to_page_xml()
     assert len(set(valid(schemas["page"], text).xpath("//@primaryScript"))) > 35
+
+
+def test_the_overlay_draws_a_right_to_left_line_as_it_is_shown():
+    drawn = np.asarray(lettering("אב PDF גד"))[:, 1:-1]
+    ends = [np.asarray(lettering(letter))[:, 1:-1] for letter in "דא"]
+    assert np.array_equal(drawn[:, : ends[0].shape[1] - 2], ends[0][:, :-2])
+    assert abs(int(drawn[:, -ends[1].shape[1] :].sum()) - int(ends[1].sum())) < 0.02 * ends[1].sum()

@@ -12,6 +12,7 @@ from PIL import Image
 from typesetting import block, box, document, page, table, turned
 
 from glyphline import KINDS, Document, GlyphlineError
+from glyphline.core.unwrapping import unwrapped
 from glyphline.outputs import Format, write_stream
 
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
@@ -431,3 +432,20 @@ def test_figures_replace_nothing_else_and_make_no_empty_folder(tmp_path):
     assert (tmp_path / "out.md").read_text() == "Only text.\n"
     with pytest.raises(ValueError, match="markdown and html"):
         document(["Only text."]).save(tmp_path / "out.txt", figures=True)
+
+
+@pytest.mark.parametrize(
+    ("rows", "joined"),
+    [
+        (["ภาษาไทยเป็น", "ภาษาที่"], "ภาษาไทยเป็นภาษาที่"),
+        (["ใช้", "Windows"], "ใช้ Windows"),
+        (["農村の", "学校で"], "農村の学校で"),
+        (["대한민국은", "민주공화국이다"], "대한민국은 민주공화국이다"),
+        (["이것은", "大韓民國"], "이것은 大韓民國"),
+        (["בית-", "ספר"], "בית-ספר"),
+        (["בית־", "ספר"], "בית־ספר"),
+        (["пере-", "нос"], "перенос"),
+    ],
+)
+def test_rows_are_joined_as_their_script_joins_them(rows, joined):
+    assert unwrapped(rows) == joined

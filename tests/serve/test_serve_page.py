@@ -8,6 +8,7 @@ import os
 import re
 import shutil
 import zipfile
+from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
 
@@ -15,6 +16,7 @@ import lxml.html
 import pikepdf
 import pillow_heif
 import pytest
+import typesetting
 from axe_playwright_python.sync_playwright import Axe
 from drawing import draw_page
 from pdf_making import add_page, text_at
@@ -272,6 +274,22 @@ def price_list():
     )
     layout = Region("heading", quad), Region("table", quad, cells)
     return Document((Page("prices.png", 1, 60, 20, lines, layout=layout),))
+
+
+def test_right_to_left_text_and_tables_are_shown_so(page, server):
+    ltr = typesetting.page("שלום עולם.", "Hello.", typesetting.table([["פריט", "מחיר"], ["תה", "3"]]))
+    cells = ltr.layout[2].cells
+    swapped = tuple(replace(cell, quad=cells[index ^ 1].quad) for index, cell in enumerate(cells))
+    document = Document((replace(ltr, layout=(*ltr.layout[:2], replace(ltr.layout[2], cells=swapped))),))
+    page.goto(server.url)
+    answer_with(page, document.to_jsonl())
+    choose(page, "prices.png", encoded(faulty(60)))
+    expect(page.locator("#text .paragraph p:dir(rtl)")).to_have_text("שלום עולם.")
+    expect(page.locator("#text table:dir(rtl)")).to_be_visible()
+    answer_with(page, document.to_html())
+    page.get_by_role("button", name="Markdown").click()
+    expect(page.locator("#markdown p:dir(rtl):lang(und-Hebr)")).to_have_text("שלום עולם.")
+    expect(page.locator("#markdown table:dir(rtl)")).to_be_visible()
 
 
 def test_blocks_are_shown_rendered_as_markdown_and_a_table_is_copied_as_cells(page, server):

@@ -51,6 +51,13 @@ def is_wide(char: str) -> bool:
     return is_han(char) or "\u3000" <= char <= "\u30ff" or "\uff01" <= char <= "\uff60"
 
 
+def is_unspaced(char: str) -> bool:
+    """Whether its script has no spaces between words: a wide character, Thai, Lao, Burmese or Khmer."""
+    return char >= "\u0e00" and (
+        char <= "\u0eff" or "\u1000" <= char <= "\u109f" or "\u1780" <= char <= "\u17ff" or is_wide(char)
+    )
+
+
 def is_square(char: str) -> bool:
     """Whether a character is about as wide as its line is high."""
     return is_wide(char) or is_rare(char)

@@ -4,10 +4,11 @@ import re
 from collections.abc import Container, Iterable
 from itertools import pairwise
 
-from glyphline.core.alphabets import is_wide
+from glyphline.core.alphabets import is_unspaced, is_wide
 
 SOFT_HYPHEN = "\xad"
 _HYPHENS = "-‐"
+_HANGUL = re.compile("[가-힣]")
 _LONGEST_WORD = 80
 _HEAD = re.compile(r"[^\W\d_]+$")
 _TAIL = re.compile(r"[^\W\d_]+")
@@ -39,9 +40,9 @@ def _ending(above: str, below: str, words: Container[str]) -> str:
     """The upper row, ending as it must for the lower one to follow."""
     if above[-1] == SOFT_HYPHEN:
         return above[:-1]
-    if is_wide(above[-1]) or is_wide(below[0]):
+    if _is_unspaced_between(above[-1], below[0]):
         return above
-    if above[-1] not in _HYPHENS + "–—/" or not above[-2:-1].strip():
+    if above[-1] not in _HYPHENS + "–—/־" or not above[-2:-1].strip():
         return above + " "
     if not (ends_broken(above) and (tail := _TAIL.match(below))):
         return above
@@ -60,5 +61,13 @@ def _ending(above: str, below: str, words: Container[str]) -> str:
     is_known = not _PREFIX.fullmatch(first) and (
         _FIRST_HALVES.fullmatch(first) or _SECOND_HALVES.fullmatch(second)
     )
-    is_compound = is_chain or changes_case or is_known or min(len(first), len(second)) < 2
+    is_caseless = first == first.upper()  # Such scripts do not break words.
+    is_compound = is_chain or changes_case or is_known or is_caseless or min(len(first), len(second)) < 2
     return above if is_compound or _ADDRESS.search(token) else above[:-1]
+
+
+def _is_unspaced_between(last: str, first: str) -> bool:
+    """Korean has spaces even beside Han, and Thai has them beside Latin."""
+    if is_wide(last) or is_wide(first):
+        return not _HANGUL.search(last + first)
+    return is_unspaced(last) and is_unspaced(first)

@@ -34,7 +34,7 @@ class Cluster(NamedTuple):
 
 
 def has_right_to_left(text: str) -> bool:
-    return bool(_RIGHT_TO_LEFT.search(text))
+    return not text.isascii() and bool(_RIGHT_TO_LEFT.search(text))
 
 
 def runs_leftward(text: str) -> bool:
@@ -44,7 +44,7 @@ def runs_leftward(text: str) -> bool:
 
 def mostly_leftward(texts: Iterable[str]) -> bool:
     """Whether most of the words of a page run from right to left."""
-    if (text := " ".join(texts)).isascii() or not has_right_to_left(text):
+    if not has_right_to_left(text := " ".join(texts)):
         return False
     words = _words(text)
     return words.count("R") > words.count("L")
@@ -71,12 +71,12 @@ def logical_words(words: Sequence[str]) -> list[tuple[int, str]]:
     ]
 
 
-def logical_word_order(pieces: Sequence[str], leftward: bool = False) -> list[int]:
-    """The reading order of a line's pieces, given from left to right. `leftward` is as in `reordered`."""
+def logical_word_order(pieces: Sequence[str]) -> list[int]:
+    """The reading order of the pieces of a line, which are given from left to right; or the reverse."""
     line = " ".join(pieces)
-    if not (leftward or has_right_to_left(line)):
+    if not has_right_to_left(line):
         return list(range(len(pieces)))
-    places = {cluster.start: place for place, cluster in enumerate(reordered(line, leftward))}
+    places = {cluster.start: place for place, cluster in enumerate(reordered(line))}
     starts = list(accumulate((len(piece) + 1 for piece in pieces), initial=0))
     return sorted(range(len(pieces)), key=lambda index: places.get(starts[index], 0))
 

@@ -11,6 +11,7 @@ from rich.cells import cell_len
 
 from glyphline.core.blocks import rows_of
 from glyphline.core.result import Line, Page
+from glyphline.decoding.bidirectional import mostly_leftward
 from glyphline.outputs.formats import WriteOptions
 from glyphline.outputs.parts import words
 from glyphline.outputs.text import one_line, with_headings
@@ -19,7 +20,7 @@ _MOST_CELLS = 2000  # Across and down: specks far apart must not make megabytes 
 
 
 class _Run(NamedTuple):
-    """Words with plain spaces between them, placed as on the levelled page."""
+    """Words with plain spaces between them, placed as on the levelled page, or on its mirror image."""
 
     left: float
     right: float
@@ -53,8 +54,9 @@ def _text_rows(page: Page) -> Iterator[str]:
 def _rows(page: Page) -> list[list[_Run]]:
     """The reader's rows, joined where they stand side by side, as the lines of two columns do."""
     level = cmath.rect(1, -math.radians(page.angle))
+    way = -1 if mostly_leftward(line.text for line in page.lines) else 1
     pieces = [
-        [run for line in lines for run in _runs(line, level)]
+        [run for line in lines for run in _runs(line, level, way)]
         for row in rows_of(page.lines)
         for lines in ([[line] for line in row] if _has_wrapped_cell(row) else [row])
     ]
@@ -72,14 +74,15 @@ def _has_wrapped_cell(row: list[Line]) -> bool:
     return any(a.cell is not None and a.cell == b.cell for a, b in pairwise(row))
 
 
-def _runs(line: Line, level: complex) -> list[_Run]:
+def _runs(line: Line, level: complex, way: int) -> list[_Run]:
     a, b, c, d = (complex(*point) * level for point in line.quad)
     middle, height = (a + b + c + d).imag / 4, abs(d - a)
     runs: list[_Run] = []
     for word in words(line):
-        xs = [(complex(*point) * level).real for point in word.quad]
+        xs = [way * (complex(*point) * level).real for point in word.quad]
         left, right, text = min(xs), max(xs), one_line(word.text)
-        if runs and max(left - runs[-1].right, runs[-1].left - right) < height:
+        # A phrase that runs against its line starts at its far end, and closes the gap with its last word.
+        while runs and max(left - runs[-1].right, runs[-1].left - right) < height:
             last = runs.pop()
             left, right, text = min(left, last.left), max(right, last.right), f"{last.text} {text}"
         runs.append(_Run(left, right, middle, height, text))

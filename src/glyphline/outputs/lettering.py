@@ -5,8 +5,11 @@ import re
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from typing import Literal
 
 from PIL import Image, ImageDraw, ImageFont
+
+from glyphline.decoding.bidirectional import Cluster, reordered
 
 SIZE = 56  # Text is drawn at one size and scaled into place.
 HEIGHT = round(1.3 * SIZE)
@@ -27,18 +30,27 @@ _STYLED = re.compile("bold|italic|oblique|light|thin|black|condensed|emoji")
 
 def lettering(text: str) -> Image.Image:
     """The text's ink, white on black, HEIGHT pixels high."""
-    runs: list[tuple[ImageFont.FreeTypeFont, str]] = []
-    for char in text:
-        font = _font_for(char) or _fonts()[0]
-        if runs and (char == " " or font is runs[-1][0]):  # Whole runs, so that they can be shaped.
-            runs[-1] = runs[-1][0], runs[-1][1] + char
+    groups: list[tuple[ImageFont.FreeTypeFont, list[Cluster]]] = []
+    for cluster in reordered(text):  # Whole runs, so that they can be shaped.
+        font = _font_for(cluster.text[0]) or _fonts()[0]
+        is_same_way = groups and groups[-1][1][0].leftward == cluster.leftward
+        if is_same_way and (cluster.text == " " or font is groups[-1][0]):
+            groups[-1][1].append(cluster)
         else:
-            runs.append((font, char))
-    widths = [font.getlength(run) for font, run in runs]
+            groups.append((font, [cluster]))
+    runs = [(font, *_to_draw(font, clusters)) for font, clusters in groups]
+    widths = [font.getlength(run, direction=direction) for font, run, direction in runs]
     image = Image.new("L", (round(sum(widths)) + 2, HEIGHT))
-    for index, (font, run) in enumerate(runs):
-        ImageDraw.Draw(image).text((1 + sum(widths[:index]), SIZE), run, 255, font, anchor="ls")
+    for index, (font, run, direction) in enumerate(runs):
+        ImageDraw.Draw(image).text((1 + sum(widths[:index]), SIZE), run, 255, font, "ls", direction=direction)
     return image
+
+
+def _to_draw(font: ImageFont.FreeTypeFont, clusters: list[Cluster]) -> tuple[str, Literal["rtl"] | None]:
+    """A run's text and direction. Without FriBiDi, Pillow sets all from the left, and joins nothing."""
+    if clusters[0].leftward and font.layout_engine == ImageFont.Layout.RAQM:
+        return "".join(cluster.text for cluster in reversed(clusters)), "rtl"
+    return "".join(cluster.mirrored for cluster in clusters), None
 
 
 def missing_characters(text: str) -> list[str]:

@@ -6,9 +6,9 @@ from decimal import Decimal
 from typing import NamedTuple
 
 _AMOUNT = re.compile(
-    r"(?P<open>\()?(?P<sign>[-+−–])?(?P<before>[$€£¥₹] ?)?(?P<inner>[-−])?"
+    r"(?P<open>\()?(?P<sign>[-+−–])?(?P<before>[$€£¥₹₪฿₩₽₫] ?)?(?P<inner>[-−])?"
     r"(?P<digits>[0-9](?:[0-9.,'’ \xa0\u202f]{0,28}[0-9])?|\.[0-9]+)"
-    r"(?P<after> ?[$€£¥₹%])?(?P<minus>-)?(?(open)\))"
+    r"(?P<after> ?[$€£¥₹₪฿₩₽₫%])?(?P<minus>-)?(?(open)\))"
 )
 _WHOLE = r"0|[1-9][0-9]*|[1-9][0-9]{{0,2}}(?P<group>[{0}'’ \xa0\u202f])[0-9]{{3}}(?:(?P=group)[0-9]{{3}})*"
 _LAKHS = r"[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}"
@@ -19,6 +19,9 @@ _FORMS = {  # By the decimal mark.
 _IDENTIFIER = re.compile(r"0[0-9]+|\+?[0-9]{10,}")
 # A telephone number, an account number or an IP address, as likely as an amount.
 _GROUPED_CODE = re.compile(r"\+?[0-9]+( [0-9]{3}){2,}|[0-9]+(\.[0-9]{3}){3,}")
+_ARABIC_MARKS = re.compile("[٫٬]")  # The decimal one and that of thousands, which are never swapped.
+# With Arabic, Persian, Devanagari and Thai digits.
+_IN_ASCII = str.maketrans("٫٬٪٠١٢٣٤٥٦٧٨٩۰۱۲۳۴۵۶۷۸۹०१२३४५६७८९๐๑๒๓๔๕๖๗๘๙", ".,%" + "0123456789" * 4)
 _MOST_DIGITS = 15  # A spreadsheet rounds the rest.
 
 
@@ -35,12 +38,15 @@ class Numbers:
         self._money: set[int] = set()
         votes = dict.fromkeys(_FORMS, 0)
         for row in rows:
-            for column, text in enumerate(row):
+            for column, printed in enumerate(row):
+                text = printed.translate(_IN_ASCII)
                 if _IDENTIFIER.fullmatch(text):
                     self._identifiers.add(column)
                 elif (amount := _AMOUNT.fullmatch(text)) and not _GROUPED_CODE.fullmatch(text):
                     readings = _readings(amount["digits"])
-                    if len(readings) == 1:
+                    if _ARABIC_MARKS.search(printed):
+                        votes["."] += 1
+                    elif len(readings) == 1:
                         votes[next(iter(readings))] += 1
                     if _currency(amount) or any(it["group"] for it in readings.values() if it["fraction"]):
                         self._money.add(column)
@@ -48,6 +54,7 @@ class Numbers:
         self._mark = next((mark for mark in votes if votes[mark] > 0.8 * sum(votes.values())), None)
 
     def of(self, text: str, column: int) -> Number | None:
+        text = text.translate(_IN_ASCII)
         amount = _AMOUNT.fullmatch(text)
         if not amount or _IDENTIFIER.fullmatch(text) or (text.isdigit() and column in self._identifiers):
             return None

@@ -8,6 +8,7 @@ import numpy as np
 
 from glyphline.core import geometry
 from glyphline.core.result import Line, Word
+from glyphline.decoding.bidirectional import logical_word_order
 
 
 def line_id(file_digest: bytes, page: int, line: Line) -> str:
@@ -25,8 +26,9 @@ def corrected(line: Line, text: str) -> Line:
             for new, old in zip(texts, line.words, strict=True)
         ]
     else:
-        starts = accumulate((len(word) + 1 for word in texts), initial=0)
-        words = [_word_at(line, word, start, len(text)) for word, start in zip(texts, starts, strict=False)]
+        seen = logical_word_order(texts)
+        starts = dict(zip(seen, accumulate((len(texts[n]) + 1 for n in seen), initial=0), strict=False))
+        words = [_word_at(line, word, starts[n], len(text)) for n, word in enumerate(texts)]
     return replace(line, text=text, confidence=1.0, words=tuple(words), alternatives=())
 
 

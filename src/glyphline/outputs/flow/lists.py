@@ -8,7 +8,7 @@ from glyphline.outputs.flow.rows import Row
 # The private-use characters are the bullets of the Symbol and Wingdings fonts.
 _BULLET = re.compile(r"[•●○◦▪▫■◆◇‣⁃∙·・►▶▸➢➤❖\uf0a7\uf0b7\uf0d8\uf076] ?|[-–—*o] ")
 _NUMBER = re.compile(r"(0|[1-9][0-9]{0,3})([.)])(?![0-9]) ?")
-_OTHER = re.compile(r"[(\[（]?(\w{1,4}|\d+(\.\d+)+)[.)\]）、] ?|[①-⑳□☐☑☒✓✔] ?")
+_OTHER = re.compile(r"[(\[（]?(\w{1,4}|\d+(\.\d+)+)[.)\]）、] ?|[①-⑳□☐☑☒✓✔] ?|([٠-٩۰-۹]+|[ء-ي]) ?- ?")
 
 
 class Marker(NamedTuple):

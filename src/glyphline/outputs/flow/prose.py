@@ -4,11 +4,11 @@ import re
 from collections.abc import Container
 from itertools import pairwise
 
-from glyphline.core.alphabets import is_wide
+from glyphline.core.alphabets import is_unspaced, is_wide
 from glyphline.core.unwrapping import ends_broken, unwrapped
 from glyphline.outputs.flow.rows import Row, usual_height
 
-_SENTENCE_END = re.compile(r"""[.!?:…。！？：؟।]["'’”»)\]）」』]*(\d{1,3}|[⁰¹²³⁴-⁹*†]+)?$""")
+_SENTENCE_END = re.compile(r"""[.!?:…。！？：؟۔।॥]["'’”»)\]）」』]*(\d{1,3}|[⁰¹²³⁴-⁹*†]+)?$""")
 _NUMBER = re.compile(r"\d[.:]\d+$")
 _ENTRY_END = re.compile(r"(\d[.,]\d\d.{0,3}|\. ?\. ?\. ?\d+)$")  # A price, or a page in a table of contents.
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
@@ -89,7 +89,9 @@ def _ends_sentence(row: Row) -> bool:
 def _has_room(above: Row, below: Row, right: float) -> bool:
     """Whether the next word would have fitted with ease."""
     word = below.words[0]
-    needed = below.height if is_wide(word.text[0]) else word.right - word.left
+    needed = word.right - word.left
+    if is_unspaced(word.text[0]):  # Han may be broken anywhere, and Thai between the words of a phrase.
+        needed = below.height if is_wide(word.text[0]) else min(needed, 3 * below.height)
     return right - above.right > needed + 1.5 * above.height
 
 

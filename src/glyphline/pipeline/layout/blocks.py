@@ -10,6 +10,7 @@ import numpy as np
 
 from glyphline.core.result import KINDS, RUNNING, Kind
 from glyphline.pipeline.layout.graph import DOWN, DOWN_2, UP, UP_2
+from glyphline.pipeline.layout.measures import enclosing
 
 NO_BLOCK = len(KINDS)  # The class of a graphic that only decorates.
 _SUREST = 6.0  # Logits are cut to this, so that no single edge outvotes several.
@@ -63,10 +64,6 @@ def _summed(
         np.bincount(places, logits[is_edge]).tolist(),
         strict=True,
     )
-
-
-def enclosing(boxes: np.ndarray) -> np.ndarray:
-    return np.concatenate([boxes[:, :2].min(0), boxes[:, 2:].max(0)])
 
 
 def _clusters(nodes: list[int], edges: Iterable[tuple[int, int, float]]) -> list[list[int]]:

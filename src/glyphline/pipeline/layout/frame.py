@@ -9,10 +9,12 @@ from statistics import median
 import cv2
 import numpy as np
 
-from glyphline.core.alphabets import is_wide
+from glyphline.core.alphabets import is_unspaced, is_wide
 from glyphline.core.placed import Placed
 from glyphline.core.result import Line, Quad
+from glyphline.decoding.bidirectional import is_attached
 from glyphline.pipeline.detect.skew import fitted_skew
+from glyphline.pipeline.layout.measures import mirrored, usual
 
 _SAME_WAY = math.cos(math.radians(30))
 _LEAST_PROSE, _MOST_COMPARED = 12, 100  # Lines.
@@ -27,6 +29,7 @@ class Frame:
     angle: float  # In radians, by which the text is turned clockwise.
     matrix: np.ndarray  # The homography from the page's pixels to the straight page.
     size: tuple[int, int]  # The page's width and height.
+    is_mirrored: bool = False  # Then `boxes` swaps left and right, and `quads` swaps them back.
 
     @property
     def degrees(self) -> float:
@@ -40,10 +43,12 @@ class Frame:
 
     def boxes(self, quads: np.ndarray) -> np.ndarray:
         """The left, top, right and bottom of each quad on the straight page."""
-        return _extents(_transformed(quads, self.matrix) @ np.array([1, 1j]))
+        boxes = _extents(_transformed(quads, self.matrix) @ np.array([1, 1j]))
+        return mirrored(boxes) if self.is_mirrored else boxes
 
     def quads(self, boxes: np.ndarray) -> list[Quad]:
         """The inverse of `boxes`, kept inside the page."""
+        boxes = mirrored(boxes) if self.is_mirrored else boxes
         corners = _transformed(boxes[:, _CORNERS], np.linalg.inv(self.matrix)).clip(0, self.size).round(1)
         return [
             ((a, b), (c, d), (e, f), (g, h)) for a, b, c, d, e, f, g, h in corners.reshape(-1, 8).tolist()
@@ -55,15 +60,21 @@ def quads_of(pieces: Sequence[Placed]) -> np.ndarray:
     return np.fromiter(corners, float).reshape(-1, 4, 2)
 
 
-def fitted_frame(lines: Sequence[Line], page_shape: tuple[int, ...]) -> Frame:
-    corners = quads_of(lines) @ np.array([1, 1j])
+def fitted_frame(
+    lines: Sequence[Line],
+    page_shape: tuple[int, ...],
+    quads: np.ndarray | None = None,
+    leftward: bool = False,
+) -> Frame:
+    """Not mirrored. `quads` are the lines' own, if at hand. `leftward` lines start on the right."""
+    corners = (quads_of(lines) if quads is None else quads) @ np.array([1, 1j])
     angle = _direction(corners[:, 1] - corners[:, 0], lines) if lines else 0.0
     cos, sin = math.cos(angle), math.sin(angle)
     matrix = np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]])
     corners = corners * np.exp(-1j * angle)
     prose = np.array([_is_prose(line.text) for line in lines], bool)
     fan = _fan(corners) if lines else None
-    slant = _slant(_extents((fan(corners) if fan else corners)[prose]))
+    slant = _slant(_extents((fan(corners) if fan else corners)[prose]), leftward)
     if fan or slant:
         box = np.array([corners.real.min(), corners.imag.min(), corners.real.max(), corners.imag.max()])
         moved = box[_CORNERS] @ np.array([1, 1j])
@@ -95,10 +106,7 @@ def _direction(runs: np.ndarray, lines: Sequence[Line]) -> float:
         most = choices[(votes @ ((turns[:, None] / choices).real > _SAME_WAY)).argmax()]
     runs = runs[(turns / most).real > _SAME_WAY]
     rough = runs.sum() or 1
-    offsets = np.angle(runs / rough)
-    by_offset = offsets.argsort()
-    lengths = np.abs(runs)[by_offset].cumsum()
-    return float(np.angle(rough) + offsets[by_offset[lengths.searchsorted(lengths[-1] / 2)]])
+    return float(np.angle(rough) + usual(np.angle(runs / rough), np.abs(runs)))
 
 
 def _votes(line: Line, is_upright: bool) -> float:
@@ -124,15 +132,16 @@ def _fan(corners: np.ndarray) -> _Warp | None:
     return level
 
 
-def _slant(prose: np.ndarray) -> _Warp | None:
+def _slant(prose: np.ndarray, leftward: bool) -> _Warp | None:
     """What rights the edges of columns, which lean in a photo. The starts of nearby lines show how."""
     prose = prose[:: 1 + len(prose) // _MOST_COMPARED]
     if len(prose) < _LEAST_PROSE:
         return None
-    lefts, middles, heights = prose[:, 0], (prose[:, 1] + prose[:, 3]) / 2, prose[:, 3] - prose[:, 1]
-    across, down = lefts - lefts[:, None], middles - middles[:, None]
+    starts = prose[:, 2 if leftward else 0]
+    middles, heights = (prose[:, 1] + prose[:, 3]) / 2, prose[:, 3] - prose[:, 1]
+    across, down = starts - starts[:, None], middles - middles[:, None]
     is_pair = (down > 3 * heights) & (down < 20 * heights) & (np.abs(across) < _MOST_SLANT * down)
-    places, slants = lefts[is_pair.nonzero()[0]], across[is_pair] / down[is_pair]
+    places, slants = starts[is_pair.nonzero()[0]], across[is_pair] / down[is_pair]
     if len(slants) < 2 * len(prose):
         return None
     centre = places.mean().clip(places.min(), places.max())  # Rounding can put it beside equal places.
@@ -159,5 +168,8 @@ def _slant(prose: np.ndarray) -> _Warp | None:
 
 
 def _is_prose(text: str) -> bool:
-    is_long = (len(text) >= 18 and text.count(" ") >= 2) or sum(map(is_wide, text)) >= 10
-    return is_long and sum(map(str.isalpha, text)) >= 0.6 * len(text)
+    is_long = (len(text) >= 18 and text.count(" ") >= 2) or sum(map(is_unspaced, text)) >= 10
+    if not is_long:
+        return False
+    lacking = 0.6 * len(text) - sum(map(str.isalpha, text))
+    return lacking <= 0 or (not text.isascii() and sum(map(is_attached, text)) >= lacking)

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from glyphline.pipeline.layout.graphics import GRAPHIC_TRAITS
-from glyphline.pipeline.layout.sketch import Sketch, squashed, usual, usual_height
+from glyphline.pipeline.layout.measures import enclosing, squashed, usual, usual_height
+from glyphline.pipeline.layout.sketch import Sketch
 from glyphline.pipeline.layout.traits import DENSITY, INK, PAPER, SLANT, STROKES, TEXT_TRAITS, letters
 
 # A node's neighbours. One that is missing is the node itself.
@@ -128,7 +129,7 @@ def _contents(boxes: np.ndarray, count: int) -> np.ndarray:
 
 def _places(boxes: np.ndarray, count: int, page: np.ndarray) -> np.ndarray:
     """Each node's size, and its place among the text and on the page."""
-    low, high = boxes[:count, :2].min(0), boxes[:count, 2:].max(0)
+    low, high = enclosing(boxes[:count]).reshape(2, 2)
     sides, whole = boxes[:, 2:] - boxes[:, :2], (high - low).clip(0.1)
     margins = np.hstack([boxes[:, :2] - low, high - boxes[:, 2:]])
     on_page = (boxes - page[[0, 1, 0, 1]]) / (page[2:] - page[:2])[[0, 1, 0, 1]]

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from glyphline.pipeline.layout.sketch import Sketch, Words, squashed, usual, usual_height
+from glyphline.pipeline.layout.measures import enclosing, squashed, usual, usual_height
+from glyphline.pipeline.layout.sketch import Sketch, Words
 from glyphline.pipeline.layout.traits import INK, PAPER, STROKES, WORD_END, WORD_START
 
 PLACE_FEATURES = len(WORD_START) + len(WORD_END) + 32
@@ -32,7 +33,7 @@ def table_grid(sketch: Sketch, words: Words, box: np.ndarray) -> Grid | None:
     """For at least one word; None if they are too scattered for a table. `box` is the table's."""
     unit = usual_height(words.boxes)
     boxes = words.boxes.astype(np.float64)
-    box = np.r_[np.minimum(box[:2], boxes[:, :2].min(0)), np.maximum(box[2:], boxes[:, 2:].max(0))]
+    box = enclosing(np.vstack([box, boxes]))
     down, across = (_near(rules, box, unit) for rules in (sketch.graphics.down, sketch.graphics.across))
     sides = boxes[:, 2:] - boxes[:, :2]
     inset = np.minimum(sides * [0.3, 0.27], unit * np.array([0.12, 2]))

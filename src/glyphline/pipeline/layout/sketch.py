@@ -1,6 +1,7 @@
 """A page reduced to boxes and numbers, which is all that the layout networks see of it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +9,8 @@ import numpy as np
 from glyphline.core.result import Line
 from glyphline.pipeline.layout.frame import Frame, fitted_frame, quads_of
 from glyphline.pipeline.layout.graphics import Graphics, find_graphics
-from glyphline.pipeline.layout.traits import ink_traits, text_traits
+from glyphline.pipeline.layout.measures import mirrored, usual_height
+from glyphline.pipeline.layout.traits import STROKES, ink_traits, text_traits
 
 
 class Sketch(NamedTuple):
@@ -25,13 +27,25 @@ class Words(NamedTuple):
     lines: np.ndarray  # The index of each word's line in the sketch.
 
 
-def sketched(lines: Sequence[Line], pixels: np.ndarray) -> tuple[Sketch, Frame]:
+def sketched(lines: Sequence[Line], pixels: np.ndarray, leftward: bool = False) -> tuple[Sketch, Frame]:
+    """A page that is read `leftward` is mirrored, as the networks know only those that start on the left."""
     grey = pixels if pixels.ndim == 2 else pixels[..., 1].copy()
-    quads, frame = quads_of(lines), fitted_frame(lines, grey.shape)
+    quads = quads_of(lines)
+    frame = fitted_frame(lines, grey.shape, quads, leftward)
     boxes = frame.boxes(quads)
     graphics = find_graphics(grey, frame, boxes, usual_height(boxes))
     text = text_traits([line.text for line in lines])
-    return Sketch(frame.page, boxes, text, ink_traits(grey, quads), graphics), frame
+    sketch = Sketch(frame.page, boxes, text, ink_traits(grey, quads), graphics)
+    return in_a_mirror(sketch, frame) if leftward else (sketch, frame)
+
+
+def in_a_mirror(sketch: Sketch, frame: Frame) -> tuple[Sketch, Frame]:
+    """Both with left and right swapped."""
+    ink, (across, down, boxes, traits) = sketch.ink.copy(), sketch.graphics
+    ink[:, STROKES] = sketch.ink[:, STROKES][:, ::-1]
+    graphics = Graphics(mirrored(across), mirrored(down), mirrored(boxes), traits)
+    other = Sketch(mirrored(sketch.page), mirrored(sketch.boxes), sketch.text, ink, graphics)
+    return other, replace(frame, is_mirrored=not frame.is_mirrored)
 
 
 def words_of(lines: Sequence[Line], chosen: Sequence[int], frame: Frame) -> Words:
@@ -40,23 +54,3 @@ def words_of(lines: Sequence[Line], chosen: Sequence[int], frame: Frame) -> Word
     boxes = frame.boxes(quads_of(words))
     owners = np.repeat(chosen, [len(lines[index].words) for index in chosen]).astype(int)
     return Words(boxes, text_traits([word.text for word in words]), owners)
-
-
-def usual_height(boxes: np.ndarray) -> float:
-    """That of the body text, which is the unit of every distance."""
-    sides = boxes[:, 2:] - boxes[:, :2]
-    return max(float(usual(np.minimum(sides[:, 1], 2.5 * sides[:, 0]), sides[:, 0])), 2.0)
-
-
-def usual(values: np.ndarray, weights: np.ndarray) -> float:
-    """The weighted median."""
-    if not len(values):
-        return 0.0
-    by_value = values.argsort()
-    running = weights[by_value].cumsum()
-    return float(values[by_value[running.searchsorted(running[-1] / 2)]])
-
-
-def squashed(distances: np.ndarray) -> np.ndarray:
-    """Distances in line heights as a network takes them: fine near zero, and coarse far from it."""
-    return np.arcsinh(3 * distances.clip(-60, 60)) / 2

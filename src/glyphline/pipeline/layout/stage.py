@@ -9,14 +9,17 @@ from typing import NamedTuple
 import numpy as np
 
 from glyphline.core.result import RUNNING, GridCell, Kind, Line, Region, Word
+from glyphline.decoding.bidirectional import has_right_to_left, mostly_leftward
 from glyphline.models.runtime import Runner
-from glyphline.pipeline.layout.blocks import Group, enclosing, grouped
+from glyphline.pipeline.layout.blocks import Group, grouped
 from glyphline.pipeline.layout.cells import table_cells
+from glyphline.pipeline.layout.direction import order_in_row, table_runs_leftward
 from glyphline.pipeline.layout.frame import Frame, quads_of
 from glyphline.pipeline.layout.graph import page_graph
 from glyphline.pipeline.layout.grid import table_grid
+from glyphline.pipeline.layout.measures import enclosing, mirrored
 from glyphline.pipeline.layout.order import Item, fit_in_row, in_order, in_rows, items_of
-from glyphline.pipeline.layout.sketch import Sketch, sketched, words_of
+from glyphline.pipeline.layout.sketch import Sketch, in_a_mirror, sketched, words_of
 
 
 @dataclass(frozen=True)
@@ -41,12 +44,14 @@ class _Block(NamedTuple):
 def lay_out(lines: Sequence[Line], pixels: np.ndarray, networks: LayoutNetworks) -> Layout:
     if not lines:
         return Layout((), (), 0.0)
-    sketch, frame = sketched(lines, pixels)
+    has_leftward = any(has_right_to_left(line.text) for line in lines)
+    sketch, frame = sketched(lines, pixels, has_leftward and mostly_leftward(line.text for line in lines))
     items = items_of(sketch.boxes.tolist())
     blocks: list[_Block] = []
     last: list[Item] = []  # The row of the block before, if that is all of it.
+    read_table = _table_in_its_direction if has_leftward else _table
     for group in _groups(sketch, networks.page()):
-        if group.kind == "table" and (table := _table(group, lines, sketch, frame, networks.table())):
+        if group.kind == "table" and (table := read_table(group, lines, sketch, frame, networks.table())):
             blocks.append(table)
             last = []
             continue
@@ -60,6 +65,8 @@ def lay_out(lines: Sequence[Line], pixels: np.ndarray, networks: LayoutNetworks)
         else:
             blocks.append(block)
             last = row
+    if has_leftward:
+        blocks = [block if block.cells else _in_reading_order(block, frame) for block in blocks]
     quads = frame.quads(np.array([block.box for block in blocks]))
     regions = (Region(block.kind, quad, block.cells) for block, quad in zip(blocks, quads, strict=True))
     rows_of_page = ((index, row) for index, block in enumerate(blocks) for row in block.rows)
@@ -83,6 +90,27 @@ def _side_by_side(left: _Block, right: _Block) -> _Block:
     """Two blocks of one row as one, since a label and its value belong together."""
     wider = max(left, right, key=lambda block: float(block.box[2] - block.box[0]))
     return _Block(wider.kind, enclosing(np.array([left.box, right.box])), [left.rows[0] + right.rows[0]])
+
+
+def _in_reading_order(block: _Block, frame: Frame) -> _Block:
+    orders = (order_in_row([line.text for line, _ in row], frame.is_mirrored) for row in block.rows)
+    return block._replace(
+        rows=[[row[n] for n in order] for row, order in zip(block.rows, orders, strict=True)]
+    )
+
+
+def _table_in_its_direction(
+    group: Group, lines: Sequence[Line], sketch: Sketch, frame: Frame, network: Runner
+) -> _Block | None:
+    chosen = [node for node in group.nodes if node < len(lines)]
+    rows = [
+        [lines[chosen[item.number]].text for item in row]
+        for row in in_rows(items_of(sketch.boxes[chosen].tolist()))
+    ]
+    if table_runs_leftward(rows, frame.is_mirrored) == frame.is_mirrored:
+        return _table(group, lines, sketch, frame, network)
+    table = _table(replace(group, box=mirrored(group.box)), lines, *in_a_mirror(sketch, frame), network)
+    return table and table._replace(box=mirrored(table.box))
 
 
 def _table(
@@ -120,7 +148,9 @@ def _cell_by_cell(pieces: list[tuple[int, Line]], frame: Frame) -> Iterator[tupl
         held[pieces[item.number][0]].append(item)
     for cell, items in sorted(held.items()):
         for row in in_rows(items) if len(items) > 1 else [items]:
-            yield from ((pieces[item.number][1], cell) for item in row)
+            lines = [pieces[item.number][1] for item in row]
+            order = order_in_row([line.text for line in lines], frame.is_mirrored) if row[1:] else [0]
+            yield from ((lines[index], cell) for index in order)
 
 
 def _part(line: Line, words: tuple[Word, ...]) -> Line:

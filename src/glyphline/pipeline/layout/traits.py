@@ -6,24 +6,26 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from glyphline.core.alphabets import is_wide
+from glyphline.core.alphabets import is_square
+from glyphline.decoding.bidirectional import is_attached
 
-# A text's shape has one of these for each character. Letters of scripts without case count as wide.
+# A text's shape has one of these for each character. Caseless letters count as small ones, unless square.
 _SHAPES = "aAW0 .,:-()*+$?"
 _SIGNS = {
-    ".": ".!?。！？…",
-    ",": ",;，；、",
+    ".": ".!?。！？…؟۔।॥",
+    ",": ",;，；、،؛٫٬",
     ":": ":：",
-    "-": "-‐‑–—−­_",
+    "-": "-‐‑–—−­_־",
     "(": "([{（【《“‘<",
     ")": ")]}）】》”’>",
     "*": "*•●○◦▪■□·‣†‡▶►✓",
-    "$": "%$€£¥/",
+    "$": "%$€£¥/٪₪฿₩₽₹₫",
 }
 _OPENINGS = [
     re.compile(pattern)
     for pattern in (
-        r"(?i)(fig|tab(le|\.|el|la)|chart|graph|diagram|exhibit|plate|abb|box|[图表圖])\w*\.? ?[A-Z]?[\dIVX]",
+        r"(?i)(fig|tab(le|\.|el|la)|chart|graph|diagram|exhibit|plate|abb|box|[图表圖])\w*\.? ?[A-Z]?[\dIVX]"
+        r"|(рис|табл|πίνακας|σχήμα|図|그림|표|(ال)?(جدول|شكل|شکل)|טבלה|איור)\w*\.? ?\(?\d",
         r"(?i)(sources?|notes?|资料来源|来源|注)\s*[:：.]",
         r"\d{1,2}(\.\d{1,2})+\.? ?[^\W\d]|(?i:chapter|section|part|appendix) |第.{1,3}[章节節部]",
         r"[(（]?(\d{1,2}|[a-zA-Z]|[ivxIVX]{1,4}|[一二三四五六七八九十]+)[.)）、](\D|$)|\[\d+\]",
@@ -48,7 +50,7 @@ class _ShapeTable(dict[int, str]):
     def __missing__(self, code: int) -> str:
         char = chr(code)
         if char.isalpha():
-            shape = "A" if char.isupper() else "a" if char.islower() and not is_wide(char) else "W"
+            shape = "A" if char.isupper() else "W" if is_square(char) else "a"
         elif char.isdigit() or char.isspace():
             shape = "0" if char.isdigit() else " "
         else:
@@ -58,12 +60,20 @@ class _ShapeTable(dict[int, str]):
         return self[code]
 
 
-_TABLE = _ShapeTable()
+class _UnmarkedTable(dict[int, int | None]):
+    """Drops vowel signs and other marks, which would count as odd signs."""
+
+    def __missing__(self, code: int) -> int | None:
+        self[code] = None if is_attached(chr(code)) else code
+        return self[code]
+
+
+_TABLE, _UNMARKED = _ShapeTable(), _UnmarkedTable()
 
 
 def text_traits(texts: Sequence[str]) -> np.ndarray:
     """For each text, the shapes of its ends, each shape's share, how it opens, and its length."""
-    texts = [text or "?" for text in texts]
+    texts = [(text if text.isascii() else text.translate(_UNMARKED)) or "?" for text in texts]
     lengths = np.array([len(text) for text in texts], int)
     shapes = np.frombuffer("".join(texts).translate(_TABLE).encode(), np.uint8)
     ends, owners = lengths.cumsum(), np.arange(len(texts)).repeat(lengths)

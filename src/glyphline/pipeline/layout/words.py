@@ -11,9 +11,9 @@ from itertools import accumulate, pairwise
 import numpy as np
 
 from glyphline.core import geometry
-from glyphline.core.alphabets import is_wide
+from glyphline.core.alphabets import is_square, is_wide
 from glyphline.core.result import Line, Point, Quad, Word
-from glyphline.decoding.bidirectional import logical_words
+from glyphline.decoding.bidirectional import is_attached, logical_words
 from glyphline.decoding.greedy import Decoded
 from glyphline.pipeline.reading import Reading
 
@@ -135,7 +135,9 @@ def _character_edges(reading: Reading, groups: list[list[int]]) -> list[list[flo
 @cache
 def _half_width(char: str) -> float:
     """In line heights."""
-    if is_wide(char) or _BROAD.match(char):
+    if is_attached(char):
+        return 0.05
+    if is_square(char) or _BROAD.match(char):
         return 0.44
     return 0.17 if _NARROW.match(char) else 0.33 if char.isupper() else 0.28
 

@@ -36,6 +36,13 @@ export function blocksOf({ blocks = [], lines }) {
   return all.filter(Boolean);
 }
 
+// "rtl" for a table whose first column is its rightmost.
+export function directionOf({ quad: [[x, y], [toX, toY]], cells }) {
+  const along = ({ quad: [[a, b]] }) => (a - x) * (toX - x) + (b - y) * (toY - y);
+  const later = cells.find((cell) => cell.column);
+  return later && along(later) < along(cells.find((cell) => !cell.column)) ? "rtl" : "ltr";
+}
+
 // For each row of a table, the cells that start in it.
 export function cellRowsOf({ rows, cells }) {
   const found = rows.map(() => []);

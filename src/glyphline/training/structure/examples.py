@@ -17,7 +17,8 @@ from glyphline.labels.structure import LabelledPage, read_structure
 from glyphline.models.store import find_model
 from glyphline.options import ReadOptions
 from glyphline.pipeline.layout.frame import Frame, quads_of
-from glyphline.pipeline.layout.sketch import Sketch, Words, sketched, usual_height, words_of
+from glyphline.pipeline.layout.measures import usual_height
+from glyphline.pipeline.layout.sketch import Sketch, Words, sketched, words_of
 from glyphline.pipeline.networks import Networks, load_networks
 from glyphline.pipeline.page import find_lines
 from glyphline.pipeline.trace import Trace

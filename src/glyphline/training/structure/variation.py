@@ -4,7 +4,8 @@ import numpy as np
 
 from glyphline.core.result import KINDS
 from glyphline.pipeline.layout.graphics import Graphics
-from glyphline.pipeline.layout.sketch import Sketch, Words, usual_height
+from glyphline.pipeline.layout.measures import enclosing, usual_height
+from glyphline.pipeline.layout.sketch import Sketch, Words
 from glyphline.pipeline.layout.traits import INK, PAPER, SLANT, STROKES
 from glyphline.training.structure.examples import Example, TableExample
 
@@ -25,7 +26,7 @@ def varied_page(example: Example, rng: np.random.Generator) -> Example:
     if not kept[:count].any():
         return example
     if rng.random() < 0.3:  # Other margins.
-        text = np.r_[boxes[kept, :2].min(0), boxes[kept, 2:].max(0)]
+        text = enclosing(boxes[kept])
         page = text + (page - text) * rng.uniform(0.1, 1.6, 4)
     lines, drawn, graphics = kept[:count], kept[count:], sketch.graphics
     graphics = graphics._replace(boxes=graphics.boxes[drawn], traits=graphics.traits[drawn])
@@ -81,7 +82,7 @@ def varied_table(
     boxes = _jittered(words.boxes[kept], usual_height(words.boxes), rng) * stretch
     words = Words(boxes, words.text[kept], words.lines[kept])
     if rng.random() < 0.5:  # The page network gave it its words alone.
-        box = np.r_[boxes[:, :2].min(0), boxes[:, 2:].max(0)] / stretch
+        box = enclosing(boxes) / stretch
     table = TableExample(words, box * stretch, table.cells * stretch, table.spans, table.owners[kept])
     return _restyled(sketch, stretch, rng), table
 

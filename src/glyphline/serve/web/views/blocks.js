@@ -3,7 +3,7 @@
 import { copyTable } from "../clipboard.js";
 import { textOf } from "../corrections.js";
 import { byId, element } from "../dom.js";
-import { blocksOf, cellRowsOf, confidenceOf, doubtOf, rowsOf } from "../lines.js";
+import { blocksOf, cellRowsOf, confidenceOf, directionOf, doubtOf, rowsOf } from "../lines.js";
 import { reporting, state, tell } from "../store.js";
 import { marked } from "./marks.js";
 
@@ -26,7 +26,8 @@ function blockNode(block) {
   if (block.kind === "table") {
     const onclick = reporting(() => copyTable(block).then(() => tell("Copied. Paste it into a spreadsheet.")));
     node.firstChild.append(Object.assign(element("button", "", "Copy table"), { onclick }));
-    node.append(element("table", "", ...cellRowsOf(block).map((cells) => element("tr", "", ...cells.map(cellNode)))));
+    const rows = cellRowsOf(block).map((cells) => element("tr", "", ...cells.map(cellNode)));
+    node.append(Object.assign(element("table", "", ...rows), { dir: directionOf(block) }));
   }
   node.append(...rowNodes(block));
   return node;
@@ -39,7 +40,8 @@ function cellNode(cell) {
 }
 
 function rowNodes({ lines }) {
-  return rowsOf(lines).map((row) => element("p", "", ...row.flatMap((line) => [" ", linked(line)]).slice(1)));
+  const spansOf = (row) => row.flatMap((line) => [" ", linked(line)]).slice(1);
+  return rowsOf(lines).map((row) => Object.assign(element("p", "", ...spansOf(row)), { dir: "auto" }));
 }
 
 function boxOf({ quad }, className) {

@@ -23,12 +23,14 @@ export async function drawMarkdown(scan, page) {
   }
 }
 
-// Only text, plain tags and counts are taken over, whatever the answer holds.
+// Only text, plain tags, counts, directions and scripts are taken over, whatever the answer holds.
 function copiesIn(parent) {
   return [...parent.childNodes].map((node) => {
     if (!TAGS.has(node.localName)) return node.textContent;
     const copy = element(node.localName, "", ...copiesIn(node)), level = /^h(\d)$/.exec(node.localName)?.[1];
     for (const name of NUMBERS) if (node.hasAttribute(name)) copy.setAttribute(name, Number(node.getAttribute(name)));
+    if (node.dir === "rtl") copy.dir = "rtl";
+    if (/^und-\w{4}$/.test(node.lang)) copy.lang = node.lang;
     if (level) copy.ariaLevel = LEVELS_ABOVE + Number(level);
     return copy;
   });
