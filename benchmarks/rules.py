@@ -20,7 +20,6 @@ from score import LabelledSet
 from glyphline import Reader
 from glyphline.core import geometry
 from glyphline.decoding.greedy import Decoded, decode_greedy, without_echoes
-from glyphline.pipeline.rectify import rectify
 
 
 def unchanged(first, *_):
@@ -45,19 +44,16 @@ RULES = {
     "Fitted skew": ("detect.boxes.fitted_skew", never),
     "Gutters": ("detect.detector.cut_at_gutters", unchanged),
     "Fragments": ("detect.boxes.joined", unchanged),
-    "Line ends": ("recognize.boxes.with_whole_ends", lambda *given: (rectify(*given), given[1])),
     "Shifted look": ("recognize.recognizer.decoded_with_care", decoded_once),
     "Shifted look at gaps between Han characters": ("recognize.shifted._holes", lambda *_: []),
     "Echoes of Han characters": ("recognize.shifted.without_echoes", unchanged),
     **{
         f"Proposer `{name}`": (f"refine.proposers.{name}", never)
-        for name in ("by_ink", "as_column", "turned", "split", "beside_sure", "stretched")
+        for name in ("by_ink", "as_column", "turned", "split", "stretched")
     },
     "Grown columns": ("refine.proposers.grown_column", never),
     "Show-through": ("page.without_show_through", unchanged),
     "Cells in rows": ("select._cells_in_rows", never),
-    "Clutter": ("select._is_clutter", never),
-    "Matrix codes": ("select._is_code", never),
     "Subtitles": ("select._is_subtitle", never),
     "Broken headlines": ("select._mends", never),
     "Overlaps": ("page.joined_where_doubled", unchanged),

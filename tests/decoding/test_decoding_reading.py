@@ -141,7 +141,7 @@ def test_other_looks_vote_only_on_an_unsure_line_with_a_small_lexicon_or_no_cons
     assert reader.read(image, single_line=True, decoding=towns).pages[0].no_match
     assert len(crops) == 1
     for module in ("search", "single_line.vote"):
-        monkeypatch.setattr(f"glyphline.pipeline.{module}._is_sure", lambda reading: False)
+        monkeypatch.setattr(f"glyphline.pipeline.{module}._is_sure", lambda *_: False)
     towns = Decoding(lexicon=Lexicon(["Berlin", "HAMBURG"]))
     assert reader.read(image, single_line=True, decoding=towns).text == "HAMBURG"
     assert len(crops) == 1 + 6

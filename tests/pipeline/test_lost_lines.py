@@ -1,6 +1,5 @@
 """Text that is easily dropped or turned, from readings that are made without a model."""
 
-from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -24,7 +23,7 @@ from glyphline.workers.threads import Workers
 CROP, LINE = np.zeros((32, 400), np.uint8), geometry.rectangle(0, 0, 400, 32)
 
 
-def view_of(image, read, lines_within=lambda *_: [], upside_down=0.0):
+def view_of(image, read, upside_down=0.0):
     """With networks that give `read(quad)` for any crop."""
     recognizer = SimpleNamespace(
         read=lambda _, quad: read(quad),
@@ -35,7 +34,7 @@ def view_of(image, read, lines_within=lambda *_: [], upside_down=0.0):
     classifier = SimpleNamespace(
         spec=ClassifierSpec(), upside_down=lambda crops: np.full(len(crops), upside_down)
     )
-    networks = Networks(SimpleNamespace(lines_within=lines_within), classifier, recognizer, None)
+    networks = Networks(SimpleNamespace(lines_within=lambda *_: []), classifier, recognizer, None)
     return View(image, image, networks, Workers(1))
 
 
@@ -45,26 +44,11 @@ def reading(text, probability, quad):
     )
 
 
-def test_a_line_that_was_boxed_with_its_drop_capital_is_sought_without_it():
-    image = np.full((200, 600), 255, np.uint8)
-    image[30:110, 30:110] = 0
-    capital = reading("W", 0.99, geometry.rectangle(20, 20, 120, 120))
-    merged = reading("Weert", 0.4, geometry.rectangle(20, 20, 580, 100))
-    line = reading("hen the tide", 0.99, geometry.rectangle(130, 20, 580, 50))
-    view = view_of(
-        image,
-        lambda quad: line if quad[0, 0] > 100 else merged,
-        lambda seen, quad: [quad] if seen.min() == 0 else [line.quad],
-    )
-    found = refine(view, [merged, replace(capital, headline=True)], [merged.quad, capital.quad], 0)
-    assert [one.text for one in found] == ["hen the tide", "W"]
-    assert refine(view, [merged], [merged.quad], 0) == [merged]
-
-
 def test_an_unsure_letter_stays_in_a_row_with_sure_text_and_nowhere_else():
     label = reading("Town", 0.99, geometry.rectangle(0, 0, 80, 24))
     beside, below = (reading("Y", 0.55, geometry.rectangle(200, top, 220, top + 24)) for top in (0, 90))
     assert select([label, beside, below], RecognizerSpec()) == [label, beside]
+    assert select([label, beside], RecognizerSpec(very_sure=0.995)) == [label]
 
 
 @pytest.mark.parametrize(

@@ -7,9 +7,7 @@ from itertools import combinations, starmap
 import numpy as np
 
 from glyphline.core import geometry
-from glyphline.core.alphabets import is_rare
 from glyphline.models.manifest import RecognizerSpec
-from glyphline.pipeline.prepare import as_grey, contrast_with_border
 from glyphline.pipeline.reading import Reading
 from glyphline.pipeline.refine.choice import reads_as_more
 from glyphline.pipeline.scripts import is_foreign
@@ -19,11 +17,7 @@ _HALF_A_CHARACTER = 0.5
 _WITHIN_A_WORD = 0.3  # A gap between two boxes, in heights.
 _SUBTITLE = 0.35  # Of a headline's height.
 _SAME_TEXT = 75  # Percent.
-_SCRAP = 4  # Characters.
-_MANY_FAILED = 6
 _LOOK_ALIKES = frozenset("0O1I")
-# Across an average row. A matrix code has more.
-_MOST_HAN_STROKES, _MOST_LETTER_STROKES = 5.5, 3.5
 
 
 def select(found: Sequence[Reading], spec: RecognizerSpec) -> list[Reading]:
@@ -33,8 +27,6 @@ def select(found: Sequence[Reading], spec: RecognizerSpec) -> list[Reading]:
     unsure = {one for one in readings if not _is_text(one, spec.least_confidence)}
     false = unsure.difference(_cells_in_rows(unsure, sure, spec))
     texts = [one for one in readings if one not in false]
-    if _is_clutter(texts, len(readings), spec):
-        texts = []
     wholes = [one for one in texts if one.vertical] + [one for one in headlines if _is_headline(one, spec)]
     wholes.sort(key=lambda reading: geometry.area(reading.quad))
     columns = {reading for reading in texts if reading.vertical}
@@ -58,7 +50,7 @@ def _is_headline(reading: Reading, spec: RecognizerSpec) -> bool:
     """From afar, a punched hole or a bar reads as a dash."""
     has_letters = any(map(str.isalnum, reading.text))
     least = spec.least_confidence if len(reading.text) > 2 else spec.legible
-    return has_letters and _is_text(reading, least) and not _is_code(reading)
+    return has_letters and _is_text(reading, least)
 
 
 def _is_subtitle(reading: Reading, whole: Reading, spec: RecognizerSpec) -> bool:
@@ -108,15 +100,6 @@ def _is_text(reading: Reading, least_confidence: float) -> bool:
     return bool(reading.text) and reading.confidence >= 1 - doubt and not is_foreign(reading)
 
 
-def _is_clutter(texts: Sequence[Reading], boxes: int, spec: RecognizerSpec) -> bool:
-    """Of many false boxes, a few will pass by chance, but not as a long or a sure word."""
-    failed, barely = boxes - len(texts), (spec.least_confidence + spec.legible) / 2
-    short, longer = (spec.very_sure, spec.legible) if failed >= _MANY_FAILED else (barely, barely)
-    return failed >= len(texts) and all(
-        len(one.text) <= _SCRAP and one.confidence < (short if len(one.text) < 3 else longer) for one in texts
-    )
-
-
 def _cells_in_rows(unsure: Iterable[Reading], sure: Sequence[Reading], spec: RecognizerSpec) -> set[Reading]:
     """Alone, 0 and O or s and S share their probability, but beside sure text of their size they count."""
     lone = [one for one in unsure if _may_be_cell(one, spec)]
@@ -141,14 +124,3 @@ def _may_be_cell(reading: Reading, spec: RecognizerSpec) -> bool:
         spec.least_confidence * (_LOOK_ALIKE if reading.text in _LOOK_ALIKES else _CELL),
     )
     return len(text) == 1 and text.isascii() and text.isalnum() and reading.confidence >= least
-
-
-def _is_code(reading: Reading) -> bool:
-    """Shrunk to a line's height, a QR code passes for one dense character."""
-    if len(reading.text) > 1:
-        return False
-    contrast = contrast_with_border(as_grey(reading.crop))
-    ink = contrast > contrast.max() // 2
-    strokes = (ink[:, 1:] > ink[:, :-1]).sum(1)
-    most = _MOST_HAN_STROKES if is_rare(reading.text) else _MOST_LETTER_STROKES
-    return bool(strokes.sum() > most * np.count_nonzero(strokes))

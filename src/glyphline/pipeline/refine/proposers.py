@@ -9,7 +9,6 @@ import numpy as np
 
 from glyphline.core import geometry
 from glyphline.core.alphabets import is_han
-from glyphline.pipeline.detect.erasing import erased
 from glyphline.pipeline.direction import may_be_flipped, page_turns
 from glyphline.pipeline.prepare import resized
 from glyphline.pipeline.reading import Reading
@@ -41,12 +40,6 @@ class Context:
     def usual_height(self) -> float:
         heights = [geometry.size(reading.quad)[1] for reading in self.readings if not reading.headline]
         return median(heights) if len(heights) >= _FEW_LINES else 0
-
-    @cached_property
-    def neighbours(self) -> dict[Reading, list[Reading]]:
-        quads = [reading.quad for reading in self.readings]
-        pairs = zip(self.readings, geometry.touching(quads, quads), strict=True)
-        return {reading: [self.readings[number] for number in numbers] for reading, numbers in pairs}
 
 
 # Given the first reading, and its box as the image holds it.
@@ -99,17 +92,6 @@ def split(page: Context, first: Reading, box: np.ndarray) -> Iterator[Candidate]
         yield _read_lines(view, quads)
 
 
-def beside_sure(page: Context, first: Reading, box: np.ndarray) -> Iterator[Candidate]:
-    """A line may have merged with a drop capital, and be found once that is erased."""
-    view, spec = page.view, page.spec
-    width, height = geometry.size(first.quad)
-    if first.headline or first.confidence >= spec.least_confidence or width < 1.3 * height:
-        return
-    near = page.neighbours[first]
-    if sure := [one.quad for one in near if one.confidence >= spec.sure and one.overlaps(first)]:
-        yield _read_lines(view, view.networks.detector.lines_within(erased(view.unread, sure), first.quad))
-
-
 def stretched(recognizer: Recognizer, reading: Reading) -> Iterator[Candidate]:
     """Letters too close for the frames get lost, even in a line that is fairly sure on the whole."""
     (height, width), probabilities = reading.crop.shape[:2], reading.decoded.probabilities
@@ -133,8 +115,8 @@ def refine(
     """The best readings of the boxes, of which `readings` are the first. A box may give several."""
     page, recognizer = Context(view, turns, readings), view.networks.recognizer
     spec = recognizer.spec
-    # Cheap and likely ones first. The last two find new boxes, which get only the others.
-    proposers: list[Proposer] = [by_ink, as_column, turned, *((split, beside_sure) if may_split else ())]
+    # Cheap and likely ones first. The last finds new boxes, which get only the others.
+    proposers: list[Proposer] = [by_ink, as_column, turned, *([split] if may_split else [])]
 
     def refined(index: int) -> list[Reading]:
         first, box = readings[index], boxes[index]
