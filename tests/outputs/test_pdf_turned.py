@@ -2,16 +2,19 @@
 
 import cmath
 import math
+import re
 from dataclasses import replace
 
 import numpy as np
 import pikepdf
+import pypdfium2 as pdfium
 import pytest
 from drawing import draw_page
-from pdf_making import loaded, one_page, pdfium_text, pdftotext, text_at
+from pdf_making import bounds, loaded, one_page, pdfium_text, pdftotext, text_at
 from PIL import Image, ImageDraw
 
 from glyphline import Document
+from glyphline.outputs.pdf import write_text_only
 from glyphline.outputs.upright import page_turn
 from outputs.test_pdf_output import encoded, line_at, pages_of
 
@@ -22,6 +25,26 @@ PROSE = [
 ]
 CHINESE = ["".join(chr(0x4E00 + 40 * row + n) for n in range(28)) for row in range(6)]
 BILL = [("3 Dumplings", "16.50"), ("1 Green tea", "4.00"), ("2 Noodle soups", "23.80"), ("Total", "44.30")]
+
+
+def letter_at(degrees):
+    """A title and paragraphs with indents and short last lines, in boxes of slightly different heights."""
+    turn, middle = cmath.rect(1, math.radians(degrees)), complex(SIDE, SIDE) / 2
+    places = [(250, -80, 2, 48)] + [
+        (40 * (row == 0), 170 * paragraph + 34 * row, (11, 12, 12, 3)[row], 29 + (row + paragraph) % 3)
+        for paragraph in range(4)
+        for row in range(4)
+    ]
+    lines = []
+    for number, (x, y, words, height) in enumerate(places):
+        corner = middle + complex(x - 450, y - 300) * turn
+        text = " ".join(f"{chr(97 + number)}{'ord'[: 1 + n % 3]}{n:02}" for n in range(words))
+        lines.append(line_at(corner.real, corner.imag, text, height, degrees, 13 / 30))
+    return lines
+
+
+def copied(path, *options):
+    return [" ".join(line.split()) for line in pdftotext(path, *options).splitlines() if line.strip()]
 
 
 def lines_at(degrees, rows, pitch=0.5, **options):
@@ -55,10 +78,48 @@ def searchable(tmp_path):
     return run
 
 
-@pytest.mark.parametrize("degrees", [1, -1, 2.4, -2.4, 91.5, 181.5])
+@pytest.mark.parametrize("degrees", [1, -1, 2.4, -2.4, 3, -3, 5, -5, 10, -10, 91.5, 181.5])
 @pytest.mark.parametrize(("rows", "pitch"), [(PROSE, 0.5), (CHINESE, 1)], ids=["latin", "chinese"])
 def test_poppler_copies_the_lines_of_a_skewed_scan_whole(searchable, degrees, rows, pitch):
     assert pdftotext(searchable(lines_at(degrees, rows, pitch), degrees)).splitlines() == rows
+
+
+@pytest.mark.parametrize("degrees", [0, 0.5, -2, 3, -3, 5, -5, 7, -7, 10, -10, 90, 180, 268.5, 270, 271])
+def test_paragraphs_copy_out_in_order_and_each_word_is_found_on_its_ink(searchable, degrees):
+    lines = letter_at(degrees)
+    path, texts = searchable(lines, degrees), [line.text for line in lines]
+    assert copied(path) == copied(path, "-layout") == texts
+    assert pdfium_text(path).split() == " ".join(texts).split()
+    assert [line.text for line in loaded(path)[0].embedded] == texts
+
+    found = re.findall(r'xMin="(.*)" yMin="(.*)" xMax="(.*)" yMax="(.*)">(.*)</w', pdftotext(path, "-bbox"))
+    in_poppler = {text: np.array(box, float) * 200 / 72 for *box, text in found}
+    with pdfium.PdfDocument(path) as pdf:
+        page = pdf[0].get_textpage()
+        for word in (word for line in lines for word in line.words):
+            middle, box = np.mean(word.quad, 0), in_poppler[word.text]
+            assert (box[:2] < middle).all() and (middle < box[2:]).all()
+            page.count_rects(*page.search(word.text).get_next())
+            left, bottom, right, top = np.array(page.get_rect(0)) * 200 / 72
+            error = np.abs([left, SIDE - top, right, SIDE - bottom] - bounds(word.quad)).max()
+            assert error < (10 if 3 <= abs(degrees) <= 10 else 22)
+
+
+def test_skewed_lines_are_plain_text_where_pdfium_would_misplace_a_span(searchable, tmp_path):
+    def has_spans(path):
+        with pikepdf.open(path) as pdf:
+            return any(str(each.operator) == "BDC" for each in pikepdf.parse_content_stream(pdf.pages[0]))
+
+    lines = letter_at(5)
+    assert has_spans(searchable(lines, 5)) and not has_spans(searchable(letter_at(1), 1))
+    assert not has_spans(searchable(letter_at(95), 95))
+    [page] = pages_of(one_page(size=(504, 504), Rotate=90), *lines)
+    Document((page,)).save(tmp_path / "rotated.pdf")
+    with (tmp_path / "plugin.pdf").open("wb") as stream:
+        write_text_only(page, stream)
+    assert not has_spans(tmp_path / "rotated.pdf") and not has_spans(tmp_path / "plugin.pdf")
+    rare = [*CHINESE[:-1], "𠮷" + CHINESE[-1]]
+    assert "".join(pdfium_text(searchable(lines_at(5, rare, 1), 5)).split()) == "".join(rare)
 
 
 @pytest.mark.parametrize("degrees", [0, 2, -2, 2.5, 5, -5, 9, 88, 92, 180, 183, 271])

@@ -86,7 +86,8 @@ def write_pdf(
 def write_text_only(page: Page, stream: BinaryIO) -> None:
     """A PDF of the page's size that holds its invisible text and nothing else, in the font /F1."""
     font, pdf, points = InvisibleFont(in_ranges=False), pikepdf.new(), 72 / (page.dpi or 72)
-    layer = Layer((page.width, page.height), page.dpi, text_layer(page, font))
+    # OCRmyPDF moves this into a form, and PDFium would not move the text of spans along.
+    layer = text_layer(page, font)._replace(spans=b"")
     sheet, embedded = pdf.add_blank_page(), font.embed(pdf)
     sheet.obj.MediaBox = [0, 0, page.width * points, page.height * points]
     sheet.obj.Resources = Dictionary(Font=Dictionary(F1=embedded))
@@ -108,8 +109,7 @@ def _inputs(pages: Iterable[Page], font: InvisibleFont, upright: bool) -> Iterat
                 yield current
             current = _Input(origin, is_pdf(origin))
         turn = page_turn(page.lines, page.angle).degrees if upright else 0
-        operators = text_layer(page, font, turn)
-        current.layers[page.number] = Layer((page.width, page.height), page.dpi, operators, turn)
+        current.layers[page.number] = text_layer(page, font, turn)
     if current is not None:
         yield current
 

@@ -27,6 +27,25 @@ def width(char: str) -> float:
     return _NARROW.get(char, 1000 if ord(char) >= _FIRST_FULL_WIDTH else 550) / 1000
 
 
+def pdf_string(data: bytes) -> bytes:
+    escaped = data.replace(b"\\", b"\\\\").replace(b"(", b"\\(").replace(b")", b"\\)")
+    return b"(" + escaped.replace(b"\r", b"\\r") + b")"
+
+
+def tall_name(reach: int) -> Name:
+    return Name(f"/GlyphlineTall{reach}")
+
+
+def tall_font(pdf: pikepdf.Pdf, font: pikepdf.Object, reach: int) -> pikepdf.Object:
+    """A copy whose ascent and descent are `reach` tenths of its size. No glyph is set in it."""
+    tall, descendant = Dictionary(font), Dictionary(font.DescendantFonts[0])
+    descriptor = Dictionary(descendant.FontDescriptor)
+    descriptor.Ascent, descriptor.Descent = 100 * reach, -100 * reach
+    descendant.FontDescriptor = pdf.make_indirect(descriptor)
+    tall.DescendantFonts = [pdf.make_indirect(descendant)]
+    return pdf.make_indirect(tall)
+
+
 class InvisibleFont:
     """One for a document: it learns which characters are used, and is embedded after the last page."""
 
@@ -41,8 +60,7 @@ class InvisibleFont:
         for char in dict.fromkeys(text):
             if char not in self._codes:
                 self._codes[char] = self._new_code(char)
-        encoded = b"".join(self._codes[char].to_bytes(2) for char in text).replace(b"\\", b"\\\\")
-        return b"(" + encoded.replace(b"(", b"\\(").replace(b")", b"\\)").replace(b"\r", b"\\r") + b")"
+        return pdf_string(b"".join(self._codes[char].to_bytes(2) for char in text))
 
     def _new_code(self, char: str) -> int:
         if ord(char) <= 0xFFFF and ord(char) not in _SPARE_CODES:
@@ -75,7 +93,7 @@ class InvisibleFont:
             CIDSystemInfo=Dictionary(Registry="Adobe", Ordering="Identity", Supplement=0),
             FontDescriptor=pdf.make_indirect(descriptor),
             DW=1000,
-            W=Array([0, narrow, 0x80, _FIRST_FULL_WIDTH - 1, 550]),
+            W=pdf.make_indirect(Array([0, narrow, 0x80, _FIRST_FULL_WIDTH - 1, 550])),
             CIDToGIDMap=pdf.make_stream(b"".join(map(glyphs.__getitem__, widths))),
         )
         font = Dictionary(

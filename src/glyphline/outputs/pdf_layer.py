@@ -8,28 +8,51 @@ from itertools import pairwise, zip_longest
 
 from glyphline.core.result import Page
 from glyphline.outputs.pdf_font import InvisibleFont, width
+from glyphline.outputs.pdf_page import Layer
+from glyphline.outputs.pdf_rising import dividers, in_common_sizes
 from glyphline.outputs.pdf_setting import Setting, set_line
+from glyphline.outputs.pdf_spans import Levelling, as_spans, levelling
 
 _MOST_BYTES = 9_000  # Compressed. With the page's other objects, this keeps growth under 10 KB.
 
 # All lengths below are in units of the line's font size.
 _TOLERANCES = (0.06, 0.15, 0.4, 1.0, 3.0, 100.0)  # How far a word may stray: the first that fits is taken.
+_SPAN_TOLERANCES = (0.06, 0.15, 0.3, 0.6)
 _LEAST_STRETCH = 0.2
 _LEAST_STEP = 0.12
-_ONE_ROW = 0.6  # PDFium takes strings whose baselines are closer for one row.
 
 
-def text_layer(page: Page, font: InvisibleFont, turn: int = 0) -> bytes:
-    """Compressed operators for inside BT and ET, or nothing. The page will be shown turned back by `turn`."""
+def text_layer(page: Page, font: InvisibleFont, turn: int = 0) -> Layer:
+    """The page will be shown turned back by `turn`."""
     shown = cmath.rect(1, math.radians(turn))
     settings = [set_line(line, shown) for line in page.lines if not line.embedded and line.text.strip()]
-    layer = b""
-    for tolerance in _TOLERANCES if settings else ():
-        pairs = zip_longest(settings, settings[1:])
-        layer = zlib.compress(b"\n".join(_operators(*pair, shown, font, tolerance) for pair in pairs), 9)
-        if len(layer) <= _MOST_BYTES:
-            break
+    settings = in_common_sizes(settings, shown)
+    operators = _compressed(settings, None, shown, font) if settings else b""
+    layer = Layer((page.width, page.height), page.dpi, operators, turn)
+    if (level := levelling(settings)) and len(
+        spans := _compressed(settings, level, shown, font)
+    ) <= _MOST_BYTES:
+        return layer._replace(spans=spans, reach=level.reach)
     return layer
+
+
+def _compressed(
+    settings: list[Setting], level: Levelling | None, shown: complex, font: InvisibleFont
+) -> bytes:
+    """Operators for inside BT and ET, as exact as `_MOST_BYTES` allows."""
+    baselines = level.baselines if level else {}
+    settings = [each if index in baselines else each.flattened() for index, each in enumerate(settings)]
+    blanks = list(dividers(settings, shown, font))
+    for tolerance in _SPAN_TOLERANCES if level else _TOLERANCES:
+        lines = [
+            b"ET %b BT" % as_spans(setting, following, baselines[index], level, font, tolerance)
+            if level and index in baselines
+            else _operators(setting, following, shown, font, tolerance)
+            for index, (setting, following) in enumerate(zip_longest(settings, settings[1:]))
+        ]
+        if len(operators := zlib.compress(b"\n".join([*lines, *blanks]), 9)) <= _MOST_BYTES:
+            break
+    return operators
 
 
 def _operators(
@@ -46,12 +69,8 @@ def _operators(
             parts.append(b"%g Ts" % (level := rise))
         parts.append(b"%d Tz%bTj" % (percent, font.literal(text)))
         last = setting.point(pen, rise)
-    # PDFium would sort the next line before this one's last string. A space on another row parts them.
-    if following and (step := (following.origin - last) / shown).real < 0:
-        row = _ONE_ROW * max(abs(along), abs(following.along))
-        if abs(step.imag) < row:
-            away = math.copysign(row / abs(along), step.imag * (along / shown).real)
-            parts.append(b"%g Ts%bTj" % (level := round(level + away, 1), font.literal(" ")))
+    if away := setting.parting(last, following, shown):
+        parts.append(b"%g Ts%bTj" % (level := round(level + away, 1), font.literal(" ")))
     return b" ".join([*parts, b"0 Ts"] if level else parts)
 
 

@@ -9,6 +9,7 @@ import pikepdf
 from pikepdf import Array, Dictionary, Name
 
 from glyphline.core.errors import InputError
+from glyphline.outputs.pdf_font import tall_font, tall_name
 from glyphline.outputs.pdf_redo import OUR_LAYER
 
 _Box = tuple[float, float, float, float]  # Left, bottom, right, top.
@@ -21,12 +22,18 @@ class Layer(NamedTuple):
     dpi: float | None
     operators: bytes  # Compressed; empty if the page has no new text.
     turn: int = 0  # Degrees, clockwise, that the page is to be turned back by.
+    spans: bytes = b""  # The same text, with its skewed lines as spans; empty if it needs none.
+    reach: int = 0  # That of the tall font which they select.
 
 
 def add_layer(pdf: pikepdf.Pdf, page: pikepdf.Page, layer: Layer, font: pikepdf.Object, name: str) -> None:
     matrix = b" ".join(b"%.7f" % value for value in _from_pixels(page, layer.size, name))
     start = b"q %b cm BT %b 1 Tf 3 Tr\n" % (matrix, _font_name(page, font).unparse())
-    content = start + zlib.decompress(layer.operators) + b"\nET Q\n"
+    operators = layer.operators
+    if layer.spans and _quarter_turns(page) % 4 == 0:  # PDFium spreads a span's text along the unturned page.
+        operators = layer.spans
+        page.obj.Resources.Font[tall_name(layer.reach)] = tall_font(pdf, font, layer.reach)
+    content = start + zlib.decompress(operators) + b"\nET Q\n"
     if Name.StructTreeRoot in pdf.Root:  # In a tagged PDF, all content has a tag or is an artifact.
         content = b"/Artifact BMC\n%bEMC\n" % content
     stream = pdf.make_stream(zlib.compress(content, 9), Filter=Name.FlateDecode)

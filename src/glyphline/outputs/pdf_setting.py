@@ -18,9 +18,10 @@ _LEAST_GAP_BETWEEN_LONE_CHARACTERS = 0.42  # and takes these for one letter-spac
 _MARGIN = 0.08  # Keeps apart the cells whose boxes touch.
 _MOST_RISE = 0.4  # From a line's first word. At 0.5, Poppler starts another line.
 _MOST_STRAY = 0.6  # Up or down, at which a word still covers the middle of its ink.
+_ONE_ROW = 0.6  # PDFium takes strings whose baselines are closer for one row.
 
 
-class _Piece(NamedTuple):
+class Piece(NamedTuple):
     """A word, a space or one character of Chinese, along its line's baseline."""
 
     text: str
@@ -38,7 +39,41 @@ class Setting(NamedTuple):
     lean: float  # The slope of the ink against that baseline. The glyphs lean by as much.
     is_whole: bool  # One string.
     gap: float
-    pieces: list[_Piece]
+    pieces: list[Piece]
+
+    @property
+    def is_broken(self) -> bool:
+        """Whether Poppler would take it for several lines."""
+        rises = [piece.rise for piece in self.pieces]
+        return max(rises) - min(rises) > _MOST_RISE + 2 * _MOST_STRAY
+
+    def scaled(self, ratio: float) -> "Setting":
+        """In a font that many times the size, with its words where they were."""
+        pieces = [piece._replace(end=piece.end / ratio, rise=piece.rise / ratio) for piece in self.pieces]
+        return self._replace(along=self.along * ratio, pieces=pieces)
+
+    def flattened(self) -> "Setting":
+        """Drawn together so that Poppler sees one line, unless that would take its ends off their ink."""
+        rises = [piece.rise for piece in self.pieces]
+        low, high = min(rises), max(rises)
+        stray = (high - low - (0 if self.is_whole else _MOST_RISE)) / 2
+        if not 0 < stray <= _MOST_STRAY:
+            return self
+        rises = [min(max(rise, low + stray), high - stray) for rise in rises]
+        pieces = [
+            piece._replace(end=piece.end + self.lean * (piece.rise - rise + rises[0]), rise=rise - rises[0])
+            for piece, rise in zip(self.pieces, rises, strict=True)
+        ]
+        return self._replace(origin=self.origin - 1j * rises[0] * self.along, pieces=pieces)
+
+    def parting(self, last: complex, following: "Setting | None", shown: complex) -> float:
+        """How far above the last string a space must stand, or PDFium sorts the next line before it; or 0."""
+        if following is None:
+            return 0.0
+        step, row = (following.origin - last) / shown, _ONE_ROW * max(abs(self.along), abs(following.along))
+        if step.real >= 0 or abs(step.imag) >= row:
+            return 0.0
+        return math.copysign(row / abs(self.along), step.imag * (self.along / shown).real)
 
     def point(self, pen: float, rise: float) -> complex:
         return self.origin + self.along * complex(pen + self.lean * rise, -rise)
@@ -74,29 +109,20 @@ def _along(words: list[Word], along: complex, lean: float, is_whole: bool) -> Se
         lack = max(0.0, gap - (edges[index + 1] - edges[index])) / 2
         edges[index], edges[index + 1] = edges[index] - lack, edges[index + 1] + lack
 
-    pieces: list[_Piece] = []
+    pieces: list[Piece] = []
     for (start, end, word), left, right in zip(spans, edges[::2], edges[1::2], strict=True):
         texts, cuts = zip(*_parts(word), strict=True)
         rises = [-(start + (end - start) * (a + b) / 2).imag for a, b in pairwise((0, *cuts))]
         if pieces:  # Level with the next word, or on a sideways page PDFium would sort it behind that.
-            pieces.append(_Piece(" ", left - edges[0], rises[0]))
-        pieces += map(_Piece, texts, (left + (right - left) * cut - edges[0] for cut in cuts), rises)
-    rises = _flattened([piece.rise for piece in pieces], 0 if is_whole else _MOST_RISE)
+            pieces.append(Piece(" ", left - edges[0], rises[0]))
+        pieces += map(Piece, texts, (left + (right - left) * cut - edges[0] for cut in cuts), rises)
+    rises = [piece.rise for piece in pieces]
     origin = complex(edges[0], (ASCENT - DESCENT) / 2000 - rises[0]) * along
     pieces = [
-        _Piece(piece.text, piece.end - lean * (rise - rises[0]), rise - rises[0])
+        Piece(piece.text, piece.end - lean * (rise - rises[0]), rise - rises[0])
         for piece, rise in zip(pieces, rises, strict=True)
     ]
     return Setting(origin, along, lean, is_whole, gap, pieces)
-
-
-def _flattened(rises: list[float], spread: float) -> list[float]:
-    """Drawn together so that Poppler sees one line, unless that would take its ends off their ink."""
-    low, high = min(rises), max(rises)
-    stray = (high - low - spread) / 2
-    if not 0 < stray <= _MOST_STRAY:
-        return rises
-    return [min(max(rise, low + stray), high - stray) for rise in rises]
 
 
 def _span(word: Word, along: complex) -> tuple[complex, complex, Word]:
