@@ -14,8 +14,8 @@ from itertools import accumulate, filterfalse
 from typing import NamedTuple
 
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u065f\u066e-\u06ef\u06fa-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
-_OPENING, _CLOSING = "([{<«‹≤", ")]}>»›≥"
-_MIRROR = str.maketrans(_OPENING + _CLOSING, _CLOSING + _OPENING)
+OPENING, CLOSING = "([{<«‹≤", ")]}>»›≥"
+_MIRROR = str.maketrans(OPENING + CLOSING, CLOSING + OPENING)
 _OPENED_BY = {")": "(", "]": "[", "}": "{"}
 # A letter for each bidirectional class, so that the rules can be regular expressions. Neutrals are ".".
 _CLASSES = {"L": "L", "R": "R", "AL": "A", "EN": "e", "AN": "a", "ES": "+", "ET": "%", "CS": ","}
@@ -55,16 +55,19 @@ def other_order(text: str) -> str:
     return "".join(cluster.mirrored for cluster in reordered(text)) if has_right_to_left(text) else text
 
 
-def logical_words(words: Sequence[str]) -> list[tuple[int, str]]:
+def logical_words(words: Sequence[str], leftward: bool = False) -> list[tuple[int, str]]:
     """The words of a line as they are read, each with the index of the seen word that holds most of it.
 
     The two can differ: in Hebrew, the comma after "New York" stands to the left of "New".
+    `leftward` is as in `reordered`.
     """
     line = " ".join(words)
     if not has_right_to_left(line):
         return list(enumerate(words))
     owners = [index for index, word in enumerate(words) for _ in range(len(word) + 1)]
-    spelt = [(owners[cluster.start], char) for cluster in reordered(line) for char in cluster.mirrored]
+    spelt = [
+        (owners[cluster.start], char) for cluster in reordered(line, leftward) for char in cluster.mirrored
+    ]
     return [
         (Counter(owner for owner, _ in spelt[word.start() : word.end()]).most_common(1)[0][0], word[0])
         for word in re.finditer("[^ ]+", "".join(char for _, char in spelt))
@@ -82,11 +85,11 @@ def logical_word_order(pieces: Sequence[str]) -> list[int]:
 
 
 def reordered(text: str, leftward: bool = False) -> list[Cluster]:
-    """The clusters of a line, in the other order. With `leftward`, the line is known to run that way."""
+    """The clusters of a line, in the other order. `leftward` says that its page runs that way."""
     starts = [index for index, char in enumerate(text) if not (index and is_attached(char))]
     parts = [text[start:end] for start, end in zip(starts, [*starts[1:], len(text)], strict=False)]
     bases = "".join(part[0] for part in parts)
-    levels = _levels(bases, leftward) if leftward or has_right_to_left(text) else "0" * len(parts)
+    levels = _levels(bases, leftward) if has_right_to_left(text) else "0" * len(parts)
     clusters = [
         Cluster(start, part, level == "1") for start, part, level in zip(starts, parts, levels, strict=True)
     ]
@@ -111,15 +114,16 @@ def _words(text: str) -> str:
     return "".join(word[0] for word in re.findall("L+|R+", kinds.replace("A", "R")))
 
 
-def _is_leftward(words: str) -> bool:
+def _is_leftward(words: str, page_is: bool = False) -> bool:
     """Latin names in Hebrew lines are far commoner than the reverse."""
-    return 2 * words.count("R") >= words.count("L") or words[0] == words[-1] == "R"
+    ends = words[:1] + words[-1:]
+    return 2 * words.count("R") >= words.count("L") or ends == "RR" or (page_is and "R" in ends)
 
 
 def _levels(bases: str, leftward: bool) -> str:
     """A digit for each character: 1 runs leftward, 2 runs rightward within that."""
     kinds = _kinds(bases)
-    line = "R" if leftward or _is_leftward(_words(bases)) else "L"
+    line = "R" if _is_leftward(_words(bases), leftward) else "L"
     kinds = _with_numbers(("A" if line == "R" and "A" in kinds else line) + kinds)
     kinds = _with_brackets(" " + bases, kinds) + line
     kinds = _filled(r"(?<=L)\.+(?=L)", "L", _filled(r"(?<=[Rea])\.+(?=[Rea])", "R", kinds))  # N1

@@ -4,7 +4,7 @@ import logging
 import threading
 import weakref
 from collections.abc import Container, Iterator
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from decimal import Decimal
 from functools import partial
 from pathlib import Path
@@ -20,11 +20,13 @@ from glyphline.inputs.memory import room_for
 from glyphline.inputs.origin import Origin
 from glyphline.inputs.page import LoadedPage, PendingPage
 from glyphline.inputs.pdf_characters import characters
+from glyphline.inputs.pdf_clusters import text_page
 from glyphline.inputs.pdf_content import Content, pixel_size, survey
 from glyphline.inputs.pdf_damage import Inspector
 from glyphline.inputs.pdf_file import DamageError, entries, named_damage, opened_pages
 from glyphline.inputs.pdf_lines import OwnText
 from glyphline.inputs.pdf_rendering import pixel_matrix, rendered
+from glyphline.inputs.pdf_shaped import as_seen
 from glyphline.inputs.pdf_visibility import View, without_hidden
 
 # PDFium allows one thread at a time, across all documents. Re-entrant, as the garbage collector may close
@@ -100,11 +102,15 @@ class _Document:
                     if is_flattened := _flatten_annotations(page):
                         pages.close()
                         page = self._page(number, name, pages)
-                    with closing(page.get_textpage()) as text:
+                    with text_page(page) as text:
                         same = None if is_flattened else pixels
-                        view = View(page, text.raw, size, to_pixels, same, content.is_scan, self._has_layers)
-                        found = characters(text.raw, to_pixels, self._origin.redo, content.is_scan)
+                        view = View(
+                            page, text.handle, size, to_pixels, same, content.is_scan, self._has_layers
+                        )
+                        found = characters(text, to_pixels, self._origin.redo, content.is_scan)
                         found = without_hidden(found, view)
+                        if found and text.is_shaped:
+                            found = as_seen(found, text, to_pixels, pixels)
                 pages.close()  # With its decoded images, before another page is rendered.
                 if not self._pages_left:
                     self._renderer_stack.close()

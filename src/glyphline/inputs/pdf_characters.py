@@ -1,26 +1,24 @@
 """The characters that a PDF page already has, placed in the pixels of its rendering."""
 
-import unicodedata
-from functools import cache
 from typing import Any
 
 import numpy as np
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
+from glyphline.inputs.pdf_clusters import TextPage
 from glyphline.inputs.pdf_glyphs import Glyphs, Showing, changes
 from glyphline.inputs.pdf_settings import Settings, settings_of
-from glyphline.inputs.pdf_spelling import PLAIN_FORMS, RAISED
-from glyphline.inputs.pdf_text_page import asked, code_units, ink_boxes, loose_boxes, origins
+from glyphline.inputs.pdf_spelling import DIRECTION_MARKS, RAISED, plain
+from glyphline.inputs.pdf_text_page import asked, ink_boxes, loose_boxes, origins
 
-_NOT_TEXT = ("Cc", "Co", "Cs")  # Control codes, private use and lone surrogates.
 _MOST_UNMAPPED = 0.3  # In a font with more than this, the other characters are right by accident at best.
 
 
 @np.errstate(invalid="ignore")  # A matrix may overflow. Such glyphs lie on no page.
-def characters(text: Any, to_pixels: pdfium.PdfMatrix, redo: bool, is_scan: bool) -> Glyphs:
+def characters(page: TextPage, to_pixels: pdfium.PdfMatrix, redo: bool, is_scan: bool) -> Glyphs:
     """Those of a text page, in the order of its content. `redo` leaves out invisible text."""
-    units = code_units(text)
+    text, units = page.handle, page.units
     spaces, indices, texts = _decoded(units)
     settings, objects = settings_of(text, indices, to_pixels, redo, is_scan)
     wanted = np.flatnonzero(settings.is_wanted[objects])
@@ -45,8 +43,12 @@ def characters(text: Any, to_pixels: pdfium.PdfMatrix, redo: bool, is_scan: bool
         in_column,
     )
     if settings.is_tesseract.any():
+        # Its codes are Unicode's, though PDFium rejects the map that says so.
+        unmapped = np.flatnonzero(settings.is_tesseract & (glyphs.text == ""))
+        codes = asked(raw.FPDFText_GetUnicode, text, indices[unmapped]).clip(0, 0xFFFF)
+        glyphs.text[unmapped] = [plain(chr(code)) for code in codes.tolist()]
         _widen_by_spaces(glyphs, text, spaces, settings)
-    _blank_garbled_fonts(glyphs)
+    _blank_garbled_fonts(glyphs, np.isin(glyphs.style.owner, list(page.spans)))
     return glyphs
 
 
@@ -56,18 +58,11 @@ def _decoded(units: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     chars = list(map(chr, codes.tolist()))
     is_space = np.array([char.isspace() for char in chars], bool)[kinds]
     others = np.flatnonzero(~is_space)
-    texts, units = np.array(list(map(_plain, chars)), object)[kinds[others]], units[others]
+    texts, units = np.array(list(map(plain, chars)), object)[kinds[others]], units[others]
     is_first_half = (units >= 0xD800) & (units < 0xDC00)
     for place in np.flatnonzero(is_first_half[:-1]).tolist():
-        texts[place + 1] = _plain(chr(units[place]) + chr(units[place + 1]))
+        texts[place + 1] = plain(chr(units[place]) + chr(units[place + 1]))
     return np.flatnonzero(is_space), others[~is_first_half], texts[~is_first_half]
-
-
-@cache
-def _plain(units: str) -> str:
-    """What one or two UTF-16 units stand for; "" if that is no real character."""
-    char = units.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-    return "" if "\ufffd" in char or unicodedata.category(char) in _NOT_TEXT else PLAIN_FORMS.get(char, char)
 
 
 def _spaces_before(text: Any, indices: np.ndarray, spaces: np.ndarray, units: np.ndarray) -> np.ndarray:
@@ -97,10 +92,16 @@ def _boxes(text: Any, indices: np.ndarray, settings: Settings) -> np.ndarray:
 
 def _widen_by_spaces(glyphs: Glyphs, text: Any, spaces: np.ndarray, settings: Settings) -> None:
     """Tesseract fits a word and the space after it into the word's ink."""
-    spaces = spaces[spaces > glyphs.index[0]]
-    last, owners = glyphs.index.searchsorted(spaces) - 1, asked(raw.FPDFText_GetTextObject, text, spaces)
-    fits = settings.is_tesseract[last] & (glyphs.style.owner[last] == owners)
-    np.maximum.at(glyphs.right, last[fits], _boxes(text, spaces[fits], settings[last[fits]])[2])
+    order = np.lexsort((glyphs.left, glyphs.style.owner))
+    order = order[~glyphs.among(DIRECTION_MARKS)[order]]
+    owners = asked(raw.FPDFText_GetTextObject, text, spaces)
+    starts, stops = (glyphs.style.owner[order].searchsorted(owners, side) for side in ("left", "right"))
+    fits = np.flatnonzero(starts < stops)
+    fits = fits[settings.is_tesseract[order[starts[fits]]]]
+    firsts, lasts = order[starts[fits]], order[stops[fits] - 1]
+    left, _, right, _ = _boxes(text, spaces[fits], settings[firsts])
+    np.minimum.at(glyphs.left, firsts, left)
+    np.maximum.at(glyphs.right, lasts, right)
 
 
 def _are_superior(text: Any, indices: np.ndarray, settings: Settings) -> np.ndarray:
@@ -111,8 +112,8 @@ def _are_superior(text: Any, indices: np.ndarray, settings: Settings) -> np.ndar
     return np.asarray(~settings.is_slanted & is_raised & (0.25 * size < height) & (height < 0.55 * size))
 
 
-def _blank_garbled_fonts(glyphs: Glyphs) -> None:
-    is_unmapped, fonts = glyphs.text == "", glyphs.style.font
+def _blank_garbled_fonts(glyphs: Glyphs, needs_no_map: np.ndarray) -> None:
+    is_unmapped, fonts = (glyphs.text == "") & ~needs_no_map, glyphs.style.font
     for font in set(fonts[is_unmapped].tolist()):
         if is_unmapped[fonts == font].sum() > _MOST_UNMAPPED * (fonts == font).sum():
             glyphs.text[fonts == font] = ""

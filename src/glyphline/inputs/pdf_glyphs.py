@@ -37,6 +37,7 @@ class Styles(Arrays):
     size: np.ndarray  # In pixels.
     baseline: np.ndarray  # With the text upright.
     is_invisible: np.ndarray  # By its rendering mode.
+    is_backwards: np.ndarray  # Mirrored, which is how Tesseract sets the words of a right-to-left line.
     to_page: np.ndarray  # The PdfMatrix from the coordinates in which PDFium gives its boxes.
     skew: np.ndarray  # Radians, clockwise. Our own layer sets skewed lines level, and they lean by this.
 

@@ -1,12 +1,13 @@
 """From a PDF's characters to the words and lines that a detector would have found."""
 
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from glyphline.core.result import Line, Quad, Word
+from glyphline.decoding.bidirectional import has_right_to_left, logical_words, mostly_leftward
 from glyphline.inputs.pdf_glyphs import Glyphs, changes, spans
 from glyphline.inputs.pdf_runs import join_columns, lay_on_ink, run_beginnings, word_beginnings
 from glyphline.inputs.pdf_spelling import mark_scripts, with_accents_joined
@@ -14,7 +15,7 @@ from glyphline.inputs.pdf_spelling import mark_scripts, with_accents_joined
 
 @dataclass(frozen=True)
 class OwnText:
-    """The words of a page, as glyphs. A check may still empty their text, or part their runs."""
+    """A page's words, as glyphs from left to right. A check may still empty their text, or part runs."""
 
     glyphs: Glyphs
     begins_run: np.ndarray  # For each glyph.
@@ -56,11 +57,14 @@ class OwnText:
         begins = self.begins_run | changes(is_real)
         words, firsts = self._words(starts), np.flatnonzero(begins)
         quads = _as_tuples(_quads(glyphs, firsts, self.size))
-        lines = []
+        lines, leftward = [], mostly_leftward([word.text for word in words])
         for span, quad, first in zip(spans(begins[starts]), quads, firsts.tolist(), strict=True):
             if is_real[first]:
                 own, vertical = words[span.start : span.stop], bool(glyphs.in_column[first])
                 text = " ".join([word.text for word in own])
+                if has_right_to_left(text):
+                    own = _in_logical_order(own, leftward)
+                    text = " ".join([word.text for word in own])
                 lines.append(Line(text, 1.0, quad, own, embedded=True, vertical=vertical))
         return tuple(lines)
 
@@ -72,6 +76,18 @@ class OwnText:
             Word(text, 1.0, quad, edges if len(edges) == len(text) + 1 else ())
             for text, quad, edges in zip(texts, quads, cuts, strict=True)
         )
+
+
+def _in_logical_order(seen: tuple[Word, ...], leftward: bool) -> tuple[Word, ...]:
+    words = []
+    for number, logical in logical_words([word.text for word in seen], leftward):
+        word, text = seen[number], unicodedata.normalize("NFC", logical)
+        if text != word.text:
+            fits = len(word.cuts) == len(text) + 1
+            cuts = word.cuts if fits else np.linspace(0, 1, len(text) + 1).round(3).tolist()
+            word = replace(word, text=text, cuts=tuple(cuts[::-1]))
+        words.append(word)
+    return tuple(words)
 
 
 def _on_page(glyphs: Glyphs, size: tuple[int, int]) -> np.ndarray:

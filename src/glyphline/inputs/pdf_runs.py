@@ -15,13 +15,19 @@ _NARROWEST_SPACE = 0.12
 
 def run_beginnings(glyphs: Glyphs) -> np.ndarray:
     """Whether each glyph does not follow the one before."""
+    begins, height = row_beginnings(glyphs), glyphs.height
+    begins[1:] |= ~(_gaps(glyphs) < _WIDEST_SPACE * np.maximum(height[:-1], height[1:]))
+    return begins
+
+
+def row_beginnings(glyphs: Glyphs) -> np.ndarray:
+    """Whether each glyph is not level with the one before."""
     before, after = glyphs[:-1], glyphs[1:]
     shared = np.minimum(before.bottom, after.bottom) - np.maximum(before.top, after.top)
     begins = changes(glyphs.showing == Showing.DRAWN)
     begins[1:] |= ~(
         (abs(after.direction - before.direction) < 0.001)
         & (shared > 0.5 * np.minimum(before.height, after.height))
-        & (_gaps(glyphs) < _WIDEST_SPACE * np.maximum(before.height, after.height))
     )
     return begins
 
@@ -37,7 +43,7 @@ def word_beginnings(glyphs: Glyphs) -> np.ndarray:
 
 
 def _gaps(glyphs: Glyphs) -> np.ndarray:
-    """Between each and the next, on either side, as Arabic and Hebrew run leftwards."""
+    """Between each and the next, on either side."""
     return np.asarray(np.maximum(glyphs.left[1:] - glyphs.right[:-1], glyphs.left[:-1] - glyphs.right[1:]))
 
 

@@ -44,12 +44,13 @@ def settings_of(
     indices, handles = indices[firsts], owners.tolist()
     placed, size = placings(text, indices), asked(raw.FPDFText_GetFontSize, text, indices)
     along, upwards, origin = _in_pixels(placed, to_pixels)
-    degrees = np.angle(along * size, deg=True).round(1)
+    fonts = returned(raw.FPDFTextObj_GetFont, handles)
+    is_ours, is_tesseract = _are_named(text, indices, fonts, b"GlyphlineInvisible", b"GlyphLessFont")
+    is_backwards = is_tesseract & ((upwards * along.conj()).imag > 0)
+    degrees = np.angle(np.where(is_backwards, -along, along) * size, deg=True).round(1)
     direction = np.exp(1j * np.radians(degrees))
     is_invisible = returned(raw.FPDFTextObj_GetTextRenderMode, handles) == raw.FPDF_TEXTRENDERMODE_INVISIBLE
     is_unwanted = np.where(is_invisible, redo, is_scan and _are_watermarks(handles, degrees))
-    fonts = returned(raw.FPDFTextObj_GetFont, handles)
-    is_ours, is_tesseract = _are_named(text, indices, fonts, b"GlyphlineInvisible", b"GlyphLessFont")
     to_page = _to_page(text, indices, handles, placed)
     style = Styles(
         owner=owners,
@@ -57,6 +58,7 @@ def settings_of(
         size=(abs(size) * abs(upwards)).round(2),
         baseline=(origin / direction).imag,
         is_invisible=is_invisible,
+        is_backwards=is_backwards,
         to_page=to_page,
         skew=np.where(is_ours, np.angle(1j * upwards * along.conj()).round(3), 0),
     )

@@ -1,11 +1,14 @@
 """From a PDF's glyphs to the characters that a reader sees in them: plain forms, accents, raised figures."""
 
 import unicodedata
+from functools import lru_cache
 
 import numpy as np
 
 from glyphline.inputs.pdf_glyphs import Glyphs, Showing, changes, spans
 
+_NOT_TEXT = ("Cc", "Co", "Cs")  # Control codes, private use and lone surrogates.
+DIRECTION_MARKS = frozenset("\u061c\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069")
 # The radicals from U+2E80 on, by Unicode's property Equivalent_Unified_Ideograph.
 _RADICALS = (
     "⺀厂乛乚乙亻冂𠘨刀刂卜㔾小小兀尣尢𡯂巳幺彑彐忄心扌攵\u2e9a旡日月歺母民氵氺灬爫爫丬牛"
@@ -13,7 +16,7 @@ _RADICALS = (
     "钅長镸长门𨸏阝雨青韦页风飞食𩙿飠饣𩠐马骨鬼鱼鸟卤麦黄黾斉齐歯齿竜龙龜亀龟"
 )
 # Many fonts map a Han character to the radical that looks the same. Ligatures become their letters.
-PLAIN_FORMS = {
+_PLAIN_FORMS = {
     **{chr(code): han for code, han in enumerate(_RADICALS, 0x2E80)},
     **{
         chr(code): unicodedata.normalize("NFKC", chr(code))
@@ -34,6 +37,15 @@ _LEAST_RISE, _LEAST_DROP, _MOST_SHIFT = 0.2, 0.08, 0.7
 # A footnote's mark may stand a space away. A longer number there is a value in smaller print.
 _WIDEST_GAP, _WIDEST_GAP_OF_A_MARK = 0.15, 0.4
 _LONGEST_MARK = 2  # Characters.
+
+
+@lru_cache(2**15)
+def plain(units: str) -> str:
+    """What some UTF-16 units stand for; "" if that is no real text."""
+    text = units.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    if "\ufffd" in text or any(unicodedata.category(char) in _NOT_TEXT for char in text):
+        return ""
+    return "".join(_PLAIN_FORMS.get(char, char) for char in text)
 
 
 def with_accents_joined(glyphs: Glyphs) -> Glyphs:
