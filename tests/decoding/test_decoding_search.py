@@ -10,6 +10,7 @@ import pytest
 
 from glyphline import DataError
 from glyphline.decoding import Decoding, LanguageModel, Lexicon, iban, iso6346, luhn, pattern
+from glyphline.decoding.beam import Beam
 from glyphline.decoding.constraint import check_alphabet
 from glyphline.decoding.frames import Frames, Symbols
 from glyphline.decoding.likely import Likely
@@ -115,6 +116,12 @@ def test_dropping_texts_that_end_alike_loses_none_of_the_best(n_best, model):
         for count in (n_best, 100)
     )
     assert dict(few) == pytest.approx(dict(every[:n_best]))
+
+
+def test_a_text_far_behind_the_best_is_given_up_unless_its_rewards_make_up_for_it():
+    beam = Beam(10, reward=lambda text: 5.0 * (text == "c"), margin=4)
+    beam.advance([("a", 0.9), ("b", 0.09), ("d", 0.009), ("c", 0.001)])
+    assert list(beam.results()) == ["a", "c", "b"]
 
 
 @pytest.mark.parametrize("options", [{"n_best": 5}, {"allow": "0-9合计"}, {"lexicon": Lexicon(["合计 10"])}])

@@ -15,6 +15,7 @@ class Beam:
     of their prefixes, and only those that `can_begin` a legal text are ever made.
 
     Texts that end in the same `memory` characters have the same future, so only the `wanted` best are kept.
+    Those that rank more than `margin` nats behind the best are given up.
     """
 
     def __init__(
@@ -25,8 +26,9 @@ class Beam:
         reward: Callable[[str], float] | None = None,
         memory: int | None = None,
         wanted: int = 1,
+        margin: float = math.inf,
     ) -> None:
-        self._memory, self._wanted = memory, wanted
+        self._memory, self._wanted, self._margin = memory, wanted, margin
         self._is_at_rest = True  # Every alignment ends in a blank.
         self._width, self._can_begin, self._reward = width, can_begin, reward
         self._combine: Callable[[float, float], float] = add if summed else max
@@ -77,6 +79,8 @@ class Beam:
                 after[text] = [0.0, reached, rewards + reward(text) if reward else 0.0]
                 if not (room := room - 1):
                     break
+        if self._margin < math.inf and len(after) > 1:
+            after = self._near_best(after)
         if self._is_at_rest and self._memory and len(after) > self._wanted:
             after = self._recombined(after, self._memory)
         if len(after) > self._width:
@@ -85,6 +89,11 @@ class Beam:
         if after and (top := max(blank + inked for blank, inked, _ in after.values())) < 1e-20:
             self._log_scale += math.log(top)
             self._texts = {text: [a / top, b / top, rewards] for text, (a, b, rewards) in after.items()}
+
+    def _near_best(self, texts: dict[str, list[float]]) -> dict[str, list[float]]:
+        ranks = list(map(self._rank, texts.items()))
+        worst = min(ranks) + self._margin
+        return {text: texts[text] for text, rank in zip(texts, ranks, strict=True) if rank <= worst}
 
     def _recombined(self, texts: dict[str, list[float]], memory: int) -> dict[str, list[float]]:
         kept, counts = {}, dict.fromkeys([text[-memory:] for text in texts], 0)

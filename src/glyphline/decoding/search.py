@@ -28,6 +28,7 @@ _SHORT_ENTRY, _LONG_ENTRY = 3, 10
 _SMALL_LEXICON = 50
 _CHECK_TOLERANCE = math.log(10)  # One wrong number in ten passes a check digit, so it may only break ties.
 _USUAL_SURPRISE = 2.5  # In nats a character. Without it, a language model would favour dropping some.
+_MARGIN = 4.0  # Nats behind the best text, and more as rewards weigh more, from which none catches up.
 _MOST_HELD = 64
 _LEAST_MEMORY = 3  # Characters. A text that lags behind another may yet catch up, and add to it.
 
@@ -53,9 +54,12 @@ class Search:
         self._reach = decoding.tolerance + _SPARE_REACH
         self._characters, self._benefit = None, 0.0
         self._memory = None  # A constraint, or another recogniser, may judge a text by all of it.
+        self._margin = math.inf
         if not decoding.is_constrained and len(members) == 1:
             model = decoding.language_model
             self._memory = max(_LEAST_MEMORY, model.order - 1 if model else 0)
+            if model and decoding.n_best == 1:
+                self._margin = _MARGIN * (1 + decoding.language_weight + abs(decoding.length_penalty))
         if decoding.lexicon:
             self._characters = decoding.lexicon.characters
             crowding = math.log(max(len(decoding.lexicon), _SMALL_LEXICON), _SMALL_LEXICON)
@@ -116,7 +120,7 @@ class Search:
         """
         reward = self._reward if self._has_rewards and not self._caseless else None
         can_begin, wanted = self._constraint.can_begin, self._decoding.n_best
-        beam = Beam(self._width, self._summed, can_begin, reward, self._memory, wanted)
+        beam = Beam(self._width, self._summed, can_begin, reward, self._memory, wanted, self._margin)
         frame = start
         for stop in stops:
             slack = self._allowance(costs[stop] - costs[start], _LONG_ENTRY) + _SPARE_REACH
