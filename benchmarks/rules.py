@@ -30,8 +30,8 @@ def never(*_):
     return ()
 
 
-def decoded_once(lines, best, read, alphabet):
-    return [without_echoes(decode_greedy(*frames, alphabet)) for frames in best]
+def decoded_once(lines, best, read, spec):
+    return [without_echoes(decode_greedy(*frames, spec.alphabet)) for frames in best]
 
 
 # Each rule's place in glyphline.pipeline, and what stands in for it when it is off.

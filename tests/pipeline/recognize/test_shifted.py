@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 
+from glyphline.models.manifest import RecognizerSpec
 from glyphline.pipeline.recognize.shifted import decoded_with_care
 
 ALPHABET = "天空明vwe.92"
-
-
+SPEC = RecognizerSpec(alphabet=ALPHABET, least_confidence=0.65)
 FRAMES = 40
 
 
@@ -29,7 +29,7 @@ def looked_at_twice(first, second):
         assert start % 2 and piece.shape[-1] % 8 == 0
         return frames(second, range(start, start + piece.shape[-1] // 4))
 
-    [decoded] = decoded_with_care([line], [read(line)], lambda pieces: list(map(read, pieces)), ALPHABET)
+    [decoded] = decoded_with_care([line], [read(line)], lambda pieces: list(map(read, pieces)), SPEC)
     assert decoded.centres == sorted(decoded.centres)
     return decoded, len(looks)
 

@@ -77,10 +77,9 @@ class Recognizer:
         return readings
 
     def _decoded(self, lines: list[np.ndarray], best: list[Best]) -> list[Decoded]:
-        alphabet = self.spec.alphabet
         if self.spec.output == "best":
-            return decoded_with_care(lines, best, partial(self._by_width, self._best), alphabet)
-        return [without_echoes(decode_greedy(*frames, alphabet)) for frames in best]
+            return decoded_with_care(lines, best, partial(self._by_width, self._best), self.spec)
+        return [without_echoes(decode_greedy(*frames, self.spec.alphabet)) for frames in best]
 
     def _width(self, crop: np.ndarray) -> int:
         """For a GPU, lines are stretched to the next of a few widths."""

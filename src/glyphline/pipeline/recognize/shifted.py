@@ -14,9 +14,8 @@ import numpy as np
 
 from glyphline.core.alphabets import is_rare, is_square
 from glyphline.decoding.greedy import Decoded, decode_greedy, without_echoes
+from glyphline.models.manifest import RecognizerSpec
 
-_GOOD_LINE, _DOUBTFUL, _DOUBTFUL_BLANK = 0.85, 0.65, 0.97
-_CLEARLY_BLANK = 0.9
 _NOTHING = 0.5  # What a new character must beat where there was none.
 # In frames:
 _ROOM = 3.5  # From a Han character's middle to its neighbour's, at the least.
@@ -29,27 +28,29 @@ def decoded_with_care(
     lines: list[np.ndarray],
     best: Sequence[Best],
     read: Callable[[list[np.ndarray]], Sequence[Best]],
-    alphabet: Sequence[str],
+    spec: RecognizerSpec,
 ) -> list[Decoded]:
     """Each input line's text. `best` is what the network, `read`, first made of the lines."""
-    texts = [without_echoes(decode_greedy(*frames, alphabet)) for frames in best]
-    spots = [(index, frame) for index, text in enumerate(texts) for frame in _spots(text, best[index])]
+    texts = [without_echoes(decode_greedy(*frames, spec.alphabet)) for frames in best]
+    spots = [(index, frame) for index, text in enumerate(texts) for frame in _spots(text, best[index], spec)]
     looks = read([_around(frame, lines[index], len(best[index][0])) for index, frame in spots])
     for (index, frame), (classes, probabilities) in zip(spots, looks, strict=True):
         first, frames = _first_frame(frame), len(best[index][0])
-        again = without_echoes(decode_greedy(classes, probabilities, alphabet))
+        again = without_echoes(decode_greedy(classes, probabilities, spec.alphabet))
         again = replace(again, centres=[first + centre for centre in again.centres])
         again = again[bisect(again.centres, 0) : bisect(again.centres, frames)]  # The rest is padding.
         blank = float(probabilities[frame - first - 1 : frame - first + 2].min())
-        texts[index] = _mended(texts[index], again, frame + 0.5, blank)
+        texts[index] = _mended(texts[index], again, frame + 0.5, blank, spec)
     return texts
 
 
-def _spots(decoded: Decoded, best: Best) -> Iterator[int]:
-    if not decoded.characters or fmean(decoded.probabilities) < _GOOD_LINE:
+def _spots(decoded: Decoded, best: Best, spec: RecognizerSpec) -> Iterator[int]:
+    if not decoded.characters or fmean(decoded.probabilities) < spec.legible:
         return
     last = -_CONTEXT
-    for frame in sorted(_unsure_characters(decoded) + _holes(decoded, *best)):
+    for frame in sorted(
+        _unsure_characters(decoded, spec.least_confidence) + _holes(decoded, best, spec.very_sure)
+    ):
         if frame - last > _NEAR:
             last = frame
             yield frame
@@ -65,17 +66,18 @@ def _around(spot: int, line: np.ndarray, frames: int) -> np.ndarray:
     return line.take(np.arange(first * width, (first + 2 * _CONTEXT + 2) * width), axis=-1, mode="clip")
 
 
-def _unsure_characters(decoded: Decoded) -> list[int]:
+def _unsure_characters(decoded: Decoded, below: float) -> list[int]:
     entries = zip(decoded.characters, decoded.probabilities, decoded.centres, strict=True)
-    return [int(centre) for char, probability, centre in entries if probability < _DOUBTFUL and char != " "]
+    return [int(centre) for char, probability, centre in entries if probability < below and char != " "]
 
 
-def _holes(decoded: Decoded, classes: np.ndarray, probabilities: np.ndarray) -> list[int]:
+def _holes(decoded: Decoded, best: Best, below: float) -> list[int]:
     """Unsure blank frames with room for a Han character, and one beside them. At most one for each gap."""
     characters, centres = decoded.characters, decoded.centres
     if "".join(characters).isascii():
         return []
-    doubtful = np.flatnonzero((classes == 0) & (probabilities < _DOUBTFUL_BLANK))
+    classes, probabilities = best
+    doubtful = np.flatnonzero((classes == 0) & (probabilities < below))
     found: dict[int, int] = {}
     for frame in sorted(doubtful.tolist(), key=probabilities.__getitem__):
         gap = bisect(centres, frame)
@@ -86,7 +88,7 @@ def _holes(decoded: Decoded, classes: np.ndarray, probabilities: np.ndarray) -> 
     return list(found.values())
 
 
-def _mended(decoded: Decoded, again: Decoded, spot: float, blank: float) -> Decoded:
+def _mended(decoded: Decoded, again: Decoded, spot: float, blank: float, spec: RecognizerSpec) -> Decoded:
     """Where the two differ at the spot, the surer wins, and is less sure for the dissent."""
     start, end = (bisect(decoded.centres, spot + reach) for reach in (-_CONTEXT, _CONTEXT))
     seen = decoded[start:end]
@@ -94,7 +96,7 @@ def _mended(decoded: Decoded, again: Decoded, spot: float, blank: float) -> Deco
         old, new = seen[a:b], again[c:d]
         if change == "equal" or any(abs(centre - spot) > _NEAR for centre in old.centres + new.centres):
             continue
-        if change == "delete" and (b - a > 1 or is_rare(old.characters[0]) or blank < _CLEARLY_BLANK):
+        if change == "delete" and (b - a > 1 or is_rare(old.characters[0]) or blank < spec.sure):
             continue  # Characters get lost more often than they are made up.
         was = fmean(old.probabilities or [_NOTHING])
         if fmean(new.probabilities or [blank]) > was:
