@@ -21,6 +21,7 @@ from glyphline.pipeline.recognize.recognizer import Recognizer
 from glyphline.pipeline.refine.han_context import in_context
 from glyphline.pipeline.refine.overlaps import joined_where_doubled, without_known
 from glyphline.pipeline.refine.proposers import refine
+from glyphline.pipeline.refine.ruby import without_ruby
 from glyphline.pipeline.refine.show_through import without_show_through
 from glyphline.pipeline.select import select
 from glyphline.pipeline.single_line.vote import read_single_line
@@ -43,7 +44,7 @@ def read_page(
 ) -> PageText:
     """The lines in reading order, and their blocks. `threads` are the detector's."""
     text = find_lines(page, networks, workers, trace, threads)
-    layout = lay_out(text.lines, page.pixels, networks.layout)
+    layout = lay_out(without_ruby(text.lines), page.pixels, networks.layout)
     trace.finished("lay out")
     return replace(text, lines=layout.lines, layout=layout.regions, angle=layout.angle)
 
