@@ -292,6 +292,26 @@ def test_right_to_left_text_and_tables_are_shown_so(page, server):
     expect(page.locator("#markdown table:dir(rtl)")).to_be_visible()
 
 
+def test_a_right_to_left_line_is_shown_so_for_correcting_even_if_it_starts_in_latin(page, server):
+    result = json.loads(typesetting.document(["PDF הוא קובץ " + "של מסמך " * 6]).to_jsonl())
+    [line] = result["lines"]
+    line["id"] = "0" * 32
+    scan = faulty(60).resize((result["width"], result["height"]))
+    scan.paste(0, (int(line["quad"][1][0]) - 40, 0, *scan.size))  # The line's right end.
+    page.goto(server.url)
+    answer_with(page, json.dumps(result) + "\n")
+    choose(page, "note.png", encoded(scan))
+    expect(page.locator("#text p:dir(rtl) .line:lang(und-Hebr)")).to_have_text(line["text"])
+    go_to(page, "Review")
+    expect(page.locator(".card:has(canvas) textarea:dir(rtl):lang(und-Hebr)")).to_have_value(line["text"])
+    right_ends = page.locator(".crop:dir(rtl) canvas").evaluate_all(
+        "(all) => all.map((one) => one.getContext('2d').getImageData(one.width - 5, 48, 1, 1).data[0])"
+    )
+    assert right_ends[:2] == [0, 255]
+    focused_field(page).fill("A file")
+    expect(page.locator("textarea:dir(ltr)")).to_have_value("A file")
+
+
 def test_blocks_are_shown_rendered_as_markdown_and_a_table_is_copied_as_cells(page, server):
     document = price_list()
     result = json.loads(document.to_jsonl())

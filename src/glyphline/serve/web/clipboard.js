@@ -1,7 +1,7 @@
 // Copying text, and tables as cells.
 
 import { textOf } from "./corrections.js";
-import { cellRowsOf } from "./lines.js";
+import { cellRowsOf, directionOf } from "./lines.js";
 
 const FORMULA = /^[-+=@－＋＝＠]/, AMOUNT = /^([-+] ?[$€£¥]?[\d., ]*[%$€£¥]?|-+)$/; // As in the format `csv`.
 const DIGITS_OF_A_CODE = /^(0\d+|\d{12,})$/; // As a number, it would lose its zeros or be rounded.
@@ -35,7 +35,7 @@ export function copyTable(table) {
   const rows = cellRowsOf(table).map((cells) => `<tr>${cells.map(asHtml).join("")}</tr>`);
   return copy({
     "text/plain": grid.map((row) => row.map(quoted).join("\t")).join("\n"),
-    "text/html": `<meta charset="utf-8"><table>${rows.join("")}</table>`,
+    "text/html": `<meta charset="utf-8"><table dir="${directionOf(table)}">${rows.join("")}</table>`,
   });
 }
 

@@ -3,6 +3,8 @@
 import { textOf } from "./corrections.js";
 import { state } from "./store.js";
 
+const RIGHT_TO_LEFT = /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]/;
+
 // That of its least sure word, so that a line's box, its card and that word agree.
 export const confidenceOf = (line) => Math.min(1, ...line.words.map((word) => word.confidence));
 export const doubtOf = (confidence) => (confidence >= 0.9 ? "" : confidence >= 0.7 ? "doubtful" : "unsure");
@@ -35,6 +37,15 @@ export function blocksOf({ blocks = [], lines }) {
   }
   return all.filter(Boolean);
 }
+
+// Unlike a browser's own rule, this gives "rtl" for a Hebrew or Arabic line that starts with a Latin name too.
+export function directionOfText(text) {
+  const words = text.match(/[\p{L}\p{M}]+/gu) ?? [], leftward = words.filter((word) => RIGHT_TO_LEFT.test(word));
+  return leftward.length && (leftward[0] === words[0] || 3 * leftward.length >= words.length) ? "rtl" : "ltr";
+}
+
+// By it, a browser chooses a font and the forms of Han characters.
+export const languageOf = ({ script }) => (/^(Latn|Z...)$/.test(script ?? "Latn") ? {} : { lang: `und-${script}` });
 
 // "rtl" for a table whose first column is its rightmost.
 export function directionOf({ quad: [[x, y], [toX, toY]], cells }) {

@@ -3,7 +3,7 @@
 import { copyTable } from "../clipboard.js";
 import { textOf } from "../corrections.js";
 import { byId, element } from "../dom.js";
-import { blocksOf, cellRowsOf, confidenceOf, directionOf, doubtOf, rowsOf } from "../lines.js";
+import { blocksOf, cellRowsOf, confidenceOf, directionOf, directionOfText, doubtOf, languageOf, rowsOf } from "../lines.js";
 import { reporting, state, tell } from "../store.js";
 import { marked } from "./marks.js";
 
@@ -41,7 +41,8 @@ function cellNode(cell) {
 
 function rowNodes({ lines }) {
   const spansOf = (row) => row.flatMap((line) => [" ", linked(line)]).slice(1);
-  return rowsOf(lines).map((row) => Object.assign(element("p", "", ...spansOf(row)), { dir: "auto" }));
+  const dirOf = (row) => directionOfText(row.map(textOf).join(" "));
+  return rowsOf(lines).map((row) => Object.assign(element("p", "", ...spansOf(row)), { dir: dirOf(row) }));
 }
 
 function boxOf({ quad }, className) {
@@ -56,7 +57,7 @@ function linked(line) {
   const span = isCorrected
     ? element("span", "line corrected", textOf(line))
     : element("span", "line", ...marked(line.text, line.words));
-  span.tabIndex = -1;
+  Object.assign(span, { tabIndex: -1, ...languageOf(line) });
   const box = boxOf(line, `box ${isCorrected ? "corrected" : doubtOf(confidenceOf(line))}`);
   const place = pairs.push([box, span]) - 1;
   for (const [part, other] of [[box, span], [span, box]]) {

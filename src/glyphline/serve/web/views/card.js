@@ -2,7 +2,7 @@
 
 import { remove, save, textOf, type, undoTyping } from "../corrections.js";
 import { fromTemplate, onChange, setText } from "../dom.js";
-import { confidenceOf, doubtOf } from "../lines.js";
+import { confidenceOf, directionOfText, doubtOf, languageOf } from "../lines.js";
 import { reporting, state } from "../store.js";
 import { drawCrop } from "./crop.js";
 import { marked } from "./marks.js";
@@ -15,6 +15,7 @@ export class Card {
 
   // The copy behind the field shows the marks, and gives the field its height.
   #drawCopy = onChange((text, isSaved) => {
+    this.#part(".field").dir = directionOfText(text);
     this.#part(".copy").replaceChildren(...marked(text, isSaved ? [] : this.line.words), " ");
     this.#part(".crop").className = `crop ${isSaved ? "corrected" : doubtOf(confidenceOf(this.line))}`;
   });
@@ -24,6 +25,7 @@ export class Card {
     this.line = line;
     const field = this.#field, form = this.#part("form");
     field.ariaLabel = `Text of the line. ${line.about}`;
+    Object.assign(this.#part(".field"), languageOf(line));
     this.#part(".about").textContent = line.about;
     this.#part(".delete").onclick = reporting(() => {
       field.focus();
@@ -52,7 +54,7 @@ export class Card {
   }
 
   async show(crop) {
-    await drawCrop(this.#part(".crop"), crop);
+    await drawCrop(this.#part(".crop"), crop, directionOfText(textOf(this.line)));
     this.#crop = crop;
     this.draw();
   }

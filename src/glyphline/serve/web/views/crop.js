@@ -3,7 +3,8 @@
 const HEIGHT = 96; // Of the pieces' pixels.
 const WIDEST = 8 * HEIGHT, GAP = HEIGHT / 6;
 
-export async function drawCrop(node, blob) {
+// With `dir` "rtl", the first piece is the rightmost.
+export async function drawCrop(node, blob, dir) {
   const image = await createImageBitmap(blob);
   const width = Math.max(1, Math.round((image.width * HEIGHT) / image.height)), pieces = [];
   for (let left = 0; left < width; left += pieces.at(-1).width) {
@@ -18,7 +19,8 @@ export async function drawCrop(node, blob) {
     pieces.push(paint(rest <= WIDEST ? rest : plainestColumn(paint(WIDEST).getImageData(0, 0, WIDEST, HEIGHT))).canvas);
   }
   node.style.setProperty("--aspect", width / HEIGHT);
-  node.replaceChildren(...pieces);
+  node.dir = dir;
+  node.replaceChildren(...(dir === "rtl" ? pieces.reverse() : pieces));
 }
 
 // The middle of the gap with the least ink, which is between words if there are any.
