@@ -5,6 +5,7 @@ from dataclasses import InitVar, dataclass, field, replace
 from functools import cached_property
 from itertools import groupby, pairwise
 from typing import Any, Literal, Protocol, Self, get_args
+from unicodedata import bidirectional
 
 from glyphline.core.blocks import Block, Table, blocks_of, text_of
 from glyphline.core.messages import shortened
@@ -49,7 +50,8 @@ class Word(Placed):
     @property
     def characters(self) -> tuple[Character, ...]:
         """Without `cuts`, the characters share the word's width evenly."""
-        cuts = self.cuts or [index / len(self.text) for index in range(len(self.text) + 1)]
+        way = -1 if any(bidirectional(char) in ("R", "AL") for char in self.text) else 1
+        cuts = self.cuts or [index / len(self.text) for index in range(len(self.text) + 1)][::way]
         a, b, c, d = self.quad
         return tuple(
             Character(char, (along(a, b, left), along(a, b, right), along(d, c, right), along(d, c, left)))

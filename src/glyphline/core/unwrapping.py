@@ -40,7 +40,7 @@ def _ending(above: str, below: str, words: Container[str]) -> str:
     """The upper row, ending as it must for the lower one to follow."""
     if above[-1] == SOFT_HYPHEN:
         return above[:-1]
-    if _is_unspaced_between(above[-1], below[0]):
+    if _is_unspaced_between(above[-1], below[0]) or _is_broken_korean(above, below, words):
         return above
     if above[-1] not in _HYPHENS + "–—/־" or not above[-2:-1].strip():
         return above + " "
@@ -64,6 +64,15 @@ def _ending(above: str, below: str, words: Container[str]) -> str:
     is_caseless = first == first.upper()  # Such scripts do not break words.
     is_compound = is_chain or changes_case or is_known or is_caseless or min(len(first), len(second)) < 2
     return above if is_compound or _ADDRESS.search(token) else above[:-1]
+
+
+def _is_broken_korean(above: str, below: str, words: Container[str]) -> bool:
+    """Its words may be broken between any two syllables, with no sign of it."""
+    if not (_HANGUL.match(above[-1]) and _HANGUL.match(below)):
+        return False
+    head, tail = _HEAD.search(above[-_LONGEST_WORD:]), _TAIL.match(below)
+    assert head and tail
+    return head[0] + tail[0] in words
 
 
 def _is_unspaced_between(last: str, first: str) -> bool:

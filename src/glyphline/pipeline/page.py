@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 from glyphline.core.result import Line, Quad, Region
+from glyphline.decoding.bidirectional import mostly_leftward
 from glyphline.inputs.page import LoadedPage
 from glyphline.pipeline import scripts
 from glyphline.pipeline.detect.erasing import erased
@@ -122,7 +123,8 @@ def _as_lines(
     trace.readings, trace.kept = [changes.get(one, one) for one in trace.readings], settled
     trace.finished("Han context")
 
-    lines = [build_line(reading, page.pixels.shape) for reading in settled]
+    leftward = mostly_leftward(reading.text for reading in settled)
+    lines = [build_line(reading, page.pixels.shape, leftward) for reading in settled]
     trace.finished("words")
     sources = {(line.text, line.quad): reading for line, reading in zip(lines, settled, strict=True)}
     return PageText((*lines, *own), notes, sources)

@@ -21,14 +21,15 @@ _NARROW, _BROAD = re.compile(r"[iljtfrI!.,:;'’|()\[\]-]"), re.compile("[mwMW@%
 _WIDE_POWER = 0.6  # Much of a wide character's doubt is only which frame has it. Fitted on synthetic pages.
 
 
-def build_line(reading: Reading, page_shape: tuple[int, ...]) -> Line:
+def build_line(reading: Reading, page_shape: tuple[int, ...], leftward: bool = False) -> Line:
+    """Its words are in logical order. `leftward` says that its page runs from right to left."""
     characters = reading.decoded.characters
     groups = _word_groups(characters)
     edges, confidences = _character_edges(reading, groups), _confidences(reading.decoded, groups)
     line_quad, *quads = _quads(reading.quad, [(0, 1), *((cuts[0], cuts[-1]) for cuts in edges)], page_shape)
     words = []
     seen_words = ["".join([characters[index] for index in group]) for group in groups]
-    for number, logical in logical_words(seen_words):
+    for number, logical in logical_words(seen_words, leftward):
         group, cuts, quad, seen = groups[number], edges[number], quads[number], seen_words[number]
         text = unicodedata.normalize("NFC", logical)
         start, length = cuts[0], max(cuts[-1] - cuts[0], 1e-6)
