@@ -5,6 +5,7 @@ import io
 import json
 from dataclasses import replace
 
+import numpy as np
 import pytest
 import typesetting
 from lxml import etree, html
@@ -22,7 +23,7 @@ def seen(*words, right=0, top=0, leftward=False):
     """The line whose words stand so from left to right, and which ends so far from the page's right edge."""
     text = " ".join(word if word.isascii() else word[::-1] for word in words)
     found = reading(text, top=top)
-    found = replace(found, quad=found.quad + (1900 - right - 24 * len(text), 0))
+    found = replace(found, quad=found.quad + np.float32([1900 - right - 24 * len(text), 0]))
     return build_line(found, (2000, 2000), leftward)
 
 
