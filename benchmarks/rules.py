@@ -49,7 +49,7 @@ RULES = {
     "Echoes of Han characters": ("recognize.shifted.without_echoes", unchanged),
     **{
         f"Proposer `{name}`": (f"refine.proposers.{name}", never)
-        for name in ("by_ink", "as_column", "turned", "split", "stretched")
+        for name in ("by_ink", "as_column", "turned", "split", "stretched", "under_ruby")
     },
     "Grown columns": ("refine.proposers.grown_column", never),
     "Show-through": ("page.without_show_through", unchanged),

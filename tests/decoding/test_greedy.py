@@ -19,10 +19,11 @@ def test_greedy_merges_repeats_before_dropping_blanks():
     assert decode_greedy(np.zeros(3, int), np.ones(3), "ab").characters == []
 
 
-def test_a_han_character_twice_in_its_own_width_is_one_but_letters_may_be_so_close():
+@pytest.mark.parametrize("wide", "人か")
+def test_a_wide_character_twice_in_its_own_width_is_one_but_letters_may_be_so_close(wide):
     classes = np.array([1, 0, 1, 0, 0, 0, 0, 1, 2, 0, 2])
-    decoded = without_echoes(decode_greedy(classes, np.linspace(0.5, 1, 11), "人l"))
-    assert decoded.characters == list("人人ll") and decoded.probabilities[0] == pytest.approx(0.6)
+    decoded = without_echoes(decode_greedy(classes, np.linspace(0.5, 1, 11), wide + "l"))
+    assert decoded.characters == [wide, wide, "l", "l"] and decoded.probabilities[0] == pytest.approx(0.6)
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from glyphline.core.alphabets import is_rare
+from glyphline.core.alphabets import is_square
 
 _SURE_BLANK = 0.99
 _OWN_FRAMES = 1.75  # So near a character, a blank's doubt is mostly where that character ends.
@@ -69,14 +69,18 @@ def with_doubts(decoded: Decoded, classes: np.ndarray, probabilities: np.ndarray
 
 
 def without_echoes(decoded: Decoded) -> Decoded:
-    """A Han character is many frames wide, so the same one again two frames on is the same ink."""
+    """A Han character or a kana is many frames wide, so the same one again two frames on is the same ink."""
     characters, centres = decoded.characters, decoded.centres
     if "".join(characters).isascii():
         return decoded
     for index in reversed(range(1, len(characters))):
         char = characters[index]
         is_close = centres[index] - centres[index - 1] <= 2
-        if char == characters[index - 1] and is_close and (is_rare(char) or char in "。，"):
+        if (
+            char == characters[index - 1]
+            and is_close
+            and (char in "。，" or (is_square(char) and char.isalpha()))
+        ):
             weaker = min(index - 1, index, key=decoded.probabilities.__getitem__)
             decoded = decoded[:weaker] + decoded[weaker + 1 :]
     return decoded

@@ -35,11 +35,17 @@ def test_ruby_stands_above_a_row_and_right_of_a_column():
         row("がっこう", 100, 50, 80, 22),  # Far above.
         row("おしらせとごあんないについて", 100, 82, 300, 22),  # Longer.
         row("第一章", 100, 82, 60, 22),
-        row("No. 12", 100, 82, 60, 22),
+        row("No. 12", 100, 82, 60, 22, confidence=0.7),
+        row("ヤマダ", 100, 82, 60, 22),
+        row("てくる。", 100, 82, 80, 22),
     ],
 )
 def test_other_small_lines_stay(other):
     assert without_ruby([other, BASE]) == (other, BASE)
+
+
+def test_misread_ruby_is_left_out_too():
+    assert without_ruby([row("DDUよ", 100, 82, 80, 22, confidence=0.7), BASE]) == (BASE,)
 
 
 def test_only_han_has_ruby_and_only_in_japanese():

@@ -1,7 +1,10 @@
-"""Vertical Chinese: upright characters that stand one below another."""
+"""Vertical Chinese and Japanese: upright characters that stand one below another."""
 
+import math
 from itertools import pairwise
+from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from glyphline.core import geometry
@@ -10,31 +13,98 @@ from glyphline.pipeline.rectify import rectify
 
 _REACH = 30  # In characters.
 _SEEN_WIDTH = 40
+_MARGIN = 0.22  # Of a column's box, on either side. What lies only there may belong to a neighbour.
+# The others are in ems.
+_TALLEST, _MOST_BEARING = 1.05, 0.3  # A character's ink, and the blank above or below that.
+_THIN, _FLAT, _SMALL = 0.26, 0.42, 0.75
+
+
+class _Cut(NamedTuple):
+    end: int  # Of the ink above it.
+    start: int  # Of the ink below.
+    cost: float
 
 
 def column_as_row(column: np.ndarray) -> np.ndarray:
-    """Lay the characters side by side, as the recogniser knows them."""
+    """Lay the characters side by side and in their horizontal forms, as the recogniser knows them."""
     ink, side = _ink(column), column.shape[1]
-    profile = ink[:, side // 8 : side - side // 8].sum(axis=1)  # Table borders run along the edges.
-    inked = np.flatnonzero(profile)
-    inked_columns = np.flatnonzero(ink.any(axis=0) & ~ink.all(axis=0))
-    ink_width = int(np.ptp(inked_columns)) + 1 if inked_columns.size else side
-    highest = max(2, min(side, round(1.08 * max(ink_width, 0.6 * side))))
-    paper = np.median(column, axis=(0, 1))
-    cells = []
-    while inked.size:
-        # A character is about as high as the ink is wide. It ends at the last gap before that or,
-        # where characters touch, at the faintest row.
-        top = int(inked[0])
-        rows = np.append(profile, 0)[top : top + highest]
-        gaps, least = np.flatnonzero(rows == 0), len(rows) * 2 // 3
-        bottom = top + max(1, int(gaps[-1] if gaps.size else least + rows[least:].argmin()))
-        bottom = int(inked[inked < bottom][-1]) + 1
-        above = (side - (bottom - top)) // 2
-        cells.append(np.full((side, *column.shape[1:]), paper, np.uint8))
-        cells[-1][above : above + bottom - top] = column[top:bottom]
-        inked = inked[inked >= bottom]
-    return np.hstack(cells) if cells else column
+    left, right = _band(ink)
+    if not (ink := ink[:, left:right]).any():
+        return column
+    em, paper = max((right - left) / 0.93, 0.6 * side), np.median(column, axis=(0, 1))
+    cells = [
+        _cell(column[top:bottom, left:right], ink[top:bottom], em, paper)
+        for top, bottom in _characters(ink, em)
+    ]
+    return np.hstack(cells)
+
+
+def _band(ink: np.ndarray) -> tuple[int, int]:
+    """The left and right of the characters, without ruby, rules and the edges of the next columns."""
+    side = ink.shape[1]
+    stats = cv2.connectedComponentsWithStats(ink.view(np.uint8))[2][1:]
+    lefts, rights = stats[:, 0], stats[:, 0] + stats[:, 2]
+    is_own = (lefts < (1 - _MARGIN) * side) & (rights > _MARGIN * side)
+    return (int(lefts[is_own].min()), int(rights[is_own].max())) if is_own.any() else (0, side)
+
+
+def _characters(ink: np.ndarray, em: float) -> list[tuple[int, int]]:
+    """The top and bottom of each, cut so that all take about an em, and through as little ink as may be."""
+    cuts = _cuts(ink, em)
+    bearings = [min((cut.start - cut.end) / em / 2, _MOST_BEARING) for cut in cuts]
+    best = [(0.0, 0)]  # For each cut, the least cost down to it, and the cut before it.
+    for number, cut in enumerate(cuts[1:], 1):
+        least = (math.inf, 0)
+        for before in reversed(range(number)):
+            height = (cut.end - cuts[before].start) / em
+            if height > 1.25 * _TALLEST and before < number - 1:
+                break
+            misfit = (height + bearings[before] + bearings[number] - 1) ** 2 + 4 * max(0, height - _TALLEST)
+            least = min(least, (best[before][0] + cut.cost + misfit, before))
+        best.append(least)
+    found, number = [], len(cuts) - 1
+    while number:
+        found.append((cuts[best[number][1]].start, cuts[number].end))
+        number = best[number][1]
+    return found[::-1]
+
+
+def _cuts(ink: np.ndarray, em: float) -> list[_Cut]:
+    """Where characters may part: at each gap, and at the faintest rows between, since they may touch."""
+    profile, step, beyond = ink.sum(1), max(2, round(em / 5)), round(_MOST_BEARING * em)
+    edges = np.flatnonzero(np.diff(profile > 0, prepend=False, append=False)).tolist()
+    cuts = [_Cut(edges[0] - beyond, edges[0], 0)]
+    for top, bottom, below in zip(edges[::2], edges[1::2], [*edges[2::2], edges[-1] + beyond], strict=True):
+        # 。 and 、 stand on the right, and may share their em with a bracket.
+        if 0.15 < (bottom - top) / em < _FLAT and not ink[top:bottom, : ink.shape[1] // 2].any():
+            cuts[-1:] = [cuts[-1]._replace(cost=-1), _Cut(bottom, below, -1)]
+            continue
+        for start in range(top + step, bottom - step, step):
+            row = start + int(profile[start : start + step].argmin())
+            cuts.append(_Cut(row, row, 0.1 + profile[row] / em))
+        cuts.append(_Cut(bottom, below, 0))
+    return cuts
+
+
+def _cell(character: np.ndarray, ink: np.ndarray, em: float, paper: np.ndarray) -> np.ndarray:
+    """A character as a row has it. In a column, ー, … and brackets are turned, and small ones stand right."""
+    inked = np.flatnonzero(ink.any(0))
+    height, width, drop = len(ink) / em, (inked[-1] + 1 - inked[0]) / em, 0.0
+    aside = (inked[0] + inked[-1] + 1 - ink.shape[1]) / 2
+    pieces = 1 + np.count_nonzero(np.diff(np.flatnonzero(ink.any(1))) > 1)
+    tight = character[:, max(0, inked[0] - 1) : inked[-1] + 2]
+    if width < _THIN and height > 0.6 and pieces != 2:  # Two pieces are ! or a colon.
+        character = np.rot90(tight)
+    elif _THIN < height < _FLAT and width > 0.55 and pieces == 1:
+        character, drop = np.rot90(tight), -aside
+    elif max(height, width) < _SMALL and aside > 0.04 * em:
+        character, drop = tight, 1.3 * aside
+    size = round(1.35 * em), max(round(1.05 * em), character.shape[1])
+    cell, character = np.full((*size, *character.shape[2:]), paper, np.uint8), character[: size[0]]
+    spare, left = size[0] - len(character), (size[1] - character.shape[1]) // 2
+    top = min(max(0, round(spare / 2 + drop)), spare)
+    cell[top : top + len(character), left : left + character.shape[1]] = character
+    return cell
 
 
 def evenly_cut(column: np.ndarray) -> np.ndarray:
@@ -64,23 +134,27 @@ def evenly_cut(column: np.ndarray) -> np.ndarray:
 
 
 def whole_column(image: np.ndarray, quad: np.ndarray) -> np.ndarray:
-    """The quad grown up and down to a wide gap or a rule: the detector breaks columns at punctuation."""
+    """The quad grown up and down to a wide gap or an outline: the detector breaks columns at punctuation."""
     width, height = geometry.size(quad)
     reach = _REACH * width / height
-    strip = geometry.part(quad, 0, -reach, 1, 1 + reach)
-    ink = _ink(rectify(image, strip))
-    rows, side = ink.shape
-    inked = np.flatnonzero(ink[:, side // 8 : side - side // 8].any(axis=1))
+    ink = _ink(rectify(image, geometry.part(quad, -0.15, -reach, 1.15, 1 + reach)))
+    rows, across = ink.shape
+    side, first, last = across / 1.3, rows * reach / (1 + 2 * reach), rows * (1 + reach) / (1 + 2 * reach)
+    core = np.s_[:, round(0.22 * across) : round(0.78 * across)]
+    # Ink that runs on beside the column is a rule, a balloon or a drawing.
+    labels = cv2.connectedComponents(ink.view(np.uint8))[1]
+    outlines = np.flatnonzero((np.isin(labels[core], labels[:, [0, -1]]) & ink[core]).any(1))
+    top, bottom = outlines[outlines < first].max(initial=-1) + 1, outlines[outlines > last].min(initial=rows)
+    inked = top + np.flatnonzero(ink[core][top:bottom].any(axis=1))
     if not inked.size:
         return quad
-    crosses = ink[inked, 0] & ink[inked, -1]
-    breaks = np.flatnonzero((np.diff(inked) > 1.1 * side) | crosses[:-1] | crosses[1:]) + 1
     middle = inked[np.abs(inked - rows / 2).argmin()]
-    run = next(run for run in np.split(inked, breaks) if run[-1] >= middle)
-    margin = 0.1 * side
-    return geometry.part(strip, 0, (run[0] - margin) / rows, 1, (run[-1] + 1 + margin) / rows)
+    runs = np.split(inked, np.flatnonzero(np.diff(inked) > 1.1 * side) + 1)
+    run = next(run for run in runs if run[-1] >= middle)
+    start, end = max(run[0] - 0.1 * side, top), min(run[-1] + 1 + 0.1 * side, bottom)
+    return geometry.part(geometry.part(quad, 0, -reach, 1, 1 + reach), 0, start / rows, 1, end / rows)
 
 
 def _ink(crop: np.ndarray) -> np.ndarray:
     contrast = contrast_with_median(as_grey(crop))
-    return np.asarray(contrast > 0.3 * contrast.max())
+    return np.asarray(contrast > 0.22 * contrast.max())  # Hairlines, as in 一, are faint.

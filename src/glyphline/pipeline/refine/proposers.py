@@ -8,7 +8,7 @@ from statistics import median
 import numpy as np
 
 from glyphline.core import geometry
-from glyphline.core.alphabets import is_han
+from glyphline.core.alphabets import is_han, is_wide
 from glyphline.pipeline.direction import may_be_flipped, page_turns
 from glyphline.pipeline.prepare import resized
 from glyphline.pipeline.reading import Reading
@@ -16,6 +16,7 @@ from glyphline.pipeline.recognize.boxes import read_boxes
 from glyphline.pipeline.recognize.columns import column_as_row, evenly_cut, whole_column
 from glyphline.pipeline.recognize.recognizer import Recognizer
 from glyphline.pipeline.recognize.refit import around_marks
+from glyphline.pipeline.recognize.ruby_strip import without_strip
 from glyphline.pipeline.rectify import rectify
 from glyphline.pipeline.refine.choice import Candidate, choose, legibility
 from glyphline.pipeline.view import View
@@ -103,9 +104,17 @@ def stretched(recognizer: Recognizer, reading: Reading) -> Iterator[Candidate]:
         yield [replace(again, vertical=reading.vertical)]
 
 
+def under_ruby(view: View, reading: Reading) -> Iterator[Candidate]:
+    """Ruby in a row's box makes its Han characters look like others."""
+    if not reading.vertical and any(map(is_han, reading.text)):
+        crop, quad = without_strip((reading.crop, reading.quad))
+        if crop is not reading.crop:
+            yield [view.networks.recognizer.read(crop, quad)]
+
+
 def grown_column(view: View, piece: Reading, box: np.ndarray) -> Iterator[Reading]:
     """The detector breaks columns at punctuation. Like a headline, the whole may replace several boxes."""
-    if piece.vertical and any(map(is_han, piece.text)):
+    if piece.vertical and any(map(is_wide, piece.text)):
         yield _read_column(view, whole_column(view.image, box), column_as_row)
 
 
@@ -127,6 +136,7 @@ def refine(
             best = choose(best, (one for propose in proposers for one in propose(page, first, box)), spec)
         if legibility(best, spec) < spec.very_sure:  # Surer lines are mostly long, and gain little.
             best = [new for one in best for new in choose([one], stretched(recognizer, one), spec)]
+            best = [new for one in best for new in choose([one], under_ruby(view, one), spec)]
         best = [*best, *grown_column(view, best[0], box)]
         return [replace(one, headline=True) for one in best] if first.headline else list(best)
 
@@ -141,8 +151,9 @@ def _read_lines(view: View, quads: list[np.ndarray]) -> list[Reading]:
 
 
 def _read_column(view: View, quad: np.ndarray, as_row: Callable[[np.ndarray], np.ndarray]) -> Reading:
-    row = as_row(rectify(view.image, quad))
-    return replace(view.networks.recognizer.read(row, geometry.turned(quad, 1)), vertical=True)
+    crop, quad = without_strip((np.rot90(rectify(view.image, quad)), geometry.turned(quad, 1)))
+    row = as_row(np.ascontiguousarray(np.rot90(crop, -1)))
+    return replace(view.networks.recognizer.read(row, quad), vertical=True)
 
 
 def _as_cells(view: View, marks: list[np.ndarray]) -> list[Reading]:

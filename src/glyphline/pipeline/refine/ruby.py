@@ -8,7 +8,8 @@ import numpy as np
 from glyphline.core.alphabets import is_han
 from glyphline.core.result import Line
 
-_KANA = re.compile("[ぁ-ゖァ-ヺ]")
+_HIRAGANA = re.compile("[ぁ-ゖ]")
+_SURE, _LONGEST_MISREAD = 0.9, 6
 # In heights of the line that it stands beside. Ruby is set at half size, but its box has wider margins.
 _LARGEST, _FARTHEST, _OVERHANG = 0.72, 0.3, 0.8
 
@@ -24,14 +25,16 @@ def without_ruby(lines: Sequence[Line]) -> tuple[Line, ...]:
             # A column's first side is its right one, so in both cases ruby lies above that side.
             placed, length = (corners - a) * abs(b - a) / (b - a) / abs(d - a), abs(b - a) / abs(d - a)
             top, bottom = placed.imag.min(1), placed.imag.max(1)
-            is_beside = (bottom > -_FARTHEST) & (top + bottom < 0.2) & (bottom - top < _LARGEST)
+            is_beside = (bottom > -_FARTHEST) & (top + bottom < 0.5) & (bottom - top < _LARGEST)
             is_along = (placed.real.min(1) > -_OVERHANG) & (placed.real.max(1) < length + _OVERHANG)
             is_ruby |= may_be & is_beside & is_along
     return tuple(line for line, dropped in zip(lines, is_ruby, strict=True) if not dropped)
 
 
 def _may_be_ruby(line: Line) -> bool:
-    """Kana so small are often misread, so a short and unsure text of any kind may be."""
+    """Katakana are not: on a form, they give the sound of a name as an entry of its own."""
     text = line.text.replace(" ", "")
-    is_kana = 2 * len(_KANA.findall(text)) >= len(text) and not any(map(is_han, text))
-    return is_kana or (not line.embedded and line.confidence < 0.9 and len(text) <= 6)
+    if not line.embedded and line.confidence < _SURE and len(text) <= _LONGEST_MISREAD:
+        return not any(map(str.isdecimal, text))  # Kana so small are often read as anything.
+    is_hiragana = 2 * len(_HIRAGANA.findall(text)) >= len(text) and not any(map(is_han, text))
+    return is_hiragana and not text.endswith(("。", "、", "」"))
