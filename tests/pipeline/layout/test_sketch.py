@@ -12,7 +12,7 @@ from glyphline.core import geometry
 from glyphline.pipeline.layout import graph
 from glyphline.pipeline.layout.frame import fitted_frame
 from glyphline.pipeline.layout.sketch import sketched
-from glyphline.pipeline.layout.traits import INK, PAPER, STROKES
+from glyphline.pipeline.layout.traits import INK, PAPER, STROKES, text_traits
 
 
 @pytest.mark.parametrize("degrees", [0, 3, 90, 180])
@@ -75,3 +75,7 @@ def test_prose_whose_lines_all_start_at_one_place_is_left_as_it_is():
         quads = (np.array([(left, y), (700, y), (700, y + 20), (left, y + 20)]) for y in range(0, 900, 30))
         lines = [Line("and so the story goes on", 1.0, quad.tolist(), ()) for quad in quads]
         assert (fitted_frame(lines, (900, 800)).matrix == np.eye(3)).all()
+
+
+def test_japanese_quotation_marks_look_like_brackets_and_not_like_bullets():
+    assert (text_traits(["「今日」", "『本』"]) == text_traits(["（今日）", "（本）"])).all()
