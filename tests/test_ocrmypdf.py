@@ -2,6 +2,7 @@
 
 import io
 import os
+import pickle
 import re
 import shutil
 import subprocess
@@ -12,9 +13,13 @@ import numpy as np
 import pikepdf
 import pytest
 from drawing import draw_at, draw_page
+from outputs import test_pdf_scripts as scripts
+from outputs.test_pdf_turned import SIDE, lines_at, smudged
 from pdf_making import bounds, ink_bounds, loaded, pdfium_text, pdftotext
 from PIL import Image
 
+from glyphline import Page
+from glyphline.decoding.bidirectional import has_right_to_left
 from glyphline.models.store import EMBEDDED
 
 LETTER = [
@@ -33,6 +38,13 @@ import sys, ocrmypdf
 @ocrmypdf.hookimpl
 def filter_ocr_image(page):
     print("rasters:", len(list(page.work_folder.glob("*_rasterize.png"))), file=sys.stderr)
+"""
+GIVEN_PAGES = """
+import pathlib, pickle
+from glyphline.page_reader import PageReader
+
+pages = pickle.loads(pathlib.Path("pages.pickle").read_bytes())
+PageReader.read = lambda *_: pages.pop(0)
 """
 
 
@@ -148,6 +160,28 @@ def test_pdf_a_keeps_chinese_text(ocrmypdf, tmp_path, backend):
     with pikepdf.open(tmp_path / "out.pdf") as pdf:
         assert pdf.open_metadata().pdfa_status == "2B"
     assert lines_by_page(pdftotext(tmp_path / "out.pdf")) == [[CHINESE, "Total 25 €"]]
+
+
+@pytest.mark.parametrize("backend", ["auto", "ghostscript"])
+def test_every_script_copies_out_of_pdf_a(ocrmypdf, tmp_path, backend):
+    texts = [scripts.RIGHTWARD, scripts.LEFTWARD, scripts.MIXED]
+    read = [scripts.lines_read(each, degrees) for each in texts for degrees in (0, 1.5)]
+    read.append(lines_at(90, scripts.COLUMNS, 1, vertical=True))
+    pages = [Page("scan", 1, SIDE, SIDE, tuple(lines)) for lines in read]
+    (tmp_path / "pages.pickle").write_bytes(pickle.dumps(pages))
+    (tmp_path / "given.py").write_text(GIVEN_PAGES)
+    flags = f"--plugin given.py --jobs 1 --output-type pdfa --pdfa-backend {backend}"
+    ocrmypdf(scan(*map(smudged, read)), *flags.split())
+
+    path, wanted = tmp_path / "out.pdf", [[line.text for line in lines] for lines in read]
+    assert [[line.text for line in page.embedded] for page in loaded(path)] == wanted
+    for number, (lines, copied) in enumerate(zip(wanted, pdfium_text(path).split("\f"), strict=True), 1):
+        # Ghostscript 10.0 drops the /ActualText that puts the signs of such lines right.
+        loses_signs = backend == "ghostscript" and has_right_to_left(copied)
+        key = scripts.words_and_numbers if loses_signs else list
+        assert key(copied.split()) == key(" ".join(lines).split())
+        key = scripts.words_and_numbers if lines == scripts.MIXED else list
+        assert key(scripts.in_poppler(path, "-f", str(number), "-l", str(number))) == key(lines)
 
 
 def test_redo_replaces_an_old_layer(ocrmypdf, tmp_path, reader):

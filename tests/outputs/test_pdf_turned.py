@@ -62,16 +62,19 @@ def lines_at(degrees, rows, pitch=0.5, **options):
     return lines
 
 
+def smudged(lines):
+    """A scan with a smudge for each word."""
+    scan = Image.new("L", (SIDE, SIDE), 255)
+    for word in (word for line in lines for word in line.words):
+        a, b, c, d = np.array(word.quad)
+        ImageDraw.Draw(scan).line([*(a + d) / 2, *(b + c) / 2], 0, 6)
+    return scan
+
+
 @pytest.fixture
 def searchable(tmp_path):
-    """Of a scan with a smudge for each word."""
-
     def run(lines, degrees, **options):
-        scan = Image.new("L", (SIDE, SIDE), 255)
-        for word in (word for line in lines for word in line.words):
-            a, b, c, d = np.array(word.quad)
-            ImageDraw.Draw(scan).line([*(a + d) / 2, *(b + c) / 2], 0, 6)
-        [page] = pages_of(encoded(scan), *lines)
+        [page] = pages_of(encoded(smudged(lines)), *lines)
         Document((replace(page, angle=degrees),)).save(tmp_path / "out.pdf", **options)
         return tmp_path / "out.pdf"
 

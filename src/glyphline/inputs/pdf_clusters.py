@@ -19,6 +19,7 @@ import pypdfium2.raw as raw
 from glyphline.decoding.bidirectional import is_attached, reordered
 from glyphline.inputs.pdf_content import Leaf, address, leaves, matrix_of
 from glyphline.inputs.pdf_glyphs import Glyphs
+from glyphline.inputs.pdf_settings import OUR_FONT
 from glyphline.inputs.pdf_spelling import plain
 from glyphline.inputs.pdf_text_page import code_units
 
@@ -42,6 +43,7 @@ class TextPage(NamedTuple):
     is_shaped: bool = False  # It has such a script.
     spans: Mapping[int, Span] = MappingProxyType({})  # By the address of each text object in them.
     non_joiners: tuple[tuple[float, float], ...] = ()  # Their places. Without ink, they give no glyph.
+    ours: tuple[int, ...] = ()  # The addresses of the text objects of our own layer, in the content's order.
 
 
 @contextmanager
@@ -50,28 +52,36 @@ def text_page(page: pdfium.PdfPage) -> Iterator[TextPage]:
     with closing(page.get_textpage()) as text:
         units = code_units(text.raw)
         is_shaped = bool((_SHAPED.searchsorted(units, "right") % 2).any())
-        if not (is_shaped and (taken := _take_spans(page))):
-            yield TextPage(text.raw, units, is_shaped)
+        objects = [leaf for leaf in leaves(page) if leaf.kind == raw.FPDF_PAGEOBJ_TEXT] if is_shaped else []
+        ours = tuple(address(leaf.handle) for leaf in objects if _is_ours(leaf))
+        if not (taken := _take_spans(objects)):
+            yield TextPage(text.raw, units, is_shaped, ours=ours)
             return
+    taken = [(leaf, span) for leaf, span in taken if not _is_ours(leaf)]  # Our spans only steer viewers.
     spans = {address(leaf.handle): span for leaf, span in reversed(taken)}  # The outermost counts.
     alone = (leaf for leaf, span in taken if span.text == NON_JOINER)
     places = tuple(matrix_of(leaf.handle).multiply(leaf.outer).on_point(0, 0) for leaf in alone)
     with closing(page.get_textpage()) as text:
-        yield TextPage(text.raw, code_units(text.raw), True, spans, places)
+        yield TextPage(text.raw, code_units(text.raw), True, spans, places, ours)
 
 
-def _take_spans(page: pdfium.PdfPage) -> list[tuple[Leaf, Span]]:
+def _take_spans(objects: list[Leaf]) -> list[tuple[Leaf, Span]]:
     """Each text object with each span that it is in, whose /ActualText is then removed."""
     marks = (
         (leaf, raw.FPDFPageObj_GetMark(leaf.handle, number))
-        for leaf in leaves(page)
-        if leaf.kind == raw.FPDF_PAGEOBJ_TEXT
+        for leaf in objects
         for number in range(raw.FPDFPageObj_CountMarks(leaf.handle))
     )
     found = [(leaf, mark, text) for leaf, mark in marks if (text := _actual_text(mark))]
     for leaf, mark, _ in found:
         raw.FPDFPageObjMark_RemoveParam(leaf.handle, mark, _KEY)
     return [(leaf, Span(address(mark), text)) for leaf, mark, text in found]
+
+
+def _is_ours(text_object: Leaf) -> bool:
+    name = ctypes.create_string_buffer(64)
+    raw.FPDFFont_GetBaseFontName(raw.FPDFTextObj_GetFont(text_object.handle), name, len(name))
+    return OUR_FONT in name.value
 
 
 def _actual_text(mark: Any) -> str:

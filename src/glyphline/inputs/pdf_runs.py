@@ -24,11 +24,14 @@ def row_beginnings(glyphs: Glyphs) -> np.ndarray:
     """Whether each glyph is not level with the one before."""
     before, after = glyphs[:-1], glyphs[1:]
     shared = np.minimum(before.bottom, after.bottom) - np.maximum(before.top, after.top)
+    is_level = shared > 0.5 * np.minimum(before.height, after.height)
+    if glyphs.style.skew.any():  # Our own layer sets a skewed line in steps, from left to right.
+        is_skewed = (before.style.skew != 0) & (after.style.skew != 0)
+        is_alike = ~changes(glyphs.style.skew, glyphs.style.size)[1:]
+        is_level |= is_skewed & is_alike & (shared > 0) & (2 * after.left > before.left + before.right)
+        is_level &= ~(is_skewed & (after.right < before.left))
     begins = changes(glyphs.showing == Showing.DRAWN)
-    begins[1:] |= ~(
-        (abs(after.direction - before.direction) < 0.001)
-        & (shared > 0.5 * np.minimum(before.height, after.height))
-    )
+    begins[1:] |= ~(is_level & (abs(after.direction - before.direction) < 0.001))
     return begins
 
 

@@ -13,6 +13,7 @@ from glyphline.inputs.pdf_content import fill_colours
 from glyphline.inputs.pdf_glyphs import Arrays, Styles
 from glyphline.inputs.pdf_text_page import asked, origins, placings
 
+OUR_FONT = b"GlyphlineInvisible"
 _SOLID = 0.8 * 255  # Style sheets set body text at 87%.
 
 
@@ -45,7 +46,7 @@ def settings_of(
     placed, size = placings(text, indices), asked(raw.FPDFText_GetFontSize, text, indices)
     along, upwards, origin = _in_pixels(placed, to_pixels)
     fonts = returned(raw.FPDFTextObj_GetFont, handles)
-    is_ours, is_tesseract = _are_named(text, indices, fonts, b"GlyphlineInvisible", b"GlyphLessFont")
+    is_ours, is_tesseract = _are_named(text, indices, fonts, OUR_FONT, b"GlyphLessFont")
     is_backwards = is_tesseract & ((upwards * along.conj()).imag > 0)
     degrees = np.angle(np.where(is_backwards, -along, along) * size, deg=True).round(1)
     direction = np.exp(1j * np.radians(degrees))

@@ -30,6 +30,7 @@ _NEAR = 200  # Glyphs. A mark's letter is sought among so many on either side.
 
 def as_seen(glyphs: Glyphs, text: TextPage, to_pixels: pdfium.PdfMatrix, pixels: np.ndarray) -> Glyphs:
     """Each such line from left to right, with marks in their letters' texts, and brackets as they look."""
+    _order_our_layer(glyphs, text.ours)
     starts = (_in_pixels(origins(text.handle, glyphs.index), to_pixels) / glyphs.direction).real
     # A tail may reach across the space beside its word.
     overhangs = (glyphs.left < starts) & (2 * starts < glyphs.left + glyphs.right)
@@ -48,10 +49,20 @@ def as_seen(glyphs: Glyphs, text: TextPage, to_pixels: pdfium.PdfMatrix, pixels:
             row[:] = row[np.argsort(row.left + row.right, kind="stable")]
             _set_spaces(row, spaces)
             _name_brackets(row, pixels)
+            for place in np.flatnonzero(row.text[:-1] == NON_JOINER):  # It follows the letter on its right.
+                row.text[[place, place + 1]] = row.text[[place + 1, place]]
             row.text[_to_the_right_of(row, non_joiners)] += NON_JOINER
         elif _BRAHMIC.search(letters) and row.showing[0] == Showing.DRAWN:
             _set_spaces(row, spaces)
     return glyphs
+
+
+def _order_our_layer(glyphs: Glyphs, ours: tuple[int, ...]) -> None:
+    """As it was set: line by line, each from left to right. In PDFium's order, skewed lines would mix."""
+    numbers = {owner: number for number, owner in enumerate(ours)}
+    places = np.flatnonzero(np.isin(glyphs.style.owner, ours))
+    own = glyphs[places]
+    glyphs[places] = own[np.lexsort((own.left, [numbers[owner] for owner in own.style.owner.tolist()]))]
 
 
 def _in_pixels(points: np.ndarray, to_pixels: pdfium.PdfMatrix) -> np.ndarray:
@@ -65,9 +76,10 @@ def _middles(boxes: np.ndarray, to_pixels: pdfium.PdfMatrix) -> np.ndarray:
 
 
 def _printed_spaces(text: TextPage, to_pixels: pdfium.PdfMatrix) -> np.ndarray:
-    """Their middles. Those that PDFium guesses are mere points."""
+    """Their middles. Those that PDFium guesses are mere points, and some of ours stand outside their line."""
     spaces = np.flatnonzero((text.units == ord(" ")) | (text.units == 0xA0))
-    spaces = spaces[~np.isin(asked(raw.FPDFText_GetTextObject, text.handle, spaces), list(text.spans))]
+    owners = asked(raw.FPDFText_GetTextObject, text.handle, spaces)
+    spaces = spaces[~np.isin(owners, [*text.spans, *text.ours])]
     boxes = loose_boxes(text.handle, spaces)
     return _middles(boxes[:, (boxes[:2] != boxes[2:]).any(0)], to_pixels)
 
@@ -133,6 +145,7 @@ def _ligatures() -> set[str]:
 def _set_spaces(row: Glyphs, printed: np.ndarray) -> None:
     """Before each glyph that has a gap or a printed space on its left."""
     gaps = row.left[1:] - np.maximum.accumulate(row.right)[:-1]
+    gaps += (abs(row.style.skew) * row.height)[1:]  # The box of a leaning glyph is wider by that.
     tracking = max(0, np.sort(gaps)[len(gaps) // 4]) if len(gaps) >= _LEAST_TRACKED else 0
     row.space[1:] = np.where(gaps - tracking > _NARROWEST_SPACE * row.style.size[1:], " ", "")
     row.space[[0, *_to_the_right_of(row, printed)]] = " "

@@ -27,7 +27,12 @@ def width(char: str) -> float:
     return _NARROW.get(char, 1000 if ord(char) >= _FIRST_FULL_WIDTH else 550) / 1000
 
 
-def pdf_string(data: bytes) -> bytes:
+def actual_text(text: str) -> bytes:
+    """The properties of marked content that stands for this text."""
+    return b"<</ActualText%b>>" % _string(f"\ufeff{text}".encode("utf-16-be"))
+
+
+def _string(data: bytes) -> bytes:
     escaped = data.replace(b"\\", b"\\\\").replace(b"(", b"\\(").replace(b")", b"\\)")
     return b"(" + escaped.replace(b"\r", b"\\r") + b")"
 
@@ -60,7 +65,7 @@ class InvisibleFont:
         for char in dict.fromkeys(text):
             if char not in self._codes:
                 self._codes[char] = self._new_code(char)
-        return pdf_string(b"".join(self._codes[char].to_bytes(2) for char in text))
+        return _string(b"".join(self._codes[char].to_bytes(2) for char in text))
 
     def _new_code(self, char: str) -> int:
         if ord(char) <= 0xFFFF and ord(char) not in _SPARE_CODES:

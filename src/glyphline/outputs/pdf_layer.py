@@ -8,9 +8,10 @@ from itertools import pairwise, zip_longest
 
 from glyphline.core.result import Page
 from glyphline.outputs.pdf_font import InvisibleFont, width
+from glyphline.outputs.pdf_leftward import marked
 from glyphline.outputs.pdf_page import Layer
-from glyphline.outputs.pdf_rising import dividers, in_common_sizes
 from glyphline.outputs.pdf_setting import Setting, set_line
+from glyphline.outputs.pdf_sideways import dividers, in_common_sizes
 from glyphline.outputs.pdf_spans import Levelling, as_spans, levelling
 
 _MOST_BYTES = 9_000  # Compressed. With the page's other objects, this keeps growth under 10 KB.
@@ -64,17 +65,18 @@ def _operators(
     level, last = 0.0, origin
     if setting.is_whole:
         parts.append(_as_one_string(setting, font, tolerance))
-    for text, percent, rise, pen in () if setting.is_whole else _runs(setting, tolerance):
+    for text, actual, percent, rise, pen in () if setting.is_whole else _runs(setting, tolerance):
         if rise != level:
             parts.append(b"%g Ts" % (level := rise))
-        parts.append(b"%d Tz%bTj" % (percent, font.literal(text)))
+        glyphs = b"%d Tz%bTj" % (percent, font.literal(text))
+        parts.append(marked(glyphs, actual) if actual else glyphs)
         last = setting.point(pen, rise)
     if away := setting.parting(last, following, shown):
         parts.append(b"%g Ts%bTj" % (level := round(level + away, 1), font.literal(" ")))
     return b" ".join([*parts, b"0 Ts"] if level else parts)
 
 
-def _runs(setting: Setting, tolerance: float) -> Iterator[tuple[str, int, float, float]]:
+def _runs(setting: Setting, tolerance: float) -> Iterator[tuple[str, str, int, float, float]]:
     """The fewest runs of one stretch and rise that keep the end of each piece within the tolerance."""
     pieces = setting.pieces
     pen = rise = 0.0
@@ -90,12 +92,12 @@ def _runs(setting: Setting, tolerance: float) -> Iterator[tuple[str, int, float,
             floor = setting.gap / width(" ") if piece.text == " " else _LEAST_STRETCH
             least = max(low, floor, (piece.end - pen - tolerance) / longer)
             most = min(high, (piece.end - pen + tolerance) / longer)
-            if least > most and end > start:
+            if end > start and (least > most or piece.actual or pieces[start].actual):
                 break
             low, high, natural, end = least, max(least, most), longer, end + 1
         ideal = min(max(low, (pieces[end - 1].end - pen) / natural), high)
         percent = _roundest(ideal * 100, low * 100, high * 100)
-        yield "".join(piece.text for piece in pieces[start:end]), percent, rise, pen
+        yield "".join(piece.text for piece in pieces[start:end]), pieces[start].actual, percent, rise, pen
         pen, start = pen + natural * percent / 100, end
 
 

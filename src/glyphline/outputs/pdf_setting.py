@@ -2,14 +2,15 @@
 
 import cmath
 import math
-import re
-import unicodedata
-from itertools import pairwise
+from dataclasses import replace
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from glyphline.core.alphabets import is_wide
+from glyphline.core.alphabets import is_unspaced
 from glyphline.core.result import Line, Word
+from glyphline.decoding.bidirectional import has_right_to_left, is_attached
 from glyphline.outputs.pdf_font import ASCENT, DESCENT, width
+from glyphline.outputs.pdf_leftward import as_seen
 
 _STEEPEST = 0.3  # A slope. Steeper lines are set as they lie.
 # All lengths below are in units of the line's font size.
@@ -19,14 +20,16 @@ _MARGIN = 0.08  # Keeps apart the cells whose boxes touch.
 _MOST_RISE = 0.4  # From a line's first word. At 0.5, Poppler starts another line.
 _MOST_STRAY = 0.6  # Up or down, at which a word still covers the middle of its ink.
 _ONE_ROW = 0.6  # PDFium takes strings whose baselines are closer for one row.
+_CLEAR = 1.6  # Strings this far apart share no height.
 
 
 class Piece(NamedTuple):
-    """A word, a space or one character of Chinese, along its line's baseline."""
+    """A word, a space or one character of a script without spaces, along its line's baseline."""
 
     text: str
     end: float
     rise: float
+    actual: str = ""  # What readers are to take for its text, if that is another.
 
     @property
     def natural(self) -> float:
@@ -40,6 +43,10 @@ class Setting(NamedTuple):
     is_whole: bool  # One string.
     gap: float
     pieces: list[Piece]
+
+    @property
+    def has_leftward(self) -> bool:
+        return any(has_right_to_left(piece.text) for piece in self.pieces)
 
     @property
     def is_broken(self) -> bool:
@@ -70,6 +77,10 @@ class Setting(NamedTuple):
         """How far above the last string a space must stand, or PDFium sorts the next line before it; or 0."""
         if following is None:
             return 0.0
+        if self.has_leftward:  # PDFium would reverse two lines as one. A space clear of this one ends it.
+            rises = [piece.rise for piece in self.pieces]
+            is_near = abs(((following.origin - last) / self.along).imag) < 1 + max(rises) - min(rises)
+            return max(rises) - rises[-1] + _CLEAR if is_near else 0.0
         step, row = (following.origin - last) / shown, _ONE_ROW * max(abs(self.along), abs(following.along))
         if step.real >= 0 or abs(step.imag) >= row:
             return 0.0
@@ -95,8 +106,34 @@ def set_line(line: Line, shown: complex) -> Setting:
     if longest * abs(lean) > 2 * _MOST_STRAY * size or abs(lean) > _STEEPEST:
         level, lean = angle, 0
     along = cmath.rect(size, level)
-
+    if has_right_to_left(line.text):
+        return _leftward(words, along, lean, is_whole)
     return _along(words, along, lean, is_whole)
+
+
+def _leftward(words: list[Word], along: complex, lean: float, is_whole: bool) -> Setting:
+    """Each box gets the word that is seen there, which may have the punctuation of another."""
+    placed = sorted(words, key=lambda word: _span(word, along)[0].real)
+    is_leftward = placed.index(words[0]) > placed.index(words[-1])
+    seen = as_seen(" ".join(word.text for word in words), is_leftward)
+    texts = seen.glyphs.split(" ", len(words) - 1)
+    placed = [replace(word, text=text, cuts=()) for word, text in zip(placed, texts, strict=True)]
+    setting = _along(placed, along, lean, is_whole)
+    if is_whole:
+        return setting
+
+    pieces: list[Piece] = []
+    rest, start = iter(seen.actual), 0.0
+    for piece in setting.pieces:
+        stretch = (piece.end - start) / piece.natural
+        for differs, pairs in groupby(zip(piece.text, rest, strict=False), lambda pair: pair[0] != pair[1]):
+            text, actual = map("".join, zip(*pairs, strict=True))
+            start += stretch * sum(map(width, text))
+            pieces.append(Piece(text, start, piece.rise, actual if differs else ""))
+    for index in reversed(range(len(pieces) - 1)):
+        if pieces[index].actual:  # PDFium would take a step after so short a string for a new line.
+            pieces[index] = pieces[index]._replace(rise=pieces[index + 1].rise)
+    return setting._replace(pieces=pieces)
 
 
 def _along(words: list[Word], along: complex, lean: float, is_whole: bool) -> Setting:
@@ -132,9 +169,9 @@ def _span(word: Word, along: complex) -> tuple[complex, complex, Word]:
 
 def _parts(word: Word) -> list[tuple[str, float]]:
     """Each with the fraction of the word's width at which it ends."""
-    if any(unicodedata.bidirectional(char) in ("R", "AL") for char in word.text):
-        # PDF holds text as it is seen, left to right, and viewers turn it back.
-        return [("".join(reversed(re.findall(r"[\dA-Za-z]+(?:[.,:/-][\dA-Za-z]+)*|.", word.text))), 1.0)]
-    if len(word.cuts) == len(word.text) + 1 and any(map(is_wide, word.text)):
-        return list(zip(word.text, (*word.cuts[1:-1], 1.0), strict=True))
-    return [(word.text, 1.0)]
+    text = word.text
+    if len(word.cuts) == len(text) + 1 and any(map(is_unspaced, text)):
+        starts = [index for index, char in enumerate(text) if not (index and is_attached(char))]
+        cuts = (*word.cuts[:-1], 1.0)
+        return [(text[start:end], cuts[end]) for start, end in pairwise([*starts, len(text)])]
+    return [(text, 1.0)]

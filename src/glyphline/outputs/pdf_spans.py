@@ -12,8 +12,7 @@ from collections.abc import Iterator
 from itertools import accumulate
 from typing import NamedTuple
 
-from glyphline.decoding.bidirectional import has_right_to_left
-from glyphline.outputs.pdf_font import ASCENT, DESCENT, InvisibleFont, pdf_string, tall_name, width
+from glyphline.outputs.pdf_font import ASCENT, DESCENT, InvisibleFont, actual_text, tall_name, width
 from glyphline.outputs.pdf_setting import Piece, Setting
 
 _MOST_REACH = 29  # Tenths of the font's size. Poppler ignores an ascent or a descent of 3.
@@ -62,7 +61,7 @@ def _can_be_spans(setting: Setting) -> bool:
     """PDFium spreads a span's text from left to right, whatever it is, and drops what lies beyond U+FFFF."""
     text = "".join(piece.text for piece in setting.pieces)
     runs_right = setting.along.imag == 0 and setting.along.real > 0
-    return runs_right and max(text) < "\ufffd" and not has_right_to_left(text)
+    return runs_right and max(text) < "\ufffd" and not setting.has_leftward
 
 
 def _ends(setting: Setting) -> tuple[complex, complex]:
@@ -96,8 +95,8 @@ def as_spans(
             parts.append(b"%b -.18 0 Td%bTj ET" % (begin, font.literal(" ")))
         glyphs = b"%d Tz%bTj" % (round(100 * length / sum(map(width, text))), font.literal(text))
         parts.append(
-            b"q/Span<</ActualText%b>>BDC %b %b%b ET 1 0 0 1 0 %d cm EMC Q"
-            % (pdf_string(f"\ufeff{text}".encode("utf-16-be")), begin, glyphs, tall, level - up)
+            b"q/Span%bBDC %b %b%b ET 1 0 0 1 0 %d cm EMC Q"
+            % (actual_text(text), begin, glyphs, tall, level - up)
         )
         x, y = left, up
     if away := setting.parting(setting.point(end, y / _UNITS), following, 1):
