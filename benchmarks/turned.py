@@ -17,7 +17,7 @@ from glyphline.pipeline.refine import proposers
 ANGLES = (0, 90, 180, 270, 7)
 
 
-def turned(image: np.ndarray, degrees: int) -> tuple[np.ndarray, np.ndarray]:
+def turned(image: np.ndarray, degrees: float) -> tuple[np.ndarray, np.ndarray]:
     """The image turned clockwise on a white canvas, and the map back to the original."""
     height, width = image.shape
     warp = cv2.getRotationMatrix2D((0, 0), -degrees, 1)

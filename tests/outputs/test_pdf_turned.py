@@ -108,6 +108,11 @@ def test_paragraphs_copy_out_in_order_and_each_word_is_found_on_its_ink(searchab
             assert error < (10 if 3 <= abs(degrees) <= 10 else 22)
 
 
+@pytest.mark.parametrize("degrees", [1.5, -2, 4, -7])
+def test_poppler_keeps_each_amount_of_a_skewed_bill_beside_its_item(searchable, degrees):
+    assert copied(searchable(lines_at(degrees, BILL), degrees), "-layout") == list(map(" ".join, BILL))
+
+
 def test_skewed_lines_are_plain_text_where_pdfium_would_misplace_a_span(searchable, tmp_path):
     def has_spans(path):
         with pikepdf.open(path) as pdf:

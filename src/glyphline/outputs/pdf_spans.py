@@ -9,17 +9,19 @@ a span is that of its glyphs, so to every other reader this is an ordinary word.
 import math
 import statistics
 from collections.abc import Iterator
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from glyphline.outputs.pdf_font import ASCENT, DESCENT, InvisibleFont, actual_text, tall_name, width
 from glyphline.outputs.pdf_setting import Piece, Setting
 
-_MOST_REACH = 29  # Tenths of the font's size. Poppler ignores an ascent or a descent of 3.
+_LEAST_REACH, _MOST_REACH = 6, 29  # Tenths of the font's size. Poppler ignores an ascent or a descent of 3.
 _SAME_LEAN = 0.05
+_ONE_ROW = 0.5  # Of the font's size. Poppler takes cells whose baselines are closer for one row.
 _MOST_GROWTH = 1.75  # Of the size that Poppler sees. Beyond it, it would mix neighbouring lines.
 _UNITS = 20  # To a line's font size, so that places are short whole numbers.
-_MIDDLE, _HALF = (ASCENT - DESCENT) / 2000, (ASCENT + DESCENT) / 2000
+_MIDDLE = (ASCENT - DESCENT) / 2000
+_OVER = 0.2  # How far a box reaches past the middle of its ink. Poppler shuffles blocks that overlap.
 
 
 class Levelling(NamedTuple):
@@ -31,13 +33,14 @@ class Levelling(NamedTuple):
 
 
 def levelling(settings: list[Setting]) -> Levelling | None:
-    """None unless the skew would shuffle several lines: the price is that Poppler's highlights grow tall."""
+    """None unless the skew would shuffle several lines or rows: the price is tall highlights in Poppler."""
     lines = {index: each for index, each in enumerate(settings) if _can_be_spans(each)}
-    if not any(each.is_broken for each in lines.values()):
+    if not lines:
         return None
     lean = statistics.median_low(each.lean for each in lines.values() for _ in each.pieces)
     lines = {index: each for index, each in lines.items() if abs(each.lean - lean) < _SAME_LEAN}
-    if sum(each.is_broken for each in lines.values()) < 2:
+    broken_rows = sum(_is_row_broken(*pair, lean) for pair in pairwise(lines.values()))
+    if broken_rows + sum(each.is_broken for each in lines.values()) < 2:
         return None
     ends = {index: _ends(each) for index, each in lines.items()}
     places = [end.real for pair in ends.values() for end in pair]
@@ -47,14 +50,14 @@ def levelling(settings: list[Setting]) -> Levelling | None:
         index: (a + b).imag / 2 + lean * (middle - (a + b).real / 2) for index, (a, b) in ends.items()
     }
     farthest = max(
-        abs(end.imag - baselines[index]) + _HALF * abs(lines[index].along)
+        abs(end.imag - baselines[index]) + _OVER * abs(lines[index].along)
         for index, pair in ends.items()
         for end in pair
     )
     usual = statistics.median(abs(each.along) for each in lines.values())
     if (size := max(usual, 10 * farthest / _MOST_REACH)) > _MOST_GROWTH * usual:
         return None
-    return Levelling(baselines, size, min(_MOST_REACH, math.ceil(10 * farthest / size)))
+    return Levelling(baselines, size, min(_MOST_REACH, max(_LEAST_REACH, math.ceil(10 * farthest / size))))
 
 
 def _can_be_spans(setting: Setting) -> bool:
@@ -62,6 +65,12 @@ def _can_be_spans(setting: Setting) -> bool:
     text = "".join(piece.text for piece in setting.pieces)
     runs_right = setting.along.imag == 0 and setting.along.real > 0
     return runs_right and max(text) < "\ufffd" and not setting.has_leftward
+
+
+def _is_row_broken(cell: Setting, following: Setting, lean: float) -> bool:
+    """Whether the two lie in one row, but for the skew would not be taken so."""
+    step = (following.origin - cell.origin) / cell.along
+    return abs(step.imag - lean * step.real) < _ONE_ROW <= abs(step.imag)
 
 
 def _ends(setting: Setting) -> tuple[complex, complex]:
