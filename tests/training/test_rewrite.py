@@ -57,6 +57,23 @@ def test_a_map_shuffled_as_bytes_has_the_same_bits(tmp_path):
         np.testing.assert_array_equal(Network(path).run(images)[0], before.run(images)[0])
 
 
+class BestClass(nn.Module):
+    def forward(self, logits):
+        return logits.softmax(1).argmax(1)
+
+
+@pytest.mark.parametrize("classes", [512, 545])
+def test_the_best_class_is_the_same_when_found_by_blocks(classes, tmp_path):
+    logits, path = np.random.default_rng(0).normal(size=(40, classes)).astype(np.float32), tmp_path / "a.onnx"
+    logits[0], logits[1, -1], logits[2, [70, 71, 300]] = 0, 9, 9  # Of equals, the first wins.
+    names = {"input_names": ["logits"], "dynamic_axes": {"logits": {0: "frame"}}}
+    torch.onnx.export(BestClass(), (torch.from_numpy(logits),), path, opset_version=17, dynamo=False, **names)
+    optimize(path)
+    assert "GatherND" in {node.op_type for node in onnx.load(path).graph.node}
+    for frames in (logits, logits[:1], logits[:0]):
+        np.testing.assert_array_equal(Network(path).run(frames)[0], frames.argmax(1))
+
+
 def test_the_largest_products_do_not_saturate(tmp_path):
     """With 8-bit weights, a CPU without VNNI gives half of this sum."""
     convolution = nn.Conv2d(16, 16, 3, bias=False)

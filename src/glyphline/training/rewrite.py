@@ -14,13 +14,14 @@ import onnx
 from onnx import GraphProto, NodeProto, helper, numpy_helper
 
 _TO_CHANNELS_LAST, _TO_CHANNELS_FIRST = [0, 2, 3, 1], [0, 3, 1, 2]
+_BLOCK, _MANY_CLASSES = 64, 256
 
 
 def optimize(path: Path) -> None:
     """In place. Nodes that fit no faster form stay as they are."""
     model = onnx.load(path)
     _constants_to_initializers(model.graph)
-    _speed_up(model.graph)
+    _speed_up(model)
     _shrink(model.graph)
     onnx.checker.check_model(model)
     onnx.save(model, path)
@@ -29,8 +30,12 @@ def optimize(path: Path) -> None:
 class _Graph:
     """Looks into a graph, and writes the nodes that go in place of one."""
 
-    def __init__(self, graph: GraphProto) -> None:
-        self._graph = graph
+    def __init__(self, model: onnx.ModelProto) -> None:
+        graph = self._graph = model.graph
+        inferred = onnx.shape_inference.infer_shapes(model).graph
+        self._shapes = {
+            one.name: one.type.tensor_type.shape for one in chain(inferred.value_info, inferred.output)
+        }
         self.constants = {tensor.name: tensor for tensor in graph.initializer}
         self.makers = {name: node for node in graph.node for name in node.output}
         self.nodes: list[NodeProto] = []
@@ -49,6 +54,11 @@ class _Graph:
             for output in self._graph.output
         )
 
+    def columns(self, name: str) -> int:
+        """Of a matrix; 0 for any other tensor, or if they vary."""
+        sides = self._shapes[name].dim if name in self._shapes else []
+        return sides[1].dim_value if len(sides) == 2 else 0
+
     def constant(self, value: np.ndarray) -> str:
         self._graph.initializer.append(numpy_helper.from_array(value, f"c{len(self._graph.initializer)}"))
         return self._graph.initializer[-1].name
@@ -60,14 +70,19 @@ class _Graph:
         return output
 
 
-def _speed_up(original: GraphProto) -> None:
-    graph = _Graph(original)
-    rewrites = {"Conv": _stem_on_blocks, "Resize": _doubling_by_copies, "DepthToSpace": _shuffling_bytes}
-    for node in original.node:
+def _speed_up(model: onnx.ModelProto) -> None:
+    graph = _Graph(model)
+    rewrites = {
+        "Conv": _stem_on_blocks,
+        "Resize": _doubling_by_copies,
+        "DepthToSpace": _shuffling_bytes,
+        "ArgMax": _best_by_blocks,
+    }
+    for node in model.graph.node:
         rewrite = rewrites.get(node.op_type)
         if not (rewrite and rewrite(graph, node)):
             graph.nodes.append(node)
-    _set_nodes(original, graph.nodes)
+    _set_nodes(model.graph, graph.nodes)
 
 
 def _stem_on_blocks(graph: _Graph, node: NodeProto) -> bool:
@@ -130,6 +145,22 @@ def _shuffling_bytes(graph: _Graph, node: NodeProto) -> bool:
     x = graph.add("Transpose", graph.add("Reshape", x, [0, 0, 0, 2, 2]), perm=[0, 1, 3, 2, 4])
     x = graph.add("DequantizeLinear", graph.add("Reshape", x, shape), *logits.input[1:])
     graph.add("Sigmoid", x, output=node.output[0])
+    return True
+
+
+def _best_by_blocks(graph: _Graph, node: NodeProto) -> bool:
+    """ArgMax compares one number at a time and ReduceMax many, so that finds the best class's block first."""
+    scores, classes = graph.makers.get(node.input[0]), graph.columns(node.input[0])
+    settings = {"select_last_index": 0, **_attributes(node)}
+    is_plain = settings == {"axis": 1, "keepdims": 0, "select_last_index": 0}
+    if not (scores and scores.op_type == "Softmax" and is_plain and classes >= _MANY_CLASSES):
+        return False
+    x = graph.add("Pad", node.input[0], [0, 0, 0, -classes % _BLOCK])
+    x = graph.add("Reshape", x, [0, -(-classes // _BLOCK), _BLOCK])
+    block = graph.add("ArgMax", graph.add("ReduceMax", x, axes=[2], keepdims=0), axis=1)
+    within = graph.add("ArgMax", graph.add("GatherND", x, block, batch_dims=1), axis=1, keepdims=0)
+    start = graph.add("Mul", graph.add("Squeeze", block, [1]), [_BLOCK])
+    graph.add("Add", start, within, output=node.output[0])
     return True
 
 
