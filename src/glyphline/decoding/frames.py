@@ -4,6 +4,7 @@ import math
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from operator import itemgetter
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from glyphline.decoding.spelling import without_case
 
 BLANK = ""
 Candidates = list[tuple[str, float]]  # A frame's likely characters with their probabilities, best first.
-_MOST_CANDIDATES = 20
+_MOST_CANDIDATES, _CHANCE = 20, itemgetter(1)
 _KEPT_CLASSES, _WORTH_KEEPING = 32, math.log(1e-9)  # Of each frame of a long line.
 _UNLIKELY = math.log(1e-30)  # The score of the others, and the least that a recogniser gives.
 
@@ -123,15 +124,15 @@ class Frames:
         classes = columns if self.classes is None else self.classes[frames, columns]
         order = np.lexsort((-values, frames))
         characters = self.symbols.caseless_by_class if caseless else self.symbols.by_class
-        found: list[Candidates] = [[] for _ in range(len(self))]
+        found: list[dict[str, float]] = [{} for _ in range(len(self))]
         chances = np.exp(values[order], dtype=float).tolist()
         for frame, index, chance in zip(
             frames[order].tolist(), classes[order].tolist(), chances, strict=True
         ):
             char, choices = characters[index], found[frame]
             if len(choices) < _MOST_CANDIDATES and (not (caseless and index) or char in caseless):
-                choices.append((char, chance))
-        return [_merged(choices) if choices[1:] else choices for choices in found]
+                choices[char] = choices.get(char, 0.0) + chance
+        return [sorted(choices.items(), key=_CHANCE, reverse=True) for choices in found]
 
     def log_likelihood(self, text: str, caseless: bool = False, summed: bool = True) -> float:
         """Of all the text's alignments, or of its best. Minus infinity if the frames cannot spell it."""
@@ -176,16 +177,6 @@ class Frames:
         starts = np.cumsum([0, *map(len, groups[:-1])])
         emissions[:, 1::2] = np.logaddexp.reduceat(scores[:, wanted], starts, axis=1)
         return emissions
-
-
-def _merged(choices: Candidates) -> Candidates:
-    """With each character once."""
-    if len(dict(choices)) == len(choices):
-        return choices
-    chances: dict[str, float] = {}
-    for char, chance in choices:
-        chances[char] = chances.get(char, 0.0) + chance
-    return sorted(chances.items(), key=lambda pair: -pair[1])
 
 
 def _likeliest(scores: np.ndarray, symbols: Symbols) -> tuple[np.ndarray, np.ndarray]:

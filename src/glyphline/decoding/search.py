@@ -165,7 +165,7 @@ class Search:
         for key, score in proposals.items():
             texts = [text for text in self._constraint.spellings(key) if self._constraint.is_valid(text)]
             if texts:
-                ranked.append((max(texts, key=members[0].log_likelihood) if texts[1:] else texts[0], score))
+                ranked.append((_likeliest(texts, members[0]), score))
         shared = commonprefix([text for text, _ in ranked])  # noqa: RUF071
         ranked.sort(key=partial(self._rank, len(shared)))
         for frames in members if ranked else []:
@@ -204,6 +204,14 @@ class Search:
         text, score = reading
         ends = range(shared + 1, len(text) + 1) if self._has_rewards else ()
         return -score - sum(self._reward(text[:end]) for end in ends)
+
+
+def _likeliest(spellings: list[str], frames: Frames) -> str:
+    """Of texts that differ in case alone. Scoring one takes long, so the one that was read wins as it is."""
+    if len(spellings) == 1:
+        return spellings[0]
+    seen = "".join(frames.greedy.characters)
+    return seen if seen in spellings else max(spellings, key=frames.log_likelihood)
 
 
 def _last_first(make: Callable[[], Iterator[T]]) -> Iterator[tuple[int, T]]:
