@@ -1,5 +1,6 @@
 """Text that is easily dropped or turned, from readings that are made without a model."""
 
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -14,7 +15,7 @@ from glyphline.pipeline.networks import Networks
 from glyphline.pipeline.reading import Reading
 from glyphline.pipeline.recognize.boxes import read_boxes
 from glyphline.pipeline.refine.choice import choose
-from glyphline.pipeline.refine.proposers import refine, stretched
+from glyphline.pipeline.refine.proposers import grown_column, refine, stretched
 from glyphline.pipeline.scripts import is_foreign
 from glyphline.pipeline.select import select
 from glyphline.pipeline.view import View
@@ -42,6 +43,15 @@ def reading(text, probability, quad):
     return Reading(
         quad, Decoded(list(text), [probability] * len(text), list(range(len(text)))), 1 / len(text), CROP
     )
+
+
+@pytest.mark.parametrize(("bottom", "wholes"), [(180, 1), (222, 0)])
+def test_a_column_is_read_again_only_if_it_runs_on_beyond_its_box(bottom, wholes):
+    image, box = np.full((400, 300), 255, np.uint8), geometry.rectangle(100, 95, 154, bottom)
+    for top in (100, 140, 180):
+        image[top : top + 37, 108:145] = 0
+    piece = replace(reading("合计", 0.99, geometry.turned(box, 1)), vertical=True)
+    assert len(list(grown_column(view_of(image, lambda _: piece), piece, box))) == wholes
 
 
 def test_an_unsure_letter_stays_in_a_row_with_sure_text_and_nowhere_else():

@@ -58,8 +58,9 @@ def test_the_edge_of_the_next_column_is_left_out():
     assert cells_of(square(2), square(42), (50, 10, 4, 60)) == cells_of(square(2), square(42))
 
 
-def test_a_column_grows_up_to_a_wide_gap_or_the_outline_of_its_balloon():
+@pytest.mark.parametrize("scale", [1, 5])
+def test_a_column_grows_up_to_a_wide_gap_or_the_outline_of_its_balloon(scale):
     characters = [(108, top, 37, 37) for top in (100, 140, 180, 220, 360)]
-    image = inked((500, 300), *characters, (40, 85, 200, 3))
-    grown = whole_column(image, geometry.rectangle(100, 138, 154, 220))
+    image = inked((500, 300), *characters, (40, 85, 200, 3)).repeat(scale, 0).repeat(scale, 1)
+    grown = whole_column(image, scale * geometry.rectangle(100, 138, 154, 220)) / scale
     assert [grown[0, 1], grown[2, 1]] == pytest.approx([95, 262], abs=2)

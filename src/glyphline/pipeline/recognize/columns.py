@@ -2,6 +2,7 @@
 
 import math
 from itertools import pairwise
+from statistics import median  # Given floats, NumPy's imports its masked arrays, which is slow.
 from typing import NamedTuple
 
 import cv2
@@ -12,7 +13,7 @@ from glyphline.pipeline.prepare import as_grey, contrast_with_median, resized
 from glyphline.pipeline.rectify import rectify
 
 _REACH = 30  # In characters.
-_SEEN_WIDTH = 40
+_SEEN_WIDTH, _WIDEST_STRIP = 40, 64
 _MARGIN = 0.22  # Of a column's box, on either side. What lies only there may belong to a neighbour.
 # The others are in ems.
 _TALLEST, _MOST_BEARING = 1.05, 0.3  # A character's ink, and the blank above or below that.
@@ -112,7 +113,7 @@ def evenly_cut(column: np.ndarray) -> np.ndarray:
     seen = resized(as_grey(column), _SEEN_WIDTH, max(2, round(len(column) * _SEEN_WIDTH / column.shape[1])))
     middle = seen[:, _SEEN_WIDTH // 8 : -_SEEN_WIDTH // 8].astype(np.float32)
     profile = np.abs(np.diff(middle)).sum(1)
-    inked = np.flatnonzero(profile >= 0.4 * np.median(profile))
+    inked = np.flatnonzero(profile >= 0.4 * median(profile.tolist()))
     top, bottom = int(inked[0]), int(inked[-1]) + 1
     length = bottom - top
     counts = range(max(2, round(length / _SEEN_WIDTH / 1.5)), max(3, round(length / _SEEN_WIDTH / 0.42)))
@@ -125,7 +126,7 @@ def evenly_cut(column: np.ndarray) -> np.ndarray:
 
     # Every second gap is as blank as all of them, so of counts that are about as good, the highest wins.
     depths = {count: float(profile[gaps(count)].mean()) for count in counts}
-    good_enough = min(depths.values()) + 0.08 * float(np.median(profile[top:bottom]))
+    good_enough = min(depths.values()) + 0.08 * median(profile[top:bottom].tolist())
     cuts = gaps(max(count for count, depth in depths.items() if depth <= good_enough))
     rows = (np.array([max(0, top - 2), *cuts + 0.5, bottom + 2]) * len(column) / len(seen)).astype(int)
     side = min(column.shape[1], 2 * _SEEN_WIDTH)
@@ -137,13 +138,17 @@ def whole_column(image: np.ndarray, quad: np.ndarray) -> np.ndarray:
     """The quad grown up and down to a wide gap or an outline: the detector breaks columns at punctuation."""
     width, height = geometry.size(quad)
     reach = _REACH * width / height
-    ink = _ink(rectify(image, geometry.part(quad, -0.15, -reach, 1.15, 1 + reach)))
+    strip = rectify(image, geometry.part(quad, -0.15, -reach, 1.15, 1 + reach))
+    if strip.shape[1] > _WIDEST_STRIP:  # That of a sign has millions of pixels.
+        strip = resized(strip, _WIDEST_STRIP, round(len(strip) * _WIDEST_STRIP / strip.shape[1]))
+    ink = _ink(strip)
     rows, across = ink.shape
     side, first, last = across / 1.3, rows * reach / (1 + 2 * reach), rows * (1 + reach) / (1 + 2 * reach)
     core = np.s_[:, round(0.22 * across) : round(0.78 * across)]
     # Ink that runs on beside the column is a rule, a balloon or a drawing.
-    labels = cv2.connectedComponents(ink.view(np.uint8))[1]
-    outlines = np.flatnonzero((np.isin(labels[core], labels[:, [0, -1]]) & ink[core]).any(1))
+    count, labels = cv2.connectedComponents(ink.view(np.uint8))
+    runs_on = np.bincount(labels[:, [0, -1]].ravel(), minlength=count) > 0
+    outlines = np.flatnonzero((runs_on[np.asarray(labels[core], int)] & ink[core]).any(1))
     top, bottom = outlines[outlines < first].max(initial=-1) + 1, outlines[outlines > last].min(initial=rows)
     inked = top + np.flatnonzero(ink[core][top:bottom].any(axis=1))
     if not inked.size:

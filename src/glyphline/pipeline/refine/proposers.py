@@ -27,6 +27,7 @@ _LEAST_CELLS = 0.7  # Of the marks in a box.
 _CROWDED, _STRETCH = 0.32, 1.3  # A character's mean width, in line heights; and what a crowded line gets.
 _THICK = 1.4  # Times the page's usual line.
 _TWO_LINES = 24  # Pixels. A lower box cannot hold two lines.
+_LEAST_GROWTH = 0.25  # Of a column's width.
 _FEW_LINES = 5  # Too few to tell what is usual.
 
 
@@ -115,7 +116,9 @@ def under_ruby(view: View, reading: Reading) -> Iterator[Candidate]:
 def grown_column(view: View, piece: Reading, box: np.ndarray) -> Iterator[Reading]:
     """The detector breaks columns at punctuation. Like a headline, the whole may replace several boxes."""
     if piece.vertical and any(map(is_wide, piece.text)):
-        yield _read_column(view, whole_column(view.image, box), column_as_row)
+        whole, (width, height) = whole_column(view.image, box), geometry.size(box)
+        if geometry.size(whole)[1] > height + _LEAST_GROWTH * width:
+            yield _read_column(view, whole, column_as_row)
 
 
 def refine(
