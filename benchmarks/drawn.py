@@ -8,6 +8,9 @@ recipes/scripts/gather.py wrote.
 import argparse
 import hashlib
 import json
+import os
+import subprocess
+import unicodedata
 from collections import Counter, defaultdict
 from functools import partial
 from pathlib import Path
@@ -15,6 +18,7 @@ from pathlib import Path
 from rapidfuzz.distance import Levenshtein
 
 from glyphline import Reader
+from glyphline.core.alphabets import without_invisible
 from glyphline.core.files import atomic_path
 from glyphline.synth import DEFAULT_ASSETS
 
@@ -89,8 +93,8 @@ MEASURES = {
 def report(name, samples, pages, arguments):
     title, measure = MEASURES.get(name, ("% of characters", characters_right))
     scores, errors = defaultdict(Counter), defaultdict(Counter)
-    for sample, page in zip(samples, pages, strict=True):
-        right, count, wrong = measure(sample["lines"], [line.text for line in page.lines])
+    for sample, read in zip(samples, pages, strict=True):
+        right, count, wrong = measure(sample["lines"], read)
         for key in (
             sample["group"],
             "all",
@@ -112,6 +116,7 @@ def main():
     parser.add_argument("cache", type=Path, help="a folder for the drawn images, which later runs read again")
     parser.add_argument("--model", default="default")
     parser.add_argument("--script", type=Path, metavar="FOLDER")
+    parser.add_argument("--tesseract", metavar="LANGUAGE", help="score Tesseract on the same pages too")
     parser.add_argument("--only", choices=SETS)
     parser.add_argument(
         "--errors", type=int, default=0, metavar="N", help="print each group's commonest errors"
@@ -130,7 +135,26 @@ def main():
         folder = arguments.cache / name
         assets = arguments.assets.expanduser().absolute()
         samples = cached(folder, partial(draw, name, assets, script, arguments.seed))
-        report(name, samples, reader.read_pages([folder / sample["file"] for sample in samples]), arguments)
+        files = [str(folder / sample["file"]) for sample in samples]
+        report(
+            name,
+            samples,
+            ([line.text for line in page.lines] for page in reader.read_pages(files)),
+            arguments,
+        )
+        if arguments.tesseract:
+            print("Tesseract")
+            report(name, samples, map(partial(tesseract, arguments.tesseract), files), arguments)
+
+
+def tesseract(language, file):
+    """Its lines, without the direction marks that it adds, and with Thai's ำ as one character."""
+    command = ["tesseract", file, "-", "-l", language, "-c", "preserve_interword_spaces=1"]
+    output = subprocess.run(
+        command, env=os.environ | {"OMP_THREAD_LIMIT": "1"}, capture_output=True, check=True
+    )
+    text = unicodedata.normalize("NFC", without_invisible(output.stdout.decode()))
+    return [" ".join(row.split()) for row in text.replace("\u0e4d\u0e32", "ำ").splitlines() if row.strip()]
 
 
 if __name__ == "__main__":

@@ -6,6 +6,8 @@ from collections import defaultdict
 from html import escape
 from pathlib import Path
 
+import cv2
+import numpy as np
 from drawn_browser import held_out_fonts, jpeg
 from fontTools.ttLib import TTFont
 
@@ -37,18 +39,35 @@ def documents(browser, assets):
 def of_script(browser, folder):
     families = defaultdict(list)
     for file in sorted((folder / "held-out-fonts").iterdir()):
-        families[TTFont(file, lazy=True, fontNumber=0)["name"].getBestFamilyName()].append(file)
+        font = TTFont(file, lazy=True, fontNumber=0)
+        if font["OS/2"].usWeightClass == 400 and not font["post"].italicAngle:
+            families[font["name"].getBestFamilyName()].append(file)
     text = (folder / "held-out.txt").read_text("utf-8")
     is_leftward = sum(unicodedata.bidirectional(char) in ("R", "AL") for char in text) > len(text) / 3
+    drawable = set.intersection(*map(characters_in, families.values())) | set("\u200c\u200d")
     pages = [[]]
-    for paragraph in filter(None, text.splitlines()):
+    for paragraph in filter(drawable.issuperset, filter(None, text.splitlines())):
         if sum(map(len, pages[-1])) > _PAGE_CHARACTERS or len(pages[-1]) > 30:
             pages.append([])
         pages[-1].append(paragraph)
     style = f"line-height: 1.6; direction: {'rtl' if is_leftward else 'ltr'}"
     for family, files in families.items():
         for paragraphs in pages:
-            yield page(browser, family.replace(" ", "-"), family, files, prose(paragraphs, style))
+            image, lines = browser.draw(prose(paragraphs, style), files)
+            yield family.replace(" ", "-"), family, jpeg(scanned(image)), lines
+
+
+def characters_in(files):
+    return {chr(code) for file in files for code in TTFont(file, lazy=True, fontNumber=0).getBestCmap()}
+
+
+def scanned(image):
+    """Grey, a little skewed, blurred and noisy."""
+    grey = cv2.cvtColor(image, cv2.COLOR_BGR2GRAY).astype(np.float32)
+    turn = cv2.getRotationMatrix2D((grey.shape[1] / 2, grey.shape[0] / 2), 0.6, 1)
+    grey = cv2.warpAffine(grey, turn, grey.shape[::-1], flags=cv2.INTER_CUBIC, borderValue=255)
+    grey = 30 + 0.8 * cv2.GaussianBlur(grey, None, 0.5) + np.random.default_rng(0).normal(0, 6, grey.shape)
+    return grey.clip(0, 255).astype(np.uint8)
 
 
 def page(browser, group, family, files, body):

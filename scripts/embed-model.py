@@ -16,7 +16,8 @@ shared = json.loads((EMBEDDED["default"] / "model.json").read_text("utf-8"))
 for part in ("detector", "classifier"):
     manifest[part] = {**shared[part], "file": f"../default/{shared[part]['file']}"}
     manifest["provenance"][part] = {"shared_with": "default"}
-manifest["name"] = name
+manifest |= {"name": name, "other_scripts": False}
+manifest["recognizer"]["twins"] = name == "scripts"
 EMBEDDED[name].mkdir(exist_ok=True)
 for file in ("recognizer.onnx", "recognizer.safetensors"):
     shutil.copyfile(source / file, EMBEDDED[name] / file)

@@ -44,7 +44,9 @@ class PageReader:
         if options.decoding or ensemble:
             from glyphline.pipeline import search
 
-            self._searcher = search.Searcher(options.decoding, [networks.recognizer, *ensemble])
+            self._searcher = search.Searcher(
+                options.decoding, [networks.recognizer, *ensemble], networks.other_scripts
+            )
             if self._searcher.needs_only_likely and not options.single_line:
                 self._networks = replace(networks, recognizer=networks.recognizer.keeping_scores)
 
@@ -65,7 +67,7 @@ class PageReader:
             height, width = loaded.pixels.shape[:2]
             loaded, corner = loaded.part(options.region, name)
             if options.single_line:
-                text = read_line(loaded, self._networks.recognizer, trace)
+                text = read_line(loaded, self._networks, trace)
             else:
                 text = read_page(loaded, self._networks, workers, trace, threads)
             if options.debug:

@@ -336,7 +336,7 @@ def test_decoding_and_ensembles_give_what_read_gives(batch, glyphline):
     assert stored == glyphline("read", *arguments).stdout
     assert [page["text"] for page in json.loads(stored)["pages"]] == ["44.25", "50.00"]
     with pytest.raises(GlyphlineError, match="alphabet lacks"):
-        batch("a.tif", "--allow=ж")
+        batch("a.tif", "--allow=ჟ")
 
 
 def test_every_option_and_the_content_of_its_file_is_in_the_digest(batch):

@@ -84,7 +84,7 @@ def test_options_do_not_leak_between_calls(reader):
         texts = pool.map(lambda one: reader.read(image, single_line=True, decoding=one).text, decodings * 3)
     assert list(texts) == ["Hamburg", "", "HAMBURG", "Hamburg"] * 3
     with pytest.raises(DataError, match="alphabet lacks"):
-        reader.read(image, decoding=Decoding(allow="ж"))
+        reader.read(image, decoding=Decoding(allow="ჟ"))
 
 
 def test_ppocr_is_searched_alone_and_in_an_ensemble():
@@ -136,7 +136,9 @@ def test_greedy_reading_imports_no_search(tmp_path):
 
 def test_other_looks_vote_only_on_an_unsure_line_with_a_small_lexicon_or_no_constraint(reader, monkeypatch):
     crops, frames = [], Recognizer.frames
-    monkeypatch.setattr(Recognizer, "frames", lambda self, crop: crops.append(crop) or frames(self, crop))
+    monkeypatch.setattr(
+        Recognizer, "frames", lambda *given, **named: crops.append(given) or frames(*given, **named)
+    )
     image, towns = draw_page(["Hamburg"], 40), Decoding(lexicon=Lexicon(["Berlin"]))
     assert reader.read(image, single_line=True, decoding=towns).pages[0].no_match
     assert len(crops) == 1

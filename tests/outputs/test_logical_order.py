@@ -24,7 +24,7 @@ def seen(*words, right=0, top=0, leftward=False):
     text = " ".join(word if word.isascii() else word[::-1] for word in words)
     found = reading(text, top=top)
     found = replace(found, quad=found.quad + np.float32([1900 - right - 24 * len(text), 0]))
-    return build_line(found, (2000, 2000), leftward)
+    return build_line(replace(found, on_leftward_page=leftward), (2000, 2000))
 
 
 def column(right, *rows):

@@ -16,7 +16,7 @@ from glyphline.pipeline.reading import Reading
 from glyphline.pipeline.recognize.boxes import read_boxes
 from glyphline.pipeline.refine.choice import choose
 from glyphline.pipeline.refine.proposers import grown_column, refine, stretched
-from glyphline.pipeline.scripts import is_foreign
+from glyphline.pipeline.scripts.unknown import is_foreign
 from glyphline.pipeline.select import select
 from glyphline.pipeline.view import View
 from glyphline.workers.threads import Workers
@@ -77,7 +77,8 @@ def test_two_legible_letters_alone_are_not_turned_over(as_is, expected):
     view = view_of(np.full((100, 100), 255, np.uint8), read, upside_down=1.0)
     boxes = [geometry.rectangle(30, 30, 60, 52)]
     turns = page_turns(view, boxes)
-    assert [one.text for one in refine(view, read_boxes(view, boxes, turns), boxes, turns)] == [expected]
+    [[best]] = refine(view, read_boxes(view, boxes, turns), boxes, turns)
+    assert best.text == expected
 
 
 @pytest.mark.parametrize(

@@ -29,7 +29,6 @@ from glyphline.inputs.origin import Origin
 from glyphline.labels import Box, Label, read_labels
 from glyphline.models.manifest import RecognizerSpec
 from glyphline.outputs import Format, write
-from glyphline.pipeline import scripts
 from glyphline.pipeline.detect import headlines, levelling, scales
 from glyphline.pipeline.detect.detector import Detection, Detector
 from glyphline.pipeline.detect.erasing import erased
@@ -40,6 +39,7 @@ from glyphline.pipeline.layout.stage import lay_out
 from glyphline.pipeline.layout.words import build_line
 from glyphline.pipeline.reading import Reading
 from glyphline.pipeline.refine.overlaps import joined_where_doubled, without_known
+from glyphline.pipeline.scripts.unknown import notes_on_lost_text
 from glyphline.pipeline.select import select
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
@@ -94,7 +94,7 @@ def test_choosing_among_readings_and_boxing_their_words(kind):
         readings = [as_reading(*box, [0.99, 0.99, 0.5][n % 3], n % 5 == 4) for n, box in enumerate(boxes)]
         readings[:1] = [replace(one, headline=True) for one in readings[:1]]
         kept = select(readings, RecognizerSpec())
-        assert set(kept) <= set(readings) and not scripts.lacks_script(kept, kept)
+        assert set(kept) <= set(readings) and not notes_on_lost_text(kept, kept, RecognizerSpec(), True)
         apart = joined_where_doubled(readings, lambda quad: as_reading("?", quad, 0.1))
         assert bool(apart) == bool(readings)
         apart += without_known(readings, [as_line(*box) for box in boxes[::2]])

@@ -9,6 +9,7 @@ import pytest
 from drawing import LETTER, draw_at, draw_page, font
 from PIL import Image, ImageChops, ImageDraw, ImageFilter, ImageOps
 
+from glyphline import Reader
 from glyphline.core import geometry
 from glyphline.evaluation.evaluate import evaluate
 from glyphline.pipeline.detect import detector as detect
@@ -218,8 +219,8 @@ def test_a_line_under_a_thick_box_and_its_own_is_read_once(reader, monkeypatch):
     assert lines_of(reader, image) == LETTER[1:3]
 
 
-def test_a_foreign_name_in_a_readable_line_is_marked_and_noted(reader):
-    page = reader.read(draw_page([LETTER[1], "Customer: Людмила Жданова"], 28)).pages[0]
+def test_a_foreign_name_in_a_readable_line_is_marked_and_noted():
+    page = Reader("latin").read(draw_page([LETTER[1], "Customer: Людмила Жданова"], 28)).pages[0]
     assert page.lines[1].text.startswith("Customer: ") and "\ufffd" in page.text and page.notes
 
 
@@ -272,10 +273,10 @@ def test_vertical_chinese_is_read_downwards_from_the_right(reader, tmp_path):
         ["주문해 주셔서 감사합니다", "금요일에 배송될 예정입니다"],
     ],
 )
-def test_an_unknown_script_gets_a_note_in_place_of_nonsense(reader, lines):
-    page = reader.read(draw_page([*lines, "Order number 4711"], 28)).pages[0]
+def test_a_script_that_the_model_lacks_gets_a_note_in_place_of_nonsense(lines):
+    page = Reader("latin").read(draw_page([*lines, "Order number 4711"], 28)).pages[0]
     assert page.text == "Order number 4711"
-    assert "script" in page.notes[0] and "--model" in page.notes[0]
+    assert "script" in page.notes[0] and "the default model" in page.notes[0]
 
 
 def test_two_columns_of_prose_are_read_one_after_the_other(reader):

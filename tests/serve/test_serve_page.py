@@ -27,7 +27,7 @@ from glyphline import Document, Reader
 from glyphline.core.result import GridCell, Line, Page, Region, Word
 from glyphline.labels import read_labels
 from glyphline.outputs import Format
-from glyphline.pipeline.scripts import NOTE
+from glyphline.pipeline.scripts.unknown import UNKNOWN_SCRIPT_NOTE
 
 FIREFOX = os.environ.get("GLYPHLINE_TEST_FIREFOX")
 TWO_WORKERS = "--threads=2"  # While one is held up at the gate, the other makes crops.
@@ -229,11 +229,11 @@ def test_a_doubt_looks_the_same_everywhere_and_a_phone_shows_whole_lines(page, s
             word["confidence"] = 0.565 if word["text"] == "fox" else 1
     page.set_viewport_size({"width": 390, "height": 720})
     page.goto(server.url)
-    answer_with(page, json.dumps({**result, "notes": [NOTE]}) + "\n")
+    answer_with(page, json.dumps({**result, "notes": [UNKNOWN_SCRIPT_NOTE]}) + "\n")
     hand_over(page, "paste", "a photo with a very long name, as phones give them.heic", content.getvalue())
     expect(page.locator("#picture")).to_have_js_property("naturalWidth", photo.width)
     expect(page.locator("#notes")).to_contain_text("ask whoever runs the server")
-    expect(page.locator("#notes")).not_to_contain_text("--model")
+    expect(page.locator("#notes")).not_to_contain_text("finetune")
     expect(page.locator("#text mark.unsure")).to_have_attribute("title", "56% sure")
     expect(page.locator(".box").first).to_have_class("box unsure")
 

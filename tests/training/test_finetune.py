@@ -1,9 +1,11 @@
 """Fine-tuning. Budgets are in steps here, so that no result depends on the machine's speed."""
 
+import contextlib
 import json
 import random
 import shutil
 import tempfile
+from dataclasses import replace
 
 import lmdb
 import pytest
@@ -64,8 +66,11 @@ def test_a_script_from_fonts_and_text_reads_in_logical_order_and_can_be_tuned_ag
     rng = random.Random(0)
     (tmp_path / "text.txt").write_text(" ".join(rng.choices(HEBREW, k=400)), "utf-8")
     small(steps=110)
+    base = shutil.copytree(EMBEDDED["default"], tmp_path / "base")  # One that does not read Hebrew yet.
+    settings = (base / "model.json").read_bytes()
+    (base / "model.json").write_bytes(settings.replace(b'"other_scripts": true', b'"other_scripts": false'))
     job = Job(tmp_path / "he", fonts=[LATIN_FONT], text=tmp_path / "text.txt", trim=True, max_loss=100)
-    own, _ = tuning.finetune(job)
+    own, _ = tuning.finetune(replace(job, base=str(base)))
     assert own.after > own.before + 30
     image = draw_at((220, 50), [])
     plain = ImageFont.truetype(LATIN_FONT, 24, layout_engine=ImageFont.Layout.BASIC)  # It does not reorder.
@@ -268,3 +273,12 @@ def test_a_folder_of_labels_is_not_taken_for_fonts_because_it_holds_some(tmp_pat
 def test_the_command_asks_for_material(glyphline):
     assert "give LABELS, or --fonts and --text" in glyphline("finetune", "-o", "mine").stderr
     assert "both --fonts and --text" in glyphline("finetune", "--fonts", LATIN_FONT, "-o", "mine").stderr
+
+
+def test_material_that_the_second_recogniser_reads_is_pointed_to_it(tmp_path, small, caplog):
+    (tmp_path / "text.txt").write_text(" ".join(HEBREW * 40), "utf-8")
+    small(steps=1)
+    job = Job(tmp_path / "he", fonts=[LATIN_FONT], text=tmp_path / "text.txt", max_loss=100)
+    with contextlib.suppress(DataError):  # One step may well gain nothing.
+        tuning.finetune(job)
+    assert "--model scripts" in caplog.text

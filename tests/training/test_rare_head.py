@@ -78,7 +78,7 @@ def test_a_grown_network_starts_as_the_one_it_grew_from(kind, arguments, more):
 @pytest.mark.parametrize(
     ("design", "start", "message"),
     [
-        ({"hidden": 32}, {}, "only extra_blocks and rare_hidden"),
+        ({"hidden": 32}, {}, "only extra_blocks, rare_hidden and syllables"),
         ({"extra_blocks": (1, 0, 0)}, {"extra_blocks": [0, 1, 0]}, "cannot be less"),
         ({"rare_hidden": 64}, {"backbone": "vgg"}, "plain backbone"),
     ],

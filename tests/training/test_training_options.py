@@ -201,7 +201,7 @@ def test_a_curriculum_goes_from_short_to_long_and_real_lines_join_later(tmp_path
     data = LineData(recipe, split_labels(recipe), ALPHANUMERIC)
 
     def drawn(spent):
-        samples = list(islice(data.samples(random.Random(0), lambda: spent), 60))
+        samples = list(islice(data.samples(random.Random(0), lambda: spent), 300))
         own = {len(sample.text) for sample in samples if set(sample.text) == {"q"} and sample.spans is None}
         return own, np.mean([len(sample.text) for sample in samples if sample.spans is not None])
 

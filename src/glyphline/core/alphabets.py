@@ -41,6 +41,11 @@ def is_han(char: str) -> bool:
     return "\u3400" <= char <= "\u9fff" or "\U00020000" <= char <= "\U0003ffff"
 
 
+def is_vietnamese(text: str) -> bool:
+    """Whether it has a letter that only Vietnamese has."""
+    return not (text.isascii() or set(text.lower()).isdisjoint(VIETNAMESE))
+
+
 def is_rare(char: str) -> bool:
     """Whether a character is one of thousands, for the second level of the head: Han or a Hangul syllable."""
     return is_han(char) or "\uac00" <= char <= "\ud7a3"

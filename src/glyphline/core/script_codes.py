@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
-from glyphline.core.alphabets import UNKNOWN
+from glyphline.core.alphabets import UNKNOWN, is_han
 
 NO_LETTERS, UNKNOWN_SCRIPT = "Zyyy", "Zzzz"
 
@@ -30,6 +30,7 @@ Zanb
 _LATIN_LETTER = re.compile("[A-Za-z]")
 # Symbols come in ones and twos, and have no accent and no letter that looks Latin.
 _GREEK_WORD = re.compile("[Α-ω]{3}|[Ά-ΒΕ-ΗΙΚΜΝΟΡΤΥΧΪ-ΰοςϊ-ώἀ-ῼ]")
+_ENCODINGS = {"Jpan": "cp932", "Kore": "cp949"}
 _LEAST_SHARE = 0.2  # Of the text with Han. One の in an advertisement does not make a Chinese page Japanese.
 
 
@@ -37,7 +38,7 @@ class _ScriptTable(dict[int, str | None]):
     """For `str.translate`: each letter becomes its script's code and a space, and the rest is dropped."""
 
     def __missing__(self, code: int) -> str | None:
-        script = _script_of_letter(chr(code))
+        script = script_of_letter(chr(code))
         self[code] = script and script + " "
         return self[code]
 
@@ -68,10 +69,17 @@ def scripts_on_one_page(texts: Sequence[str]) -> list[str]:
             lengths[script] += len(text)
     other = max("Jpan", "Kore", key=lengths.__getitem__)
     han = other if lengths[other] >= _LEAST_SHARE * sum(lengths.values()) else "Hani"
-    return [han if script == "Hani" else script for script in scripts]
+    pairs = zip(scripts, texts, strict=True)
+    return [han if script == "Hani" and _can_be(han, text) else script for script, text in pairs]
 
 
-def _script_of_letter(char: str) -> str | None:
+def _can_be(script: str, text: str) -> bool:
+    """A page in two languages may have Simplified Chinese, which no Japanese or Korean standard has."""
+    encoding = _ENCODINGS.get(script)
+    return not encoding or all(char.encode(encoding, "ignore") for char in text if is_han(char))
+
+
+def script_of_letter(char: str) -> str | None:
     """None for what is no letter, or a letter of no one script, as µ, ℵ and 𝑥 are."""
     if char == UNKNOWN:
         return UNKNOWN_SCRIPT

@@ -62,7 +62,8 @@ def _order_our_layer(glyphs: Glyphs, ours: tuple[int, ...]) -> None:
     numbers = {owner: number for number, owner in enumerate(ours)}
     places = np.flatnonzero(np.isin(glyphs.style.owner, ours))
     own = glyphs[places]
-    glyphs[places] = own[np.lexsort((own.left, [numbers[owner] for owner in own.style.owner.tolist()]))]
+    lines = np.array([numbers[owner] for owner in own.style.owner.tolist()], int)
+    glyphs[places] = own[np.lexsort((own.left, lines))]
 
 
 def _in_pixels(points: np.ndarray, to_pixels: pdfium.PdfMatrix) -> np.ndarray:

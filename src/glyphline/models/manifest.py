@@ -9,7 +9,9 @@ from msgspec import Meta
 
 MANIFEST_NAME = "model.json"
 CHECKPOINT_NAME = "checkpoint.safetensors"  # What a training run's folder has in its place.
-MANIFEST_VERSION = 3  # 2 lacks `layout` and `table`; 1 also a recogniser's `sure` and `doubt_left`.
+# 3 lacks `other_scripts`, `twins`, `legible` and `very_sure`; 2 also `layout` and `table`;
+# 1 also `sure` and `doubt_left`.
+MANIFEST_VERSION = 4
 LAYOUT_TASKS = ("layout", "table")
 
 _Count = Annotated[int, Meta(gt=0)]
@@ -60,6 +62,7 @@ class RecognizerSpec(_Spec, frozen=True):
     sure: Annotated[float, Meta(ge=0, le=1)] = 0.9  # Lines below it are tried in other ways too,
     doubt_left: Annotated[float, Meta(gt=0, le=1)] = 0.75  # and replaced if less of the doubt is left.
     very_sure: Annotated[float, Meta(ge=0, le=1)] = 0.95  # From it on, a reading vouches for others.
+    twins: bool = False  # Look-alikes of several scripts share their scores, and their context chooses.
     alphabet: str | tuple[str, ...] = ""  # Class 0 is the blank; class n is alphabet[n - 1].
 
 
@@ -73,6 +76,7 @@ class Manifest(_Spec, frozen=True, kw_only=True):
     detector: DetectorSpec
     classifier: ClassifierSpec | None = None
     recognizer: RecognizerSpec
+    other_scripts: bool = False  # Whether lines with unknown letters go to the embedded `scripts` recogniser.
     layout: LayoutSpec | None = None  # Without these two, the embedded networks lay pages out.
     table: LayoutSpec | None = None
     provenance: dict[str, Any] = {}

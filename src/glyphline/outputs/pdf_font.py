@@ -1,6 +1,7 @@
 """A font that draws nothing. Its codes are Unicode code points, and its widths roughly those of print."""
 
 import struct
+from copy import copy
 from functools import cache
 
 import pikepdf
@@ -43,8 +44,8 @@ def tall_name(reach: int) -> Name:
 
 def tall_font(pdf: pikepdf.Pdf, font: pikepdf.Object, reach: int) -> pikepdf.Object:
     """A copy whose ascent and descent are `reach` tenths of its size. No glyph is set in it."""
-    tall, descendant = Dictionary(font), Dictionary(font.DescendantFonts[0])
-    descriptor = Dictionary(descendant.FontDescriptor)
+    tall, descendant = copy(font), copy(font.DescendantFonts[0])
+    descriptor = copy(descendant.FontDescriptor)
     descriptor.Ascent, descriptor.Descent = 100 * reach, -100 * reach
     descendant.FontDescriptor = pdf.make_indirect(descriptor)
     tall.DescendantFonts = [pdf.make_indirect(descendant)]

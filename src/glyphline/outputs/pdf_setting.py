@@ -101,7 +101,8 @@ def set_line(line: Line, shown: complex) -> Setting:
     level = round(angle / (math.pi / 2)) * math.pi / 2
     lean = math.tan(angle - level)
     # PDFium sorts the strings of a row from left to right, so an upside-down line is one string: no steps.
-    is_whole = ((b - a) / shown).real < -0.5 * abs(b - a)
+    # So is a column, which it may break between two strings.
+    is_whole = line.vertical or ((b - a) / shown).real < -0.5 * abs(b - a)
     longest = abs(b - a) if is_whole else max(math.dist(*word.quad[:2]) / len(_parts(word)) for word in words)
     if longest * abs(lean) > 2 * _MOST_STRAY * size or abs(lean) > _STEEPEST:
         level, lean = angle, 0

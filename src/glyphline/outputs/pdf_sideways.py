@@ -34,12 +34,9 @@ def dividers(settings: list[Setting], shown: complex, font: InvisibleFont) -> It
         ends_block = pitch > _WIDEST_PITCH or abs(following.along / line.along - 1) > 0.01
         if pitch > 0.5 and ends_block:
             place = line.point(max(0, step.real) + 0.3, 0.3)
-            matrix = map(round, (shown.real, shown.imag, shown.imag, -shown.real, place.real, place.imag))
-            yield b"%d %d %d %d %d %d Tm/Span%bBDC%bTj EMC" % (
-                *matrix,
-                actual_text("\t\t"),
-                font.literal(" "),
-            )
+            matrix = (shown.real, shown.imag, shown.imag, -shown.real, place.real, place.imag)
+            numbers = b" ".join(b"%d" % round(number) for number in matrix)
+            yield b"%b Tm/Span%bBDC%bTj EMC" % (numbers, actual_text("\t\t"), font.literal(" "))
 
 
 def _is_sideways(setting: Setting, shown: complex) -> bool:

@@ -1,6 +1,7 @@
 """A model's networks, loaded for the stages. Tests put fakes in their place."""
 
 import os
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, partial
@@ -12,11 +13,12 @@ from glyphline.core.errors import ModelError
 from glyphline.models.devices import Device
 from glyphline.models.manifest import LAYOUT_TASKS, ClassifierSpec, Model
 from glyphline.models.runtime import Network, Runner, load_network, scores_name
-from glyphline.models.store import layout_file
+from glyphline.models.store import EMBEDDED, find_model, layout_file
 from glyphline.pipeline.detect.detector import Detector
 from glyphline.pipeline.layout.stage import LayoutNetworks
 from glyphline.pipeline.prepare import direction_input
-from glyphline.pipeline.recognize.recognizer import Recognizer
+from glyphline.pipeline.recognize.recognizer import HandOver, Recognizer
+from glyphline.pipeline.scripts.handover import with_foreign_handed_over
 
 Loader = Callable[[Path, Device, int], Runner]  # With a number of threads.
 
@@ -37,12 +39,18 @@ class Networks:
     classifier: Classifier | None
     recognizer: Recognizer
     layout: LayoutNetworks
+    other_scripts: Callable[[], Recognizer] | None = None  # Loaded when a line first needs it.
 
 
 def load_networks(model: Model, device: Device = Device.cpu, load: Loader = load_network) -> Networks:
     detector, spec = _load_detector(model, device, load), model.manifest.classifier
     classifier = Classifier(spec, load(model.folder / spec.file, device, 1)) if spec else None
-    return Networks(detector, classifier, load_recognizer(model, device, load), load_layout(model))
+    second = hand_over = None
+    if model.manifest.other_scripts:
+        second = _once(lambda: load_recognizer(find_model(EMBEDDED["scripts"]), device, load))
+        hand_over = partial(with_foreign_handed_over, second)
+    recognizer = load_recognizer(model, device, load, hand_over)
+    return Networks(detector, classifier, recognizer, load_layout(model), second)
 
 
 def load_layout(model: Model) -> LayoutNetworks:
@@ -50,14 +58,27 @@ def load_layout(model: Model) -> LayoutNetworks:
     return LayoutNetworks(*(cache(partial(Network, layout_file(model, task))) for task in LAYOUT_TASKS))
 
 
-def load_recognizer(model: Model, device: Device = Device.cpu, load: Loader = load_network) -> Recognizer:
+def load_recognizer(
+    model: Model, device: Device = Device.cpu, load: Loader = load_network, hand_over: HandOver | None = None
+) -> Recognizer:
     spec = model.manifest.recognizer
     path = model.folder / spec.file
     network = load(path, device, 1)
     classes = network.outputs[scores_name(network)][-1]
     if isinstance(classes, int) and classes != len(spec.alphabet) + 1:
         raise ModelError(f"{path} has {classes} classes, but its alphabet makes {len(spec.alphabet) + 1}")
-    return Recognizer(spec, network, device)
+    return Recognizer(spec, network, device, hand_over=hand_over)
+
+
+def _once(load: Callable[[], Recognizer]) -> Callable[[], Recognizer]:
+    """All the threads of a page may need it at the same moment."""
+    lock, loaded = threading.Lock(), cache(load)
+
+    def recognizer() -> Recognizer:
+        with lock:
+            return loaded()
+
+    return recognizer
 
 
 def _load_detector(model: Model, device: Device, load: Loader) -> Detector:

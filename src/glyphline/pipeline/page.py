@@ -9,7 +9,6 @@ import numpy as np
 from glyphline.core.result import Line, Quad, Region
 from glyphline.decoding.bidirectional import mostly_leftward
 from glyphline.inputs.page import LoadedPage
-from glyphline.pipeline import scripts
 from glyphline.pipeline.detect.erasing import erased
 from glyphline.pipeline.direction import page_turns
 from glyphline.pipeline.layout.frame import fitted_frame
@@ -24,6 +23,9 @@ from glyphline.pipeline.refine.overlaps import joined_where_doubled, without_kno
 from glyphline.pipeline.refine.proposers import refine
 from glyphline.pipeline.refine.ruby import without_ruby
 from glyphline.pipeline.refine.show_through import without_show_through
+from glyphline.pipeline.scripts.context import in_page_script
+from glyphline.pipeline.scripts.spelling import respelt
+from glyphline.pipeline.scripts.unknown import is_foreign, notes_on_lost_text
 from glyphline.pipeline.select import select
 from glyphline.pipeline.single_line.vote import read_single_line
 from glyphline.pipeline.trace import Trace
@@ -55,7 +57,7 @@ def find_lines(
 ) -> PageText:
     """In no order. `threads` are the detector's. With `sample`, at most so many lines are read."""
     recognizer = networks.recognizer
-    own = _own_lines(page, recognizer)
+    own = _own_lines(page, recognizer.alone)
     view = View(
         page.pixels, erased(page.pixels, [np.array(line.quad, np.float32) for line in own]), networks, workers
     )
@@ -73,23 +75,27 @@ def find_lines(
     readings[len(found.quads) :] = [replace(one, headline=True) for one in readings[len(found.quads) :]]
     trace.finished("recognise")
 
-    trace.readings = refine(view, readings, boxes, turns)
+    refined = refine(view, readings, boxes, turns)
     trace.finished("refine")
+
+    trace.readings = in_page_script(view, refined, boxes, turns)
+    trace.finished("script context")
 
     readings = without_show_through(trace.readings, recognizer)
     kept = select(readings, recognizer.spec)
     kept = without_known(joined_where_doubled(kept, view.read), own)
     trace.finished("select")
 
-    return _as_lines(page, readings, kept, own, recognizer, trace)
+    return _as_lines(page, readings, kept, own, networks, trace)
 
 
-def read_line(page: LoadedPage, recognizer: Recognizer, trace: Trace) -> PageText:
+def read_line(page: LoadedPage, networks: Networks, trace: Trace) -> PageText:
     """For an image that is one line."""
-    readings = trace.readings = [read_single_line(recognizer, page.pixels)]
-    kept = [reading for reading in readings if reading.text and not scripts.is_foreign(reading)]
+    line = read_single_line(networks.recognizer, page.pixels, networks.other_scripts)
+    readings = trace.readings = [respelt(line)]
+    kept = [reading for reading in readings if reading.text and not is_foreign(reading)]
     trace.finished("recognise")
-    text = _as_lines(page, readings, kept, (), recognizer, trace)
+    text = _as_lines(page, readings, kept, (), networks, trace)
     return replace(text, angle=fitted_frame(text.lines, page.pixels.shape).degrees)
 
 
@@ -114,17 +120,19 @@ def _as_lines(
     readings: Sequence[Reading],
     kept: list[Reading],
     own: Sequence[Line],
-    recognizer: Recognizer,
+    networks: Networks,
     trace: Trace,
 ) -> PageText:
-    notes = (scripts.NOTE,) if scripts.lacks_script(readings, kept) else ()
+    recognizer = networks.recognizer
+    notes = notes_on_lost_text(readings, kept, recognizer.spec, networks.other_scripts is not None)
     settled = in_context(kept, recognizer)
     changes = dict(zip(kept, settled, strict=True))
     trace.readings, trace.kept = [changes.get(one, one) for one in trace.readings], settled
     trace.finished("Han context")
 
     leftward = mostly_leftward(reading.text for reading in settled)
-    lines = [build_line(reading, page.pixels.shape, leftward) for reading in settled]
+    settled = [replace(reading, on_leftward_page=True) for reading in settled] if leftward else settled
+    lines = [build_line(reading, page.pixels.shape) for reading in settled]
     trace.finished("words")
     sources = {(line.text, line.quad): reading for line, reading in zip(lines, settled, strict=True)}
     return PageText((*lines, *own), notes, sources)

@@ -20,6 +20,11 @@ class Reading:
     crop: np.ndarray  # What was read, for a search to read again.
     vertical: bool = False
     headline: bool = False  # Boxed in a shrunken copy of the page. Its pieces may have readings too.
+    by_second: bool = False  # Read by `scripts`, or by a recogniser that was made from it.
+    # What the page's other lines say, for a search.
+    page_script: str = "Latn"
+    page_leaning: int = 0  # To Persian, as against Arabic.
+    on_leftward_page: bool = False  # Most of the page's lines run from right to left.
     looks: tuple[np.ndarray, ...] = ()  # Variants of the crop that voted on its text.
     likely: Likely | None = None  # The crop's scores, if they were kept for a search.
 

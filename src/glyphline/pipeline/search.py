@@ -2,16 +2,19 @@
 
 import math
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import accumulate
 
 import numpy as np
 
+from glyphline.core.errors import DataError
 from glyphline.core.result import Alternative, Line, Quad, Word
+from glyphline.core.script_codes import script_of
 from glyphline.decoding.bidirectional import logical_word_order, other_order
 from glyphline.decoding.constraint import Constraint, check_alphabet
-from glyphline.decoding.frames import Frames
+from glyphline.decoding.frames import Frames, Symbols
 from glyphline.decoding.greedy import Decoded
 from glyphline.decoding.options import Decoding
 from glyphline.decoding.search import FEW_ENTRIES, Found, Search
@@ -21,6 +24,7 @@ from glyphline.decoding.voting import voted
 from glyphline.pipeline.layout.words import build_line, cut_up
 from glyphline.pipeline.reading import Reading
 from glyphline.pipeline.recognize.recognizer import Recognizer
+from glyphline.pipeline.scripts.spelling import respelt, spelling
 
 Piece = tuple[Line, bool]  # With whether it is a result, as against text that matched nothing.
 # Most of a page is not what is sought, so there a correction is less likely to be right.
@@ -31,9 +35,23 @@ _MOST_TOLERANCE = 7.0  # Beyond it, the search tries characters whose scores a r
 class Searcher:
     """For one call. The first recogniser is the reader's own."""
 
-    def __init__(self, decoding: Decoding | None, recognizers: Sequence[Recognizer]) -> None:
+    def __init__(
+        self,
+        decoding: Decoding | None,
+        recognizers: Sequence[Recognizer],
+        other_scripts: Callable[[], Recognizer] | None = None,
+    ) -> None:
         self.decoding, self._recognizers = decoding or Decoding(), recognizers
-        check_alphabet(self.decoding, recognizers[0].symbols)
+        self._other_scripts, self._seeks_other_script = other_scripts, False
+        try:
+            check_alphabet(self.decoding, recognizers[0].symbols)
+        except DataError:
+            if other_scripts is None:
+                raise
+            check_alphabet(
+                self.decoding, _joint_symbols(recognizers[0].spec.alphabet, other_scripts().spec.alphabet)
+            )
+            self._seeks_other_script = True
 
     @property
     def needs_only_likely(self) -> bool:
@@ -42,6 +60,7 @@ class Searcher:
 
     def whole(self, reading: Reading, page_shape: tuple[int, ...]) -> list[Piece]:
         """The line as one value."""
+        reading = self._for_its_searcher(reading)
         if entry := self._sure_entry(reading):
             return [(build_line(replace(reading, decoded=entry), page_shape), True)]
         members = [*self._frames(reading), *self._other_looks(reading)]
@@ -49,7 +68,7 @@ class Searcher:
         if found is None:
             return [(build_line(reading, page_shape), not self.decoding.is_constrained)]
         if reading.looks and not self.decoding.is_constrained and self.decoding.n_best == 1:
-            others = (self._searched_look(look, members[0].width) for look in reading.looks)
+            others = (self._searched_look(reading, look, members[0].width) for look in reading.looks)
             found = replace(found, decoded=voted([found.decoded, *others]))
         decoded = found.decoded if self.decoding.is_constrained else found.decoded.doubted_as(reading.decoded)
         reading = replace(reading, decoded=decoded, frame_width=members[0].width)
@@ -59,7 +78,7 @@ class Searcher:
         """A line of a page, which may hold any number of values among other text. Nothing, if it has none."""
         if not self.decoding.is_constrained:
             return self.whole(reading, page_shape)
-        members = self._frames(reading)
+        members = self._frames(self._for_its_searcher(reading))
         free = members[0].greedy
         parts: list[tuple[Decoded, Found | None]] = []
         done = 0
@@ -89,6 +108,15 @@ class Searcher:
             done = end
         pieces.append((_part(line, done, len(line.text)), False))
         return [piece for piece in pieces if piece[0].words]
+
+    def _for_its_searcher(self, reading: Reading) -> Reading:
+        """What is sought in another script may look Latin, as a Russian number plate does."""
+        if self._seeks_other_script and script_of(reading.text) != "Hani":
+            return replace(reading, by_second=True, likely=None)
+        return reading
+
+    def _readers(self, reading: Reading) -> Sequence[Recognizer]:
+        return [self._other_scripts()] if reading.by_second and self._other_scripts else self._recognizers
 
     def _sure_entry(self, reading: Reading) -> Decoded | None:
         """A sure greedy reading that is in the lexicon needs no search, nor the frames, which cost more."""
@@ -124,11 +152,14 @@ class Searcher:
     def _frames(self, reading: Reading) -> list[Frames]:
         if reading.likely:
             return [Frames.of_likely(reading.likely, self._recognizers[0].symbols, reading.frame_width)]
-        return [recognizer.frames(reading.crop) for recognizer in self._recognizers]
+        return [
+            recognizer.frames(reading.crop, self.decoding.is_constrained)
+            for recognizer in self._readers(reading)
+        ]
 
-    def _searched_look(self, look: np.ndarray, frame_width: float) -> Decoded:
+    def _searched_look(self, reading: Reading, look: np.ndarray, frame_width: float) -> Decoded:
         """With its centres in frames of this width."""
-        members = [recognizer.frames(look) for recognizer in self._recognizers]
+        members = [recognizer.frames(look) for recognizer in self._readers(reading)]
         found = Search(self.decoding, members).whole()
         return found.decoded.stretched(members[0].width / frame_width) if found else Decoded([], [], [])
 
@@ -137,19 +168,36 @@ class Searcher:
         lexicon = self.decoding.lexicon
         if not lexicon or len(lexicon) >= FEW_ENTRIES or self._recognizers[1:]:
             return []
-        return [self._recognizers[0].frames(look) for look in reading.looks]
+        return [self._readers(reading)[0].frames(look, any_twin=True) for look in reading.looks]
 
     def _line(self, reading: Reading, found: Found | None, page_shape: tuple[int, ...]) -> Line:
-        line = build_line(reading, page_shape)
+        line = build_line(
+            respelt(reading) if not found or self._may_respell(reading.text, reading) else reading, page_shape
+        )
         if found is None or self.decoding.n_best == 1:
             return line
+        ranked: dict[str, float] = {}
+        for text, score in found.ranked:
+            ranked.setdefault(spelling(text, reading) if self._may_respell(text, reading) else text, score)
         alternatives = (
             Alternative(
                 unicodedata.normalize("NFC", other_order(text)), float(f"{math.exp(min(score, 0)):.4g}")
             )
-            for text, score in found.ranked
+            for text, score in ranked.items()
         )
         return replace(line, alternatives=tuple(alternatives))
+
+    def _may_respell(self, text: str, reading: Reading) -> bool:
+        """A constraint may ask for the look-alikes of one script."""
+        if self.decoding.lexicon or (spelt := spelling(text, reading)) == text:
+            return False
+        constraint = Constraint(self.decoding)
+        return bool(constraint.spellings(spelt)) and constraint.is_valid(spelt)
+
+
+@lru_cache(1)
+def _joint_symbols(first: Sequence[str], second: Sequence[str]) -> Symbols:
+    return Symbols([*first, *second])
 
 
 def _is_sure(reading: Reading) -> bool:

@@ -10,7 +10,7 @@ from glyphline.core import geometry
 from glyphline.models.manifest import RecognizerSpec
 from glyphline.pipeline.reading import Reading
 from glyphline.pipeline.refine.choice import reads_as_more
-from glyphline.pipeline.scripts import is_foreign
+from glyphline.pipeline.scripts.unknown import is_foreign
 
 _CELL, _LOOK_ALIKE = 5 / 6, 2 / 3  # Of the least confidence, what such a character needs in a sure row.
 _HALF_A_CHARACTER = 0.5

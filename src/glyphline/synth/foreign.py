@@ -25,6 +25,16 @@ SCRIPTS = {
     "devanagari": _span(0x915, 0x928) + _span(0x92A, 0x930) + "लवशषसह" + "ाािीेंु" * 2,
     "bengali": _span(0x995, 0x9B9) + "াািীে" * 2,
     "tamil": _span(0xB95, 0xBB9) + "ாி்ெ",
+    "gurmukhi": _span(0xA15, 0xA32) + "ਾਾਿੀੇੰੁ" * 2,
+    "gujarati": _span(0xA95, 0xAB9) + "ાાિીેંુ" * 2,
+    "telugu": _span(0xC15, 0xC33) + "ాుుంి",
+    "kannada": _span(0xC95, 0xCB9) + "ಾುುಂಿ",
+    "malayalam": _span(0xD15, 0xD28) + _span(0xD2A, 0xD39) + "ാിുെ്",
+    "sinhala": _span(0xD9A, 0xDB1) + "ාිෙු්",
+    "lao": "ກຂຄງຈຊຍດຕຖທນບປຜຝພຟມຢຣລວສຫອຮ" + "າາເແໄະັິີ່້",
+    "khmer": _span(0x1780, 0x179C) + "ាាិុេ",
+    "myanmar": _span(0x1000, 0x1021) + "ာိုေး်",
+    "tibetan": _span(0xF40, 0xF42) + _span(0xF44, 0xF47) + _span(0xF5E, 0xF68) + "་" * 8 + "ིེོ",
     "thai": _span(0xE01, 0xE2E) + "าาเแไะัิี่้",
     "ethiopic": _span(0x1200, 0x1247) + _span(0x1260, 0x1287),
     "hangul": "".join(
@@ -45,7 +55,11 @@ CHARACTERS = frozenset(
 )
 # A letter that looks just like a Latin one is labelled as that one; "unknown" would make Latin text doubtful.
 _TWINS = dict(
-    zip("аеорсухАВЕКМНОРСТХЗΑΒΕΖΗΙΚΜΝΟΡΤΥΧονօոսհ", "aeopcyxABEKMHOPCTX3ABEZHIKMNOPTYXovonuh", strict=True)
+    zip(
+        "аеорсухіјѕАВЕКМНОРСТХЗІЈЅΑΒΕΖΗΙΚΜΝΟΡΤΥΧονօոսհ",
+        "aeopcyxijsABEKMHOPCTX3IJSABEZHIKMNOPTYXovonuh",
+        strict=True,
+    )
 )
 
 

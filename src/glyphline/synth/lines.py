@@ -33,6 +33,7 @@ class LineMix:
     drills: float = 0.42  # Of the Chinese or own lines: unrelated characters, rare ones included.
     empty: float = 0.04
     foreign: float = 0.02  # In scripts that the alphabet lacks.
+    among_latin: float = 0.0  # Of the own lines: one word in an English line.
     longest: int = 26  # In Latin letters, of all but a few lines.
 
     def length(self, rng: random.Random) -> int:
@@ -124,13 +125,19 @@ def _own_line(rng: random.Random, material: OwnMaterial, mix: LineMix, camera: b
     while setting is None:
         length = mix.length(rng)
         text = maker.sign(rng) if camera else maker.drill(rng, length) if drill else maker.line(rng, length)
+        if not (camera or drill) and mix.among_latin and rng.random() < mix.among_latin:
+            text = maker.among_latin(rng)
         style = Style.random(rng, material.faces_for(rng, text), any(map(is_wide, text)))
+        if any(map(is_wide, text)) and not any(map(str.isascii, text)) and rng.random() < 0.4:
+            style = replace(style, from_column=rng.random() < 0.3, tracking=rng.uniform(0, 0.5))
+        elif text.isupper() and text.rstrip(".").isalpha() and rng.random() < 0.2:  # A spaced heading.
+            style = replace(style, tracking=rng.uniform(0.1, 0.5), most_tracking=1.0)
         setting = material.typeset(rng, text, style)
     delicate = material.is_delicate(setting.text)
     if camera:
         image, _, spans = signs.photographed(rng, setting, material.backgrounds, delicate)
     else:
-        image, spans = _scanned(rng, setting, delicate, by_hand=False)
+        image, spans = _scanned(rng, setting, delicate, by_hand=False, letterpress=rng.random() < mix.books)
     # Marks stand on their letters, or before them, so only CTC can find frames for them.
     has_marks = any(map(is_attached, setting.text))
     return LineSample(image, setting.text, None if has_marks else spans, is_drill=drill)

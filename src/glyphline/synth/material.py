@@ -2,6 +2,7 @@
 
 import json
 import random
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -159,7 +160,7 @@ def foreign_books(alphabet: str, faces: Sequence[Face], han: Sequence[Face] = ()
     """For each script that the alphabet reads as "unknown", the faces that have all of it."""
     books, known = {}, set(alphabet) - set(alphabets.GREEK_SYMBOLS)
     for script, letters in foreign.SCRIPTS.items():
-        if alphabets.UNKNOWN in alphabet and set(letters).isdisjoint(known):
+        if alphabets.UNKNOWN in alphabet and known.isdisjoint(unicodedata.normalize("NFKC", letters)):
             candidates = han if script == "han" else faces
             if covering := [face for face in candidates if face.characters.issuperset(letters)]:
                 books[script] = FontBook(covering)

@@ -3,6 +3,7 @@
 import math
 import random
 import string
+import unicodedata
 from collections import Counter, defaultdict
 from functools import cache
 from itertools import accumulate
@@ -18,6 +19,7 @@ from glyphline.synth.shaping import script_of
 from glyphline.synth.text import DRILL_FLATTENING, TextMaker, window
 
 _CLUSTER = regex.compile(r"\X")
+_DOMAINS = [".com", ".com", ".org", ".net", ".ru", ".gr", ".co.jp"]
 _PLACES_KEPT = 40  # For each cluster.
 _WRAPPERS = ["(%s)", "(%s)", '"%s"', "“%s”", "[%s]", "%s,", "%s.", "%s:", "%s?", "%s!", "%s;", "%s -", "'%s'"]
 
@@ -39,6 +41,8 @@ class OwnText(TextMaker):
         self.can_drill = bool(self._drills)
         rare = sum(count for char, count in letters.items() if alphabets.is_rare(char))
         self.is_mostly_rare = rare > 0.1 * letters.total()
+        ones = (char for char in sorted(letters) if unicodedata.decimal(char, 0) == 1 and char != "1")
+        self._digits = [{ord("0") + n: ord(one) - 1 + n for n in range(10)} for one in ones]  # Its own.
         self._word_length = self._counts.total() / max(1, self._counts[" "])
 
     def _flattened(self, clusters: list[str]) -> list[float]:
@@ -58,6 +62,8 @@ class OwnText(TextMaker):
     def line(self, rng: random.Random, length: int, chinese: bool = False) -> str:
         if length <= 2 and rng.random() < 0.3:
             return self.within_alphabet(figures.lone_mark(rng))
+        if self._digits and rng.random() < 0.07:  # A table's cell.
+            return self.within_alphabet(self._if_known(_number(rng).translate(rng.choice(self._digits))))
         if rng.random() < 0.72:
             return self.within_alphabet(self._stretch(rng, length))
         parts = [self._stretch(rng, rng.randint(2, max(2, length // 2))) for _ in range(1 + (length > 12))]
@@ -67,6 +73,14 @@ class OwnText(TextMaker):
             parts.insert(rng.randint(0, len(parts)), self._if_known(_insertion(rng)))
         unspaced = self._word_length > 15 and rng.random() < 0.6
         return self.within_alphabet(_joined(parts, unspaced))
+
+    def among_latin(self, rng: random.Random) -> str:
+        """One of the text's words in an English line, where only its own letters tell its script."""
+        words = self._stretch(rng, rng.randint(6, 24)).split() or [""]
+        parts = rng.choices(_english_words(), k=rng.randint(2, 4))
+        word = rng.choice(words)[:12]
+        parts.insert(rng.randint(0, len(parts)), rng.choice([word, word, word.upper(), word.title()]))
+        return self.within_alphabet(" ".join(parts))
 
     def sign(self, rng: random.Random) -> str:
         return self.line(rng, rng.randint(3, 11))
@@ -114,10 +128,17 @@ def _joined(parts: list[str], unspaced: bool) -> str:
     return text
 
 
+def _number(rng: random.Random) -> str:
+    return figures.figure(rng) if rng.random() < 0.6 else str(rng.randint(1, rng.choice([31, 100, 2040])))
+
+
 def _insertion(rng: random.Random) -> str:
-    """What pages in every script hold: a figure, or a Latin word or two."""
-    if rng.random() < 0.65:
-        return figures.figure(rng) if rng.random() < 0.6 else str(rng.randint(1, rng.choice([31, 100, 2040])))
+    """What pages in every script hold: a figure, an address, or a Latin word or two."""
+    if (kind := rng.random()) < 0.55:
+        return _number(rng)
+    if kind < 0.67:
+        name, host = rng.choices(_english_words(), k=2)
+        return rng.choice([f"{name}@", f"{name[0]}.{name[1:]}@", "www.", ""]) + host + rng.choice(_DOMAINS)
     words = " ".join(rng.choices(_english_words(), k=rng.choice([1, 1, 2])))
     return rng.choice([words, string.capwords(words), string.capwords(words), words.upper()])
 

@@ -131,7 +131,8 @@ class _Pen:
         buffer.add_codepoints(list(map(ord, text)))
         buffer.direction, buffer.language = "rtl" if leftward else "ltr", "und"
         buffer.guess_segment_properties()
-        hb.shape(font, buffer, {} if style.ligatures or not text.isascii() else {"liga": False})
+        features = {"liga": style.ligatures or not text.isascii(), "vert": style.from_column}
+        hb.shape(font, buffer, features)
         glyphs = list(zip(buffer.glyph_infos, buffer.glyph_positions, strict=True))
         starts = sorted({info.cluster for info, _ in glyphs})
         sizes = {start: end - start for start, end in pairwise([*starts, len(text)])}
@@ -154,10 +155,12 @@ class _Pen:
         for info, position in glyphs:
             x = self._x + position.x_offset / _FINE * wide
             y = BASELINE - position.y_offset / _FINE * tall - lift
+            extents = font.get_glyph_extents(info.codepoint)
+            if self._style.from_column:
+                y += (extents.y_bearing + extents.height / 2) / _FINE * tall - 0.37 * EM
             lean = (BASELINE - 0.35 * EM - y) * cut.slant  # About the middle, where the spans are.
             self._raster.transform = (wide / _FINE, 0, cut.slant / _FINE, -tall / _FINE, x + lean, y)
             self._raster.draw_glyph(font, info.codepoint)
-            extents = font.get_glyph_extents(info.codepoint)
             edges += [x + (extents.x_bearing + part) / _FINE * wide for part in (0, extents.width)]
             self._x += position.x_advance / _FINE * wide
         self._x += self._tracking * EM

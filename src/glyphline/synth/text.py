@@ -8,6 +8,7 @@ from collections import defaultdict
 from itertools import accumulate
 
 from glyphline.core import alphabets
+from glyphline.core.errors import DataError
 from glyphline.decoding.bidirectional import is_attached
 from glyphline.synth import figures, notation
 from glyphline.synth.corpus import WORD_FLATTENING, Corpus
@@ -15,7 +16,7 @@ from glyphline.synth.corpus import WORD_FLATTENING, Corpus
 _LANGUAGE_SHARES = {
     "en": 58,
     "de": 5,
-    "vi": 4,
+    "vi": 8,
     "fr": 5,
     "es": 3,
     "it": 2,
@@ -23,6 +24,7 @@ _LANGUAGE_SHARES = {
     "pl": 2,
     "cs": 2,
 }  # Others: 1.
+_SIGN_SHARES = {"en": 150, "vi": 80}  # Stacked marks are hard to make out on a sign.
 _CHINESE_SHARES = {"zh": 0.67, "zh-hant": 0.28, "zh-yue": 0.05}
 # wordfreq folds ß into ss.
 _SHARP_S_WORDS = """
@@ -64,6 +66,7 @@ class TextMaker:
         ]
         self._languages = [language for language in corpus.words if not language.startswith("zh")]
         self._shares = [_LANGUAGE_SHARES.get(language, 1) for language in self._languages]
+        self._sign_shares = [_SIGN_SHARES.get(language, 1) for language in self._languages]
         self._words_with: dict[str, list[str]] = defaultdict(list)
         for word in (word for language in self._languages for word in corpus.words[language].common(15_000)):
             for letter in () if word.isascii() else self.alphabet.intersection(word):
@@ -88,6 +91,13 @@ class TextMaker:
         }
         self._drill_weights = list(accumulate(f**DRILL_FLATTENING for f in self._han_frequencies.values()))
 
+    def favour(self, language: str) -> None:
+        """Give one of the Latin-script languages most of the words. Raises DataError for another."""
+        if language not in self._languages:
+            raise DataError(f"no words of {language!r}; choose among {', '.join(sorted(self._languages))}")
+        for shares in (self._shares, self._sign_shares):
+            shares[self._languages.index(language)] = 5 * sum(shares)
+
     def drill_log_odds(self) -> dict[str, float]:
         """How much likelier each rare character is in a drill than in other lines, up to a constant."""
         power = DRILL_FLATTENING - WORD_FLATTENING
@@ -109,8 +119,10 @@ class TextMaker:
 
     def sign(self, rng: random.Random) -> str:
         """A word or two, as on a shop front or a label. It may be empty."""
-        words = self.corpus.words["en" if rng.random() < 0.85 else rng.choice(self._languages)]
-        text = " ".join(words.draw_long(rng) for _ in range(1 if rng.random() < 0.85 else 2))
+        language = rng.choices(self._languages, self._sign_shares)[0]
+        words = self.corpus.words[language]
+        draw = words.draw if language == "vi" else words.draw_long  # All of its words are short.
+        text = " ".join(draw(rng) for _ in range(1 if rng.random() < 0.85 else 2))
         text += rng.choice(["'s", ".", "!", ",", ".com", " &"]) if rng.random() < 0.05 else ""
         return self.within_alphabet(rng.choices([text.upper(), string.capwords(text), text], [11, 6, 3])[0])
 

@@ -41,6 +41,7 @@ class Style:
     quote_size: float = 1.0
     half_width_stops: bool = False  # Chinese ones, which otherwise take a whole square.
     wide_forms: bool = False
+    from_column: bool = False  # Vertical forms, side by side, as reading lays out the characters of a column.
     # Of raised and lowered figures that are made from full ones, as word processors do. At 0, a face's own.
     small_figures: float = 0.0
 

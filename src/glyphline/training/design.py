@@ -65,8 +65,10 @@ class Design(Section):
     def grown_from(self, start: dict[str, Any]) -> dict[str, Any]:
         """A trained network's arguments with this design's additions. Other changes raise ValueError."""
         given = self.model_dump(mode="json", exclude_none=True)
-        if given.keys() - {"extra_blocks", "rare_hidden"}:
-            raise ValueError("start_from brings its own network; only extra_blocks and rare_hidden may grow")
+        if given.keys() - {"extra_blocks", "rare_hidden", "syllables"}:
+            raise ValueError(
+                "start_from brings its own network; only extra_blocks, rare_hidden and syllables may be added"
+            )
         if given and (start.get("pruned") or start.get("backbone", "plain") != "plain"):
             raise ValueError("only a network with the plain backbone, unpruned, can grow")
         for key, value in given.items():

@@ -54,6 +54,7 @@ def export(runs: Sequence[Path], folder: Path, base: str = "default", int8: bool
             provenance[task] = {key: trained.facts[key] for key in ("step", "seconds", "samples")}
             provenance[task] |= {"precision": precision, "agreement": round(agreement, 2)}
         provenance = {task: facts for task, facts in provenance.items() if parts[task]}
+        parts["other_scripts"] = find_model(base).manifest.other_scripts
         manifest = Manifest(name=folder.resolve().name, provenance=provenance, **parts)
         write_manifest(manifest, temporary)
     return manifest

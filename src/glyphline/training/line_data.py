@@ -25,6 +25,7 @@ from glyphline.synth.lines import LineMix, LineSample, draw_line
 from glyphline.synth.material import Material
 from glyphline.synth.noise import log_uniform
 from glyphline.synth.printing import carbon_copy
+from glyphline.synth.scripts import Script
 from glyphline.synth.warping import wavering
 from glyphline.training.recipe import Recipe
 from glyphline.training.sources import Split, load_material, shares
@@ -133,13 +134,26 @@ class LineData:
             if samples := [line.sample(None, split.settings.case_blind) for line in held]:
                 self.validation[split.name] = samples
         self.material: Material | None = None
+        self.scripts: list[Script] = []
         if synthetic := recipe.synthetic:
-            self._mix = LineMix(synthetic.chinese, synthetic.photos)
+            self._mix = LineMix(synthetic.chinese, synthetic.photos, foreign=synthetic.foreign)
             self.material = load_material(synthetic, alphabet)
             unseen, rng = load_material(synthetic, alphabet, held_out=True), random.Random("validation")
             self.validation["synthetic"] = [
                 draw_line(rng, unseen, self._mix) for _ in range(recipe.validation_size)
             ]
+            if synthetic.language:
+                self.material.text.favour(synthetic.language)
+            for one in recipe.scripts:
+                load = partial(
+                    Script, one.folder, alphabet, not one.unknown, one.photos, self.material.backgrounds
+                )
+                self.scripts.append(load())
+                if not one.unknown:
+                    held_out = load(held_out=True)
+                    self.validation[one.folder.name] = [
+                        held_out.draw_line(rng) for _ in range(recipe.validation_size)
+                    ]
 
     def samples(
         self, rng: random.Random, spent: Callable[[], float], plain: bool = False
@@ -154,6 +168,8 @@ class LineData:
 
     def _sample(self, rng: random.Random, source: int, level: float) -> LineSample:
         """From level 0 to 1, lines go from short, clean and printed to what the recipe asks for."""
+        if source > len(self._real):
+            return self.scripts[source - len(self._real) - 1].draw_line(rng)
         reach = max(_FIRST_LESSON, level)
         if self.material and source == len(self._real):
             mix = self._mix

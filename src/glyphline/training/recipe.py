@@ -120,12 +120,21 @@ class Synthetic(Section):
     text: RecipePath | None = None
     chinese: Fraction = 0.3
     photos: Fraction = 0.1
+    language: str | None = None  # One of the Latin-script languages, to get most of the words.
+    foreign: Fraction = 0.02  # In scripts that the alphabet lacks, read as U+FFFD.
 
     @model_validator(mode="after")
     def _fonts_go_with_text(self) -> Self:
         if bool(self.fonts) != bool(self.text):
             raise ValueError("give both fonts and text, or neither")
         return self
+
+
+class ScriptFolder(Section):
+    folder: RecipePath  # With fonts/ and text.txt; and held-out-fonts/ and held-out.txt to validate on.
+    share: PositiveFloat = 1.0
+    photos: Fraction = 0.1
+    unknown: bool = False  # Teach that its letters are read as U+FFFD. Else they join the alphabet.
 
 
 class Real(Section):
@@ -146,6 +155,7 @@ class Recipe(Section):
     network: Design = Design()
     optimizer: Optimizer = Optimizer()
     synthetic: Synthetic | None = None
+    scripts: Sequence[ScriptFolder] = ()
     real: Sequence[Real] = ()
     unlabelled: Sequence[RecipePath] = ()  # Line images, for self-supervised pre-training.
     augmentations: Sequence[Annotated[str, AfterValidator(_known_augmentation)]] = ()
@@ -177,6 +187,8 @@ class Recipe(Section):
             raise ValueError("give a [synthetic] section, a [[real]] one, or both")
         elif not self.synthetic and all(real.joins_at for real in self.real):
             raise ValueError("every source has a joins_at, so there is nothing to begin with")
+        if self.scripts and not (self.task in ("recognizer", "classifier") and self.synthetic):
+            raise ValueError("[[scripts]] are for a recognizer or a classifier, beside a [synthetic] section")
         if self.task == "detector":
             self._refuse("the detector", "augmentations", "curriculum", "hardest")
         if self.task in LAYOUT_TASKS:

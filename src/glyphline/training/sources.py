@@ -15,6 +15,7 @@ from glyphline.progress import track
 from glyphline.synth.corpus import Corpus
 from glyphline.synth.material import Material
 from glyphline.synth.ordinary import ordinary_material
+from glyphline.synth.scripts import characters_of
 from glyphline.training.recipe import Real, Recipe, Synthetic
 
 ALPHANUMERIC = " " + string.digits + string.ascii_letters
@@ -53,9 +54,13 @@ def split_rows(recipe: Recipe, read: Callable[[Path], list[Row]]) -> list[Split[
 
 
 def shares(recipe: Recipe, splits: list[Split[Row]], spent: float) -> list[float]:
-    """How often each real source, then the synthetic one, is drawn at this part of the budget."""
+    """How often each real source, the synthetic one and each script are drawn at this part of the budget."""
     real = [split.settings.share * (spent >= split.settings.joins_at) for split in splits]
-    return [*real, recipe.synthetic.share] if recipe.synthetic else real
+    return (
+        [*real, recipe.synthetic.share, *(script.share for script in recipe.scripts)]
+        if recipe.synthetic
+        else real
+    )
 
 
 def _checked(labels: list[Label]) -> list[Label]:
@@ -72,6 +77,12 @@ def _checked(labels: list[Label]) -> list[Label]:
 
 def drawn_alphabet(recipe: Recipe) -> str:
     """The characters that the recipe's synthetic text may hold."""
+    own = _named_alphabet(recipe)
+    taught = set().union(*(characters_of(script.folder) for script in recipe.scripts if not script.unknown))
+    return own + "".join(sorted(taught - set(own)))
+
+
+def _named_alphabet(recipe: Recipe) -> str:
     if recipe.alphabet == "ascii":
         return alphabets.ASCII
     if recipe.alphabet in ("alphanumeric", "reduced"):

@@ -21,15 +21,15 @@ _NARROW, _BROAD = re.compile(r"[iljtfrI!.,:;'’|()\[\]-]"), re.compile("[mwMW@%
 _WIDE_POWER = 0.6  # Much of a wide character's doubt is only which frame has it. Fitted on synthetic pages.
 
 
-def build_line(reading: Reading, page_shape: tuple[int, ...], leftward: bool = False) -> Line:
-    """Its words are in logical order. `leftward` says that its page runs from right to left."""
+def build_line(reading: Reading, page_shape: tuple[int, ...]) -> Line:
+    """Its words are in logical order."""
     characters = reading.decoded.characters
     groups = _word_groups(characters)
     edges, confidences = _character_edges(reading, groups), _confidences(reading.decoded, groups)
     line_quad, *quads = _quads(reading.quad, [(0, 1), *((cuts[0], cuts[-1]) for cuts in edges)], page_shape)
     words = []
     seen_words = ["".join([characters[index] for index in group]) for group in groups]
-    for number, logical in logical_words(seen_words, leftward):
+    for number, logical in logical_words(seen_words, reading.on_leftward_page):
         group, cuts, quad, seen = groups[number], edges[number], quads[number], seen_words[number]
         text = unicodedata.normalize("NFC", logical)
         start, length = cuts[0], max(cuts[-1] - cuts[0], 1e-6)
@@ -59,7 +59,10 @@ def cut_up(reading: Reading, parts: list[Decoded]) -> list[Reading]:
         moved = replace(part, centres=[centre - left / reading.frame_width for centre in part.centres])
         quad = geometry.part(reading.quad, left, 0, right, 1)
         crop = _columns(reading.crop, left, right)
-        readings.append(Reading(quad, moved, reading.frame_width / (right - left), crop, reading.vertical))
+        width = reading.frame_width / (right - left)
+        readings.append(
+            replace(reading, quad=quad, decoded=moved, frame_width=width, crop=crop, looks=(), likely=None)
+        )
     return readings
 
 

@@ -9,15 +9,17 @@ from typing import TYPE_CHECKING, TypeVar
 import numpy as np
 
 from glyphline.core.alphabets import knows_chinese
+from glyphline.decoding.bidirectional import is_attached
 from glyphline.decoding.greedy import Decoded, decode_greedy, with_doubts, without_echoes
 from glyphline.decoding.likely import Likely
 from glyphline.models.devices import Device
 from glyphline.models.manifest import RecognizerSpec
 from glyphline.models.runtime import Runner
-from glyphline.pipeline.prepare import BUCKET_RATIO, line_input, line_width
+from glyphline.pipeline.prepare import BUCKET_RATIO, line_input, line_width, resized
 from glyphline.pipeline.reading import Cut, Reading
 from glyphline.pipeline.recognize.shifted import Best, decoded_with_care
 from glyphline.pipeline.recognize.windows import in_windows
+from glyphline.pipeline.scripts.twins import Twins
 
 if TYPE_CHECKING:
     from glyphline.decoding.frames import Frames, Symbols
@@ -29,16 +31,25 @@ _BATCH_COLUMNS = {Device.cpu: 2048, Device.openvino: 0, Device.cuda: 16_384, Dev
 # In line heights. While it scores all classes, one of ours holds many copies of the scores.
 _OUR_WINDOW, _OTHERS_WINDOW = 48, 128
 _LONGEST_KEPT = 128  # The rare head then scores every frame near a Han character.
+_MANY_MARKS, _ROOM_FOR_MARKS = 0.1, 1.25
 
 T = TypeVar("T")
+HandOver = Callable[[list[Reading]], list[Reading]]
 
 
 class Recognizer:
     """No line is padded to fit another. Those of one width are read together."""
 
     def __init__(
-        self, spec: RecognizerSpec, network: Runner, device: Device = Device.cpu, keeps_scores: bool = False
+        self,
+        spec: RecognizerSpec,
+        network: Runner,
+        device: Device = Device.cpu,
+        keeps_scores: bool = False,
+        hand_over: HandOver | None = None,
     ) -> None:
+        """`hand_over` replaces the readings of lines in other scripts, so that every stage gets them so."""
+        self._hand_over = hand_over
         self.spec, self._network, self.device, self._keeps_scores = spec, network, device, keeps_scores
         # Another maker's network may take only one line a call.
         self._batch_columns = _BATCH_COLUMNS[device] if self.spec.output == "best" or device.is_gpu else 0
@@ -47,7 +58,19 @@ class Recognizer:
     @cached_property
     def keeping_scores(self) -> "Recognizer":
         """One whose readings have their likely scores, if the network gives those at no cost."""
-        return Recognizer(self.spec, self._network, self.device, self._has_heads)
+        return Recognizer(
+            self.spec, self._network, self.device, self._has_heads and not self.twins, self._hand_over
+        )
+
+    @cached_property
+    def alone(self) -> "Recognizer":
+        """One that hands no line over."""
+        return Recognizer(self.spec, self._network, self.device)
+
+    @cached_property
+    def twins(self) -> Twins | None:
+        """Its characters of one shape, which share their scores."""
+        return Twins.of(self.spec.alphabet) if self.spec.twins and self._has_heads else None
 
     @property
     def _has_heads(self) -> bool:
@@ -59,10 +82,16 @@ class Recognizer:
         return self.read_many([(crop, quad)])[0]
 
     def read_many(self, cuts: Sequence[Cut], evened: bool = False) -> list[Reading]:
-        """If `evened`, lines of nearly one width are stretched to share a call, as they are in training.
+        """If `evened`, lines of nearly one width are stretched to share a call, as they are in training."""
+        readings = self._read(cuts, evened)
+        if self.spec.twins and (stacked := list(filter(_has_many_marks, readings))):
+            wider = [(_widened(one.crop), one.quad) for one in stacked]
+            again = dict(zip(stacked, self._read(wider, evened), strict=True))
+            readings = [again.get(one, one) for one in readings]
+        return self._hand_over(readings) if self._hand_over else readings
 
-        Each step is done for all lines before the next, since the network empties the CPU's caches.
-        """
+    def _read(self, cuts: Sequence[Cut], evened: bool) -> list[Reading]:
+        """Each step is done for all lines before the next, since the network empties the CPU's caches."""
         widths = [self._width(crop) for crop, _ in cuts]
         widths = self._evened(widths) if evened and not self.device.is_gpu else widths
         lines = [line_input(crop, self.spec, width) for (crop, _), width in zip(cuts, widths, strict=True)]
@@ -73,7 +102,16 @@ class Recognizer:
             cuts, widths, lines, texts, scored, strict=True
         ):
             frame_width = line.shape[-1] / width / len(best[0])
-            readings.append(Reading(quad, with_doubts(text, *best), frame_width, crop, likely=likely))
+            readings.append(
+                Reading(
+                    quad,
+                    with_doubts(text, *best),
+                    frame_width,
+                    crop,
+                    by_second=self.spec.twins,
+                    likely=likely,
+                )
+            )
         return readings
 
     def _decoded(self, lines: list[np.ndarray], best: list[Best]) -> list[Decoded]:
@@ -129,7 +167,8 @@ class Recognizer:
     def _best(self, lines: np.ndarray) -> list[Best]:
         """For each line, every frame's best class and its probability."""
         if self.spec.output == "best":
-            classes, probabilities = self._network.run(lines, _BEST, detail=_FAST)
+            outputs = self._network.run(lines, _BEST + _HEADS[:1] if self.twins else _BEST, detail=_FAST)
+            classes, probabilities = self.twins.best(*outputs) if self.twins else outputs
             return [(classes[index], probabilities[index]) for index in range(len(lines))]
         if len(lines) > 1:
             return list(map(_best_of, self._network.run(lines)[0]))
@@ -150,15 +189,17 @@ class Recognizer:
 
         return Symbols(self.spec.alphabet)
 
-    def frames(self, crop: np.ndarray) -> "Frames":
+    def frames(self, crop: np.ndarray, any_twin: bool = False) -> "Frames":
+        """With `any_twin`, a shape may be read as each of its characters, for a constraint to choose."""
         from glyphline.decoding.frames import Frames
 
         width = line_width(crop, self.spec)
         line = line_input(crop, self.spec, width)[None]
         length = line.shape[-1] / width
+        scored = partial(self._log_scores, any_twin=any_twin)
         if line.shape[-1] > self._window * self.spec.height:
-            return Frames.of_long_line(in_windows(line, self._window, self._log_scores), self.symbols, length)
-        scores = self._log_scores(line)
+            return Frames.of_long_line(in_windows(line, self._window, scored), self.symbols, length)
+        scores = scored(line)
         return Frames.of_line(scores, self.symbols, length / len(scores))
 
     def likely(self, crop: np.ndarray) -> Likely:
@@ -166,11 +207,21 @@ class Recognizer:
         line = line_input(crop, self.spec, line_width(crop, self.spec))[None]
         return self._with_likely(line)[0][1] if self._has_heads else Likely.of(np.exp(self._log_scores(line)))
 
-    def _log_scores(self, line: np.ndarray) -> np.ndarray:
+    def _log_scores(self, line: np.ndarray, any_twin: bool = False) -> np.ndarray:
         if self.spec.output == "best":
-            return self._network.run(line, ["log_probabilities"], detail=_DETAILED)[0]
+            scores = self._network.run(line, ["log_probabilities"], detail=_DETAILED)[0]
+            return self.twins.log_scores(scores, any_twin) if self.twins else scores
         scores = np.maximum(self._network.run(line)[0][0], 1e-30)
         return np.log(scores, out=scores)
+
+
+def _has_many_marks(reading: Reading) -> bool:
+    """In Thai and Devanagari they stand on their letters, yet each needs a frame of its own."""
+    return sum(map(is_attached, reading.text)) > _MANY_MARKS * len(reading.text)
+
+
+def _widened(crop: np.ndarray) -> np.ndarray:
+    return resized(crop, round(crop.shape[1] * _ROOM_FOR_MARKS), len(crop))
 
 
 def _best_of(scores: np.ndarray) -> Best:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from glyphline.core import geometry
 from glyphline.models.manifest import RecognizerSpec
 from glyphline.pipeline.reading import Reading
-from glyphline.pipeline.scripts import is_foreign
+from glyphline.pipeline.scripts.unknown import is_foreign
 
 Candidate = Sequence[Reading]  # Of one region, which may turn out to hold several lines.
 

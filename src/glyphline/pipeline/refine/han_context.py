@@ -26,7 +26,7 @@ _CONTEXT = 3  # Line heights on either side.
 
 def in_context(readings: list[Reading], recognizer: Recognizer) -> list[Reading]:
     """An unsure character that is out of place gives way to the network's next choice, if that was close."""
-    text = "".join(reading.text for reading in readings if not reading.text.isascii())
+    text = "".join(reading.text for reading in readings if not (reading.by_second or reading.text.isascii()))
     forms = Counter(filter(None, map(_form, text)))
     if not forms or not recognizer.reads_chinese:
         return readings
@@ -34,7 +34,7 @@ def in_context(readings: list[Reading], recognizer: Recognizer) -> list[Reading]
     is_clear = forms[other] <= _MOST_STRAYS * forms[usual]
     stray = other if is_clear and forms[usual] >= _LEAST_EVIDENCE else None
     followers = _followers() if is_clear and usual == _SIMPLIFIED else {}
-    return [_settled(reading, recognizer, stray, followers) for reading in readings]
+    return [one if one.by_second else _settled(one, recognizer, stray, followers) for one in readings]
 
 
 @cache

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import chain
 from statistics import median
 
 import numpy as np
@@ -123,14 +124,14 @@ def grown_column(view: View, piece: Reading, box: np.ndarray) -> Iterator[Readin
 
 def refine(
     view: View, readings: Sequence[Reading], boxes: Sequence[np.ndarray], turns: int, may_split: bool = True
-) -> list[Reading]:
-    """The best readings of the boxes, of which `readings` are the first. A box may give several."""
+) -> list[Candidate]:
+    """The best readings of each box, of which `readings` are the first."""
     page, recognizer = Context(view, turns, readings), view.networks.recognizer
     spec = recognizer.spec
     # Cheap and likely ones first. The last finds new boxes, which get only the others.
     proposers: list[Proposer] = [by_ink, as_column, turned, *([split] if may_split else [])]
 
-    def refined(index: int) -> list[Reading]:
+    def refined(index: int) -> Candidate:
         first, box = readings[index], boxes[index]
         best: Candidate = [first]
         if (score := legibility(best, spec)) >= max(spec.sure, spec.very_sure):
@@ -141,14 +142,14 @@ def refine(
             best = [new for one in best for new in choose([one], stretched(recognizer, one), spec)]
             best = [new for one in best for new in choose([one], under_ruby(view, one), spec)]
         best = [*best, *grown_column(view, best[0], box)]
-        return [replace(one, headline=True) for one in best] if first.headline else list(best)
+        return [replace(one, headline=True) for one in best] if first.headline else best
 
-    return [reading for best in view.workers.map(refined, range(len(readings))) for reading in best]
+    return list(view.workers.map(refined, range(len(readings))))
 
 
 def _read_lines(view: View, quads: list[np.ndarray]) -> list[Reading]:
     turns = page_turns(view, quads)
-    lines = refine(view, read_boxes(view, quads, turns), quads, turns, may_split=False)
+    lines = chain(*refine(view, read_boxes(view, quads, turns), quads, turns, may_split=False))
     spec = view.networks.recognizer.spec
     return [line for line in lines if legibility([line], spec)]  # A foreign one must not sink the others.
 

@@ -1,6 +1,7 @@
 """Reading an image that is one line. If the best reading is still unsure, several looks at it vote."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
 
 import cv2
@@ -13,6 +14,7 @@ from glyphline.pipeline.recognize.recognizer import Recognizer
 from glyphline.pipeline.rectify import rectify
 from glyphline.pipeline.refine.choice import choose
 from glyphline.pipeline.refine.proposers import stretched
+from glyphline.pipeline.scripts.handover import handed_over
 from glyphline.pipeline.single_line.proposers import best_aspect, in_other_shades, other_cuts, straightened
 from glyphline.pipeline.single_line.row import main_row
 
@@ -20,12 +22,18 @@ _PRIOR_WEIGHT = 0.3  # Fitted on synthetic signs, plates and meters.
 _LEAST_STRETCH, _MOST_STRETCH = 0.75, 1.5
 
 
-def read_single_line(recognizer: Recognizer, image: np.ndarray) -> Reading:
+def read_single_line(
+    recognizer: Recognizer, image: np.ndarray, other_scripts: Callable[[], Recognizer] | None = None
+) -> Reading:
     spec = recognizer.spec
     is_for_grey = spec.pixels.channels == "grey"
     seen = as_grey(image) if is_for_grey else image
     quad = main_row(seen)
     best = recognizer.read(rectify(seen, quad), quad)
+    # No other line can tell its script, and one in capitals may have no letter that is plainly unknown.
+    if other_scripts and not (best.by_second or _is_sure(best, spec)):
+        [best] = handed_over(other_scripts(), [best])
+    recognizer = other_scripts() if other_scripts and best.by_second else recognizer
     if not _is_sure(best, spec):
         [best] = choose([best], other_cuts(recognizer, seen, best), spec)
         [best] = choose([best], stretched(recognizer, best), spec)

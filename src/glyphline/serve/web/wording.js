@@ -6,6 +6,7 @@ const ADVICE = [
     "some text is illegible, or in a script that this server cannot read. It is left out, or shown as �. " +
       "Try a sharper picture, or ask whoever runs the server for a model that reads this script",
   ],
+  [/, or `glyphline finetune`$/, ""],
   [/; choose fewer with `pages`$/, "; split the file, and open its parts"],
   [/^the upload (is over the limit of .*)/, "The file $1. Split it, or save it smaller."],
   [/; ask for fewer pages$/, "; split the file, or choose another format"],

@@ -5,10 +5,7 @@ distribution is the target. That holds thousands of characters in place with onl
 """
 
 import copy
-import math
 import random
-import unicodedata
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
@@ -17,7 +14,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from glyphline.core.alphabets import UNKNOWN, is_rare, knows_chinese
+from glyphline.core.alphabets import is_rare, knows_chinese
 from glyphline.pipeline.prepare import line_input, line_width
 from glyphline.synth.lines import LineMix, draw_line
 from glyphline.synth.ordinary import ordinary_material
@@ -46,10 +43,10 @@ class AdaptationTask(Task):
         self._spec = RecognizerTask.spec(self.arguments)
         self.untuned = Recognizer(**self.arguments)
         self.untuned.inherit(base)
-        _seed_rows(self.untuned, self.new_characters)
+        self.untuned.seed_rows(self.new_characters)
         self._teacher = _without(self.untuned, self.new_characters)
         self._learns_rare = any(map(is_rare, taught))
-        self._offsets = drill_offsets(lessons.material, rare)
+        self._offsets = drill_offsets([lessons.material], rare)
         self.keeps_chinese = not trim and knows_chinese(base.alphabet)
         if not self.keeps_chinese:
             self._teacher.rare_head = None  # No rare character is rehearsed.
@@ -96,20 +93,6 @@ class AdaptationTask(Task):
 
     def validate(self, network: Recognizer) -> dict[str, float]:
         return {}  # What counts is the exported model, which is measured afterwards.
-
-
-@torch.no_grad()
-def _seed_rows(network: Recognizer, new: list[str]) -> None:
-    """A new letter starts as its plain form, or as "unknown", which is what was read in its place."""
-    rows = network.head_rows()
-    plain = {char: unicodedata.normalize("NFKD", char)[0] for char in new if not is_rare(char)}
-    parents = {char: form if form in rows and form not in plain else UNKNOWN for char, form in plain.items()}
-    heirs = Counter(parents.values())
-    for char, parent in parents.items():
-        if parent in rows and not is_rare(parent):
-            (head, row), (_, source) = rows[char], rows[parent]
-            head.weight[row] = head.weight[source]
-            head.bias[row] = head.bias[source] - math.log(1 + heirs[parent])
 
 
 @torch.no_grad()

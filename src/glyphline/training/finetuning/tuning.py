@@ -14,7 +14,7 @@ from glyphline.core import alphabets
 from glyphline.core.errors import DataError, ModelError
 from glyphline.models import hub
 from glyphline.models.manifest import Model
-from glyphline.models.store import find_model
+from glyphline.models.store import EMBEDDED, find_model
 from glyphline.reader import Reader
 from glyphline.training import loop
 from glyphline.training.export import export
@@ -57,6 +57,10 @@ def finetune(job: Job, progress: Progress = lambda *_: None, started: float | No
     task = AdaptationTask(recipe, lessons, job.trim)
     alphabet, chinese = task.untuned.alphabet, task.keeps_chinese
     _tell("new to the alphabet", task.new_characters)
+    if base.manifest.other_scripts:
+        theirs = find_model(EMBEDDED["scripts"]).manifest.recognizer.alphabet
+        read = [char for char in task.new_characters if char in theirs and not alphabets.is_han(char)]
+        _tell("already read by the second recogniser, so `--model scripts` may be the better start", read)
     untaught = set(alphabet) - set(alphabets.named("default")) - lessons.characters()
     _tell("learnt earlier, and may be forgotten unless you give their material again", sorted(untaught))
 

@@ -5,6 +5,9 @@ The common head scores every frame over the blank, the Latin characters and one 
 most of the weights, so Latin text is read as fast as by a model that has no Han characters at all.
 """
 
+import math
+import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 from itertools import filterfalse
 from typing import Any
@@ -171,6 +174,21 @@ class Recognizer(Network):
                 if key in theirs:
                     source, source_row = theirs[key]
                     head.weight[row], head.bias[row] = source.weight[source_row], source.bias[source_row]
+
+    @torch.no_grad()
+    def seed_rows(self, new: Sequence[str]) -> None:
+        """A new letter starts as its plain form, or as "unknown", which is what was read in its place."""
+        rows = self.head_rows()
+        plain = {char: unicodedata.normalize("NFKD", char)[0] for char in new if not is_rare(char)}
+        parents = {
+            char: form if form in rows and form not in plain else UNKNOWN for char, form in plain.items()
+        }
+        heirs = Counter(parents.values())
+        for char, parent in parents.items():
+            if parent in rows and not is_rare(parent):
+                (head, row), (_, source) = rows[char], rows[parent]
+                head.weight[row] = head.weight[source]
+                head.bias[row] = head.bias[source] - math.log(1 + heirs[parent])
 
     def head_rows(self) -> dict[str, tuple[nn.Linear, int]]:
         """Where each character, the "blank" and the "gate" are scored."""

@@ -59,7 +59,15 @@ class RecognizerTask(NetworkTask):
         self._data = LineData(
             recipe, splits, drawn_alphabet(recipe) if self._fold is not str else self.alphabet
         )
-        self._offsets = drill_offsets(self._data.material, rare)
+        self._offsets = drill_offsets(
+            [self._data.material, *(one.material for one in self._data.scripts if one.is_known)], rare
+        )
+
+    def new_network(self) -> Recognizer:
+        network = cast(Recognizer, super().new_network())
+        if self.start:
+            network.seed_rows(sorted(set(self.alphabet) - set(self.start.facts["arguments"]["alphabet"])))
+        return network
 
     def _alphabet(self, splits: list[Split]) -> str:
         first_use: dict[str, str] = {}
@@ -226,9 +234,9 @@ def labelled_batches(
         yield batch
 
 
-def drill_offsets(material: Material | None, rare: str) -> Tensor:
+def drill_offsets(materials: Iterable[Material | None], rare: str) -> Tensor:
     """For each character of the rare head, how much likelier drills make it, as a logarithm."""
-    odds = material.text.drill_log_odds() if material else {}
+    odds = {char: value for one in materials if one for char, value in one.text.drill_log_odds().items()}
     undrilled = min(odds.values(), default=0.0)
     return torch.tensor([odds.get(char, undrilled) for char in rare])
 

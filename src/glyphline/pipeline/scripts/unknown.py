@@ -5,19 +5,21 @@ from collections.abc import Sequence
 
 from glyphline.core import geometry
 from glyphline.core.alphabets import UNKNOWN
+from glyphline.models.manifest import RecognizerSpec
 from glyphline.pipeline.reading import Reading
 
-NOTE = (
-    "some text is illegible or in a script that this model lacks; it is left out, or marked U+FFFD. Try "
-    "another --model (default for Chinese, ja, ko, ppocr-v5-cyrillic, ppocr-v5-arabic, ppocr-v5-devanagari), "
-    "or teach it the script with `glyphline finetune`"
+_LACKS = "some text is illegible or in a script that this model lacks, and is left out or marked U+FFFD: "
+UNKNOWN_SCRIPT_NOTE = _LACKS + "`glyphline finetune` teaches it a new script"
+OTHER_MODEL_NOTE = _LACKS + "the default model reads more scripts"
+ILLEGIBLE_NOTE = (
+    "most lines are illegible to this model, and are left out: try a sharper image, or `glyphline finetune`"
 )
 _LEAST_ASPECT = 4  # Shorter boxes are too often not text at all.
 _LEAST_SURE_LETTERS = 4
 _SURE = 0.9
 _LONG_RUN = 10  # Within a word. So many characters in a row are not all look-alikes.
 # Cyrillic and Greek words can be all look-alikes, but then they have none of these.
-_PLAIN = re.compile("[dfgilmstDFGL124578]")
+_PLAIN = re.compile("[dfgilstDFGL124578]")
 
 
 def is_foreign(reading: Reading) -> bool:
@@ -29,30 +31,43 @@ def is_foreign(reading: Reading) -> bool:
     return reading.text.count(UNKNOWN) > 0.25 * letters and legible < 0.25 * letters
 
 
+def is_plainly_latin(reading: Reading) -> bool:
+    """Whether it has words, and each has a letter or digit that no Cyrillic or Greek one is taken for."""
+    words = [word for word in reading.text.split() if any(map(str.isalpha, word))]
+    return reading.text.isascii() and bool(words) and all(map(_PLAIN.search, words))
+
+
 def _legible_length(word: str) -> int:
     if UNKNOWN not in word:
         return len(word) if _PLAIN.search(word) else 0
     return sum(len(run) for run in word.split(UNKNOWN) if len(run) >= _LONG_RUN)
 
 
-def lacks_script(readings: Sequence[Reading], kept: Sequence[Reading]) -> bool:
-    """A piece that failed does not count where the whole was read. That is slow, so it is checked last."""
-    if not _seems_foreign(readings, kept):
-        return False
+def notes_on_lost_text(
+    readings: Sequence[Reading], kept: Sequence[Reading], spec: RecognizerSpec, hands_over: bool
+) -> tuple[str, ...]:
+    """One, if lines had surely foreign letters or most long ones were unreadable."""
+    if not (_has_foreign(readings, kept) or _is_illegible(readings, kept)):
+        return ()
+    # A piece that failed does not count where the whole was read. That is slow, so it is checked last.
     touched = geometry.touching([one.quad for one in readings], [one.quad for one in kept])
     counted = [
         one
         for one, near in zip(readings, ([kept[n] for n in numbers] for numbers in touched), strict=True)
         if one in near or not any(map(one.overlaps, near))
     ]
-    return _seems_foreign(counted, kept)
+    is_illegible = _is_illegible(counted, kept)
+    if _has_foreign(counted, kept) or (is_illegible and UNKNOWN not in spec.alphabet):  # It cannot tell.
+        return (UNKNOWN_SCRIPT_NOTE if hands_over else OTHER_MODEL_NOTE,)
+    return (ILLEGIBLE_NOTE,) if is_illegible else ()
 
 
-def _seems_foreign(readings: Sequence[Reading], kept: Sequence[Reading]) -> bool:
-    """A line had surely foreign letters or, for models that cannot tell, most long lines were unreadable."""
-    foreign = [reading for reading in readings if UNKNOWN in reading.text]
-    if any(_sure_unknowns(reading) >= (_LEAST_SURE_LETTERS if kept else 1) for reading in foreign):
-        return True
+def _has_foreign(readings: Sequence[Reading], kept: Sequence[Reading]) -> bool:
+    least = _LEAST_SURE_LETTERS if kept else 1
+    return any(_sure_unknowns(reading) >= least for reading in readings if UNKNOWN in reading.text)
+
+
+def _is_illegible(readings: Sequence[Reading], kept: Sequence[Reading]) -> bool:
     long_lines = _long_lengths(readings)
     return len(long_lines) >= 3 and sum(_long_lengths(kept)) < 0.4 * sum(long_lines)
 

@@ -1,0 +1,1 @@
+"""Lines in scripts that the first recogniser lacks: handing them over, or saying so."""
