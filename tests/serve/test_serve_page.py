@@ -477,10 +477,10 @@ def test_the_api_docs_work_offline(page, server, tmp_path):
 
 
 def test_read_correct_by_keyboard_finetune_and_serve_the_new_model(page, glyphline, tmp_path):
-    printed = ["Paid in full", "Thank you", "Call again", "Weekly rent is 40₴", "See you soon", "Open daily"]
+    printed = ["Paid in full", "Thank you", "Call again", "Weekly rent is 40₦", "See you soon", "Open daily"]
     scan, keys = encoded(draw_page(printed)), page.keyboard
     with Server(tmp_path, token=TOKEN) as server:
-        assert "alphabet lacks" in server.read(scan, allow="₴").text
+        assert "alphabet lacks" in server.read(scan, allow="₦").text
         page.goto(server.url)
         page.get_by_role("button", name="Cancel").click()
         page.get_by_role("button", name="Enter the token").click()
@@ -517,5 +517,5 @@ def test_read_correct_by_keyboard_finetune_and_serve_the_new_model(page, glyphli
         page.reload()
         expect(page.locator("#saved .card")).to_have_count(5)
         assert {field.input_value() for field in page.locator("#saved textarea").all()} == set(typed[:5])
-        assert server.read(scan, allow="₴").is_success
+        assert server.read(scan, allow="₦").is_success
         assert server.read(scan).json()["pages"][0]["text"] == Reader(tmp_path / "mine").read(scan).text

@@ -47,7 +47,7 @@ def test_pages_teach_a_new_sign_and_where_lines_are(tmp_path, small):
         ]
         rows.append(format_row(f"{number}.png", boxes))
     (tmp_path / "pages.txt").write_text("".join(rows), "utf-8")
-    small(steps=50)
+    small(steps=50, lines=300)
     scores = tuning.finetune(Job(tmp_path / "mine", [tmp_path / "pages.txt"], detector=True, max_loss=100))
 
     own, latin, chinese, boxes, _ = scores
