@@ -53,6 +53,7 @@ RULES = {
     },
     "Grown columns": ("refine.proposers.grown_column", never),
     "Show-through": ("page.without_show_through", unchanged),
+    "Clutter": ("select._is_clutter", never),
     "Cells in rows": ("select._cells_in_rows", never),
     "Subtitles": ("select._is_subtitle", never),
     "Broken headlines": ("select._mends", never),

@@ -9,7 +9,7 @@ import pytest
 from glyphline.core import geometry
 from glyphline.decoding.greedy import Decoded
 from glyphline.models.devices import Device
-from glyphline.models.manifest import ClassifierSpec, RecognizerSpec
+from glyphline.models.manifest import ClassifierSpec, DetectorSpec, RecognizerSpec
 from glyphline.pipeline.direction import page_turns
 from glyphline.pipeline.networks import Networks
 from glyphline.pipeline.reading import Reading
@@ -35,7 +35,12 @@ def view_of(image, read, upside_down=0.0):
     classifier = SimpleNamespace(
         spec=ClassifierSpec(), upside_down=lambda crops: np.full(len(crops), upside_down)
     )
-    networks = Networks(SimpleNamespace(lines_within=lambda *_: []), classifier, recognizer, None)
+    networks = Networks(
+        SimpleNamespace(lines_within=lambda *_: [], spec=DetectorSpec(short_ends=False)),
+        classifier,
+        recognizer,
+        None,
+    )
     return View(image, image, networks, Workers(1))
 
 

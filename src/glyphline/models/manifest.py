@@ -9,7 +9,7 @@ from msgspec import Meta
 
 MANIFEST_NAME = "model.json"
 CHECKPOINT_NAME = "checkpoint.safetensors"  # What a training run's folder has in its place.
-# 3 lacks `other_scripts`, `twins`, `legible` and `very_sure`; 2 also `layout` and `table`;
+# 3 lacks `other_scripts`, `short_ends`, `twins`, `legible` and `very_sure`; 2 also `layout` and `table`;
 # 1 also `sure` and `doubt_left`.
 MANIFEST_VERSION = 4
 LAYOUT_TASKS = ("layout", "table")
@@ -38,6 +38,7 @@ class DetectorSpec(_Spec, frozen=True):
     threshold: Annotated[float, Meta(gt=0, lt=1)] = 0.5
     box_threshold: Annotated[float, Meta(ge=0, lt=1)] = 0.66
     mean_thickness: bool = True  # Grow a line from its mean thickness, not from its enclosing rectangle.
+    short_ends: bool = True  # Its boxes may cut a line's ends off, so they are lengthened by the ink there.
     unclip_ratio: Annotated[float, Meta(ge=0)] = 1.25  # A little more than training shrinks by.
 
 

@@ -17,6 +17,8 @@ _HALF_A_CHARACTER = 0.5
 _WITHIN_A_WORD = 0.3  # A gap between two boxes, in heights.
 _SUBTITLE = 0.35  # Of a headline's height.
 _SAME_TEXT = 75  # Percent.
+_SCRAP = 4  # Characters.
+_MANY_FAILED = 6
 _LOOK_ALIKES = frozenset("0O1I")
 
 
@@ -27,6 +29,8 @@ def select(found: Sequence[Reading], spec: RecognizerSpec) -> list[Reading]:
     unsure = {one for one in readings if not _is_text(one, spec.least_confidence)}
     false = unsure.difference(_cells_in_rows(unsure, sure, spec))
     texts = [one for one in readings if one not in false]
+    if _is_clutter(texts, len(readings), spec):
+        texts = []
     wholes = [one for one in texts if one.vertical] + [one for one in headlines if _is_headline(one, spec)]
     wholes.sort(key=lambda reading: geometry.area(reading.quad))
     columns = {reading for reading in texts if reading.vertical}
@@ -98,6 +102,15 @@ def _is_text(reading: Reading, least_confidence: float) -> bool:
     """A false box mostly reads as a character or two, so short text has to be surer."""
     doubt = (1 - least_confidence) * min(1.0, 0.4 + 0.15 * len(reading.text))
     return bool(reading.text) and reading.confidence >= 1 - doubt and not is_foreign(reading)
+
+
+def _is_clutter(texts: Sequence[Reading], boxes: int, spec: RecognizerSpec) -> bool:
+    """Of many false boxes, a few will pass by chance, but not as a long or a sure word."""
+    failed, barely = boxes - len(texts), (spec.least_confidence + spec.legible) / 2
+    short, longer = (spec.very_sure, spec.legible) if failed >= _MANY_FAILED else (barely, barely)
+    return failed >= len(texts) and all(
+        len(one.text) <= _SCRAP and one.confidence < (short if len(one.text) < 3 else longer) for one in texts
+    )
 
 
 def _cells_in_rows(unsure: Iterable[Reading], sure: Sequence[Reading], spec: RecognizerSpec) -> set[Reading]:

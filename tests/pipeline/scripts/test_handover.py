@@ -9,7 +9,7 @@ import pytest
 
 from glyphline.core import geometry
 from glyphline.models.devices import Device
-from glyphline.models.manifest import RecognizerSpec
+from glyphline.models.manifest import DetectorSpec, RecognizerSpec
 from glyphline.pipeline.networks import Networks
 from glyphline.pipeline.scripts import unknown
 from glyphline.pipeline.scripts.context import in_page_script
@@ -45,7 +45,7 @@ def page(*pairs):
     """The text of a page whose rows the two recognisers read so, and the rows that the second saw."""
     firsts, second = rows(*(pair[0] for pair in pairs)), second_reading(*(pair[1] for pair in pairs))
     image = np.full((PITCH * len(pairs), 1000), 255, np.uint8)
-    detector = SimpleNamespace(lines_within=lambda *_: [])
+    detector = SimpleNamespace(lines_within=lambda *_: [], spec=DetectorSpec(short_ends=False))
     view = View(image, image, Networks(detector, None, SimpleNamespace(spec=SPEC), None, second), Workers(1))
     found = [[one] for one in with_foreign_handed_over(second, firsts)]
     return [one.text for one in in_page_script(view, found, [one.quad for one in firsts], 0)], second().shown

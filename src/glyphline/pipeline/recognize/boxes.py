@@ -7,7 +7,8 @@ from itertools import chain
 import numpy as np
 
 from glyphline.core import geometry
-from glyphline.pipeline.reading import Reading
+from glyphline.pipeline.reading import Cut, Reading
+from glyphline.pipeline.recognize.refit import with_whole_ends
 from glyphline.pipeline.rectify import rectify
 from glyphline.pipeline.view import View
 
@@ -20,7 +21,7 @@ def read_boxes(view: View, quads: Sequence[np.ndarray], turns: int) -> list[Read
     recognizer, uprights = view.networks.recognizer, [geometry.turned(quad, turns) for quad in quads]
 
     def read(job: list[int]) -> list[Reading]:
-        cuts = [(rectify(view.image, uprights[n], recognizer.spec.height), uprights[n]) for n in job]
+        cuts = [_cut(view, uprights[n], recognizer.spec.height) for n in job]
         return recognizer.read_many(cuts, evened=True)
 
     aspects = [width / height for width, height in map(geometry.size, uprights)]
@@ -41,3 +42,10 @@ def _jobs(aspects: list[float], most: float) -> list[list[int]]:
         jobs[-1].append(index)
         length += aspects[index]
     return jobs
+
+
+def _cut(view: View, quad: np.ndarray, least_height: int) -> Cut:
+    width, height = geometry.size(quad)
+    if width > height and view.networks.detector.spec.short_ends:
+        return with_whole_ends(view.image, quad, least_height)
+    return rectify(view.image, quad, least_height), quad

@@ -1,4 +1,6 @@
-"""Mending boxes by the ink itself, where the detector judges poorly: lone characters."""
+"""Mending boxes by the ink itself, where the detector judges poorly: lone characters, and line ends."""
+
+import math
 
 import cv2
 import numpy as np
@@ -9,6 +11,7 @@ from glyphline.pipeline.rectify import rectify
 
 _PADDING = 0.2  # Of a character's height.
 _LEAST_CONTRAST = 20
+_END_REACH = 0.5  # In line heights.
 
 
 def around_marks(image: np.ndarray, quad: np.ndarray) -> list[np.ndarray]:
@@ -48,3 +51,36 @@ def _blobs(crop: np.ndarray) -> list[tuple[int, int, int, int]]:
     ink = (contrast > max(_LEAST_CONTRAST, 0.35 * contrast.max())).astype(np.uint8)
     _, _, stats, _ = cv2.connectedComponentsWithStats(ink)
     return [(x, y, x + width, y + height) for x, y, width, height, area in stats[1:].tolist() if area > 2]
+
+
+def with_whole_ends(image: np.ndarray, quad: np.ndarray, least_height: int) -> tuple[np.ndarray, np.ndarray]:
+    """A line's crop and quad, lengthened where the box ends in a letter or just short of a full stop."""
+    width, height = geometry.size(quad)
+    reach = _END_REACH * height / width
+    wide = geometry.part(quad, -reach, 0, 1 + reach, 1)
+    crop = rectify(image, wide, least_height)
+    rows, columns = crop.shape[:2]
+    spare = round(columns * reach / (1 + 2 * reach))
+    grey = crop if crop.ndim == 2 else crop[..., 1]
+    darkest, lightest, _, _ = cv2.minMaxLoc(grey)
+    is_dark_ink = cv2.mean(grey)[0] > (darkest + lightest) / 2
+    middle = darkest + (lightest - darkest) * (0.6 if is_dark_ink else 0.4)
+    seen = spare + rows // 10
+    ends = np.concatenate((grey[:, :seen], grey[:, : -seen - 1 : -1]), axis=1)
+    ink = ends < math.ceil(middle) if is_dark_ink else ends > int(middle)
+    is_rule = ink[0] & ink[-1]
+    marked = (ink[rows // 6 : -rows // 6].any(axis=0) & ~is_rule).tolist()
+    half = len(marked) // 2
+    left, right = _blank_beyond(marked[:half], rows, spare), _blank_beyond(marked[half:], rows, spare)
+    return crop[:, left : columns - right], geometry.part(wide, left / columns, 0, 1 - right / columns, 1)
+
+
+def _blank_beyond(marked: list[bool], rows: int, spare: int) -> int:
+    """How many of the `spare` columns to leave out at an end. The first of `marked` is the outermost."""
+    reached = edge = len(marked) - 1
+    for column in reversed([column for column, has_ink in enumerate(marked) if has_ink]):
+        if reached - column > rows // 4:
+            break
+        reached = column
+    # Ink that runs on to the very end is a neighbour or an underline.
+    return spare if reached == 0 or reached == edge else max(0, min(spare, reached - rows // 8))
