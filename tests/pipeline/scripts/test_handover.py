@@ -62,6 +62,7 @@ def test_known_letters_never_load_the_second_recogniser():
         (("�o��a ��� �a�", 0.9), ("почта для вас", 0.8), True),
         (("�o��a ��� �a�", 0.9), ("почта для вас", 0.6), False),
         (("BXO�", 0.9), ("ВХОД", 0.85), True),
+        (("lyall is ul", 0.6), ("ةسردملا يف", 0.8), True),
         (("BXOA", 0.8), ("ВХОД", 0.85), False),
         (("mưượn tôi đa", 0.9), ("mượn tối đa", 0.95), True),
         (("mượn tối đa", 0.99), ("mượn tôi đa", 0.99), False),

@@ -44,6 +44,8 @@ def is_other_script(second: Candidate, first: Candidate, spec: RecognizerSpec) -
         return sees_lost_marks or is_better(score, theirs, spec)
     if known.count(UNKNOWN) >= _FOREIGN * len(known.replace(" ", "")):  # Both say so: look-alikes count too.
         count = count and min(len(ours.replace(" ", "")), _MOST_COUNTED)
+    elif theirs < spec.legible:  # As a model that was tuned on handwriting reads Arabic.
+        count = min(count, _MOST_COUNTED)
     else:
         count = min(count + bool(count and UNKNOWN in known), _MOST_COUNTED_IF_KNOWN)
     if not count or 1 - score > (1 - spec.very_sure) * count:
