@@ -42,6 +42,10 @@ def tensor(image: np.ndarray, pixels: Pixels) -> np.ndarray:
     return result
 
 
+def widened(crop: np.ndarray, factor: float) -> np.ndarray:
+    return resized(crop, round(crop.shape[1] * factor), len(crop))
+
+
 def line_width(crop: np.ndarray, spec: RecognizerSpec) -> int:
     steps = round(crop.shape[1] * spec.height / crop.shape[0] / spec.width_step)
     return max(2, steps) * spec.width_step

@@ -15,7 +15,7 @@ from glyphline.decoding.likely import Likely
 from glyphline.models.devices import Device
 from glyphline.models.manifest import RecognizerSpec
 from glyphline.models.runtime import Runner
-from glyphline.pipeline.prepare import BUCKET_RATIO, line_input, line_width, resized
+from glyphline.pipeline.prepare import BUCKET_RATIO, line_input, line_width, widened
 from glyphline.pipeline.reading import Cut, Reading
 from glyphline.pipeline.recognize.shifted import Best, decoded_with_care
 from glyphline.pipeline.recognize.windows import in_windows
@@ -85,7 +85,7 @@ class Recognizer:
         """If `evened`, lines of nearly one width are stretched to share a call, as they are in training."""
         readings = self._read(cuts, evened)
         if self.spec.twins and (stacked := list(filter(_has_many_marks, readings))):
-            wider = [(_widened(one.crop), one.quad) for one in stacked]
+            wider = [(widened(one.crop, _ROOM_FOR_MARKS), one.quad) for one in stacked]
             again = dict(zip(stacked, self._read(wider, evened), strict=True))
             readings = [again.get(one, one) for one in readings]
         return self._hand_over(readings) if self._hand_over else readings
@@ -218,10 +218,6 @@ class Recognizer:
 def _has_many_marks(reading: Reading) -> bool:
     """In Thai and Devanagari they stand on their letters, yet each needs a frame of its own."""
     return sum(map(is_attached, reading.text)) > _MANY_MARKS * len(reading.text)
-
-
-def _widened(crop: np.ndarray) -> np.ndarray:
-    return resized(crop, round(crop.shape[1] * _ROOM_FOR_MARKS), len(crop))
 
 
 def _best_of(scores: np.ndarray) -> Best:

@@ -11,7 +11,7 @@ import numpy as np
 from glyphline.core import geometry
 from glyphline.core.alphabets import is_han, is_wide
 from glyphline.pipeline.direction import may_be_flipped, page_turns
-from glyphline.pipeline.prepare import resized
+from glyphline.pipeline.prepare import widened
 from glyphline.pipeline.reading import Reading
 from glyphline.pipeline.recognize.boxes import read_boxes
 from glyphline.pipeline.recognize.columns import column_as_row, evenly_cut, whole_column
@@ -102,7 +102,7 @@ def stretched(recognizer: Recognizer, reading: Reading) -> Iterator[Candidate]:
     if not (is_ours and probabilities and min(probabilities) < recognizer.spec.legible):
         return
     if width < _CROWDED * height * (len(probabilities) + 1.2 * sum(map(is_han, reading.text))):
-        again = recognizer.read(resized(reading.crop, round(width * _STRETCH), height), reading.quad)
+        again = recognizer.read(widened(reading.crop, _STRETCH), reading.quad)
         yield [replace(again, vertical=reading.vertical)]
 
 

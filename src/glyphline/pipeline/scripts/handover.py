@@ -15,9 +15,14 @@ _FOREIGN = 0.2  # Of the first reading's characters.
 _MOST_COUNTED, _MOST_COUNTED_IF_KNOWN = 6, 2
 
 
+def is_always_handed_over(reading: Reading) -> bool:
+    """Whether it has unknown or Vietnamese letters."""
+    return UNKNOWN in reading.text or is_vietnamese(reading.text)
+
+
 def with_foreign_handed_over(second: Callable[[], Recognizer], readings: list[Reading]) -> list[Reading]:
-    """Only a line with unknown or Vietnamese letters loads the `second` recogniser."""
-    if not (foreign := [one for one in readings if UNKNOWN in one.text or is_vietnamese(one.text)]):
+    """Only a line with foreign letters loads the `second` recogniser."""
+    if not (foreign := list(filter(is_always_handed_over, readings))):
         return readings
     better = dict(zip(foreign, handed_over(second(), foreign), strict=True))
     return [better.get(reading, reading) for reading in readings]

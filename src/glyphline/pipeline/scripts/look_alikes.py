@@ -79,7 +79,7 @@ def _unmixed_token(token: str, own: set[str], beside: set[str], page_script: str
     def settled(word: re.Match[str]) -> str:
         letters = word[0]
         if letters in names or (page_script == "Cyrl" and _UNLIKE_RUSSIAN.fullmatch(letters)):
-            return _spelt(letters, "Latn")
+            return letters
 
         def fitness(script: str) -> tuple[bool, int]:
             return script in (near or {page_script}), sum(

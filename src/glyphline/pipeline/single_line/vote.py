@@ -14,7 +14,7 @@ from glyphline.pipeline.recognize.recognizer import Recognizer
 from glyphline.pipeline.rectify import rectify
 from glyphline.pipeline.refine.choice import choose
 from glyphline.pipeline.refine.proposers import stretched
-from glyphline.pipeline.scripts.handover import handed_over
+from glyphline.pipeline.scripts.handover import handed_over, is_always_handed_over
 from glyphline.pipeline.single_line.proposers import best_aspect, in_other_shades, other_cuts, straightened
 from glyphline.pipeline.single_line.row import main_row
 
@@ -31,7 +31,7 @@ def read_single_line(
     quad = main_row(seen)
     best = recognizer.read(rectify(seen, quad), quad)
     # No other line can tell its script, and one in capitals may have no letter that is plainly unknown.
-    if other_scripts and not (best.by_second or _is_sure(best, spec)):
+    if other_scripts and not (best.by_second or is_always_handed_over(best) or _is_sure(best, spec)):
         [best] = handed_over(other_scripts(), [best])
     recognizer = other_scripts() if other_scripts and best.by_second else recognizer
     if not _is_sure(best, spec):
