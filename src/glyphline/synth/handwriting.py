@@ -1,4 +1,4 @@
-"""Lines that look written by hand: a script face or Han strokes, distorted and inked with a pen."""
+"""Lines that look written by hand: a pen's path, a distorted script face, or Han strokes."""
 
 import random
 import string
@@ -7,7 +7,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from glyphline.synth import clutter
+from glyphline.synth import clutter, cursive
 from glyphline.synth.fonts import EM, Face
 from glyphline.synth.material import Material
 from glyphline.synth.noise import clouds, log_uniform
@@ -17,6 +17,7 @@ from glyphline.synth.warping import reproportioned, wavering
 
 # A letter, and the one that many hands make it look like.
 _HABITS = ["nu", "nu", "rv", "iı", "mw"]
+_BY_PATH = 0.7
 
 
 def handwritten(rng: random.Random, material: Material, length: int) -> Setting | None:
@@ -24,6 +25,28 @@ def handwritten(rng: random.Random, material: Material, length: int) -> Setting 
     text = material.text.sentence(rng, length + 4) if rng.random() < 0.82 else material.text.line(rng, length)
     if text.isupper() and rng.random() < 0.85:
         text = text.capitalize()
+    setting: Setting | None
+    if text and cursive.can_write(text) and rng.random() < _BY_PATH:
+        setting = _by_path(rng, text)
+    elif not (setting := _in_script_face(rng, material, text)):
+        return None
+    left, top, right, bottom = setting.box
+    if rng.random() < 0.3:  # Ruled paper.
+        clutter.rule(rng, setting.ink, 0, setting.ink.shape[1], setting.baseline + rng.randint(-1, 6), 1)
+    if rng.random() < 0.35:  # Other words' loops make the line higher than these words are.
+        top = min(top, setting.baseline - round(EM * rng.uniform(0.6, 0.95)))
+        bottom = max(bottom, setting.baseline + round(EM * rng.uniform(0, 0.4)))
+    setting.box = (left, top, right, bottom)
+    return setting
+
+
+def _by_path(rng: random.Random, text: str) -> Setting:
+    setting = cursive.written(rng, text)
+    pressure = np.clip(1 + clouds(rng, setting.ink.shape, log_uniform(rng, 4, 30)) * 0.2, 0.3, 1)
+    return replace(setting, ink=cv2.convertScaleAbs(setting.ink * pressure))
+
+
+def _in_script_face(rng: random.Random, material: Material, text: str) -> Setting | None:
     style = Style([material.hand_fonts.pick(rng, text)], rng.gauss(-0.005, 0.025), rng.uniform(1, 3))
     # Few hands keep to one size, or to the letters of one model.
     spare, wobble = material.hand_fonts.pick(rng, text), rng.uniform(0, 0.02)
@@ -50,13 +73,6 @@ def handwritten(rng: random.Random, material: Material, length: int) -> Setting 
     ink = _in_pen(rng, ink) if rng.random() < 0.7 else ink
     nib = rng.choice([1, 1, 1, 2, 2, 3] if ink.mean() < 12 else [1, 1, 2])
     setting.ink = cv2.dilate(ink, np.ones((min(2, nib), nib), np.uint8))
-    left, top, right, bottom = setting.box
-    if rng.random() < 0.3:  # Ruled paper.
-        clutter.rule(rng, setting.ink, 0, ink.shape[1], setting.baseline + rng.randint(-1, 6), 1)
-    if rng.random() < 0.35:  # Other words' loops make the line higher than these words are.
-        top = min(top, setting.baseline - round(EM * rng.uniform(0.6, 0.95)))
-        bottom = max(bottom, setting.baseline + round(EM * rng.uniform(0, 0.4)))
-    setting.box = (left, top, right, bottom)
     return setting
 
 

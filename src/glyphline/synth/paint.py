@@ -14,6 +14,8 @@ from glyphline.synth.noise import clouds, log_uniform
 
 def on_sign(rng: random.Random, ink: np.ndarray, behind: np.ndarray, em: float, plain: bool) -> np.ndarray:
     """Lettering on a surface that keeps some of the texture `behind` it."""
+    if not plain and rng.random() < 0.08:
+        return watermarked(rng, ink, _patchy(rng, behind, em))
     image = lettered(rng, ink, surface(rng, behind), em, plain)
     if not plain and rng.random() < 0.06:  # Ground and ink both change within the line.
         other = lettered(rng, ink, surface(rng, behind), em, plain)
@@ -32,20 +34,42 @@ def lettered(rng: random.Random, ink: np.ndarray, ground: np.ndarray, em: float,
     """The ground with letters on it, in a shade that stands out from what is next to them."""
     mean, spread = (float(value[0, 0]) for value in cv2.meanStdDev(ground))
     letters, kind = _apart_from(rng, mean, 45 + 2.5 * spread), 1 if plain else rng.random()
-    if kind < 0.17:  # Within an outline, letters may have any shade, even the ground's.
+    if kind < 0.19:  # Within an outline, letters may have any shade, even the ground's.
         width, rim = em * log_uniform(rng, 0.025, 0.13), letters
         if rng.random() < 0.2:
             ground = _covered(ground, _grown(ink, width + em * rng.uniform(0.03, 0.08)), rim)
             rim = _apart_from(rng, rim, 80)
         ground = _covered(ground, _grown(ink, width), rim)
         letters = mean if abs(mean - rim) > 50 and rng.random() < 0.3 else _apart_from(rng, rim, 80)
-    elif kind < 0.33:
+    elif kind < 0.37:
         shade = _apart_from(rng, letters, 60)
         ground = _covered(ground, _shadow(rng, ink, em), shade)
     if plain or rng.random() < 0.65:
         return _covered(ground, ink, letters)
     reach = min(abs(letters - mean) + 20, 160) * rng.uniform(0.1, 0.3)
     return _covered(ground, ink, letters + clouds(rng, ink.shape, em * log_uniform(rng, 0.1, 2)) * reach)
+
+
+def watermarked(rng: random.Random, ink: np.ndarray, picture: np.ndarray) -> np.ndarray:
+    """The picture shows through the letters, which are of one shade whatever is behind them."""
+    is_light = rng.uniform(60, 240) > picture.mean()
+    within = np.minimum(picture, 225) if is_light else np.maximum(picture, 35)
+    return _covered(
+        within, ink * rng.uniform(0.35, 1), rng.uniform(245, 255) if is_light else rng.uniform(0, 12)
+    )
+
+
+def _patchy(rng: random.Random, behind: np.ndarray, em: float) -> np.ndarray:
+    """With the edges of things that are about as large as a letter or a word."""
+    for _ in range(rng.randint(1, 3)):
+        if rng.random() < 0.5:
+            patch = _beyond_an_edge(rng, behind.shape, em * log_uniform(rng, 0.03, 0.5))
+        else:
+            patch = np.clip(
+                clouds(rng, behind.shape, em * log_uniform(rng, 0.4, 3)) * rng.uniform(2, 12), 0, 1
+            )
+        behind = _covered(behind, patch * rng.uniform(0.3, 0.8), rng.uniform(0, 255))
+    return behind
 
 
 def lit(rng: random.Random, image: np.ndarray, em: float) -> np.ndarray:

@@ -36,7 +36,7 @@ def plate(rng: random.Random, material: Material, chinese: bool) -> Setting | No
     shade = rng.randint(100, 255)
     for side in (-1, 1) if rng.random() < 0.75 else ():
         x = round((left + right + side * (right - left) * rng.uniform(0.5, 0.65)) / 2)
-        for y in (top - rng.randint(1, above), bottom + rng.randint(1, below))[: rng.randint(1, 2)]:
+        for y in (top - rng.randint(1, above), bottom + rng.randint(0, below))[: rng.randint(1, 2)]:
             slot = rng.choice([0, 0, 2, 4])
             cv2.line(ink, (x - slot, y), (x + slot, y), shade, rng.randint(2, 6 - slot // 2), cv2.LINE_AA)
     return _framed(rng, setting, (left - across, top - above, right + across, bottom + below), 0.75)
@@ -83,7 +83,7 @@ def segment_display(rng: random.Random, material: Material) -> Setting | None:
     text = material.text.within_alphabet(figures.meter_reading(rng))
     style = Style([segment_face(rng.randrange(_RULED_FACES))])
     whole, point, decimals = text.partition(".")
-    smaller = replace(style, size=rng.uniform(0.5, 0.85)) if rng.random() < 0.35 else style
+    smaller = replace(style, size=rng.uniform(0.42, 0.85)) if rng.random() < 0.4 else style
     # Where the decimals are small, they alone may show where the point is.
     of_point = Style([_UNLIT_POINT]) if smaller.size < 0.75 and rng.random() < 0.6 else style
     setting = typeset_runs(rng, [(whole, style), (point, of_point), (decimals, smaller)])
@@ -101,8 +101,16 @@ def segment_display(rng: random.Random, material: Material) -> Setting | None:
     for _ in range(rng.choice([0, 1, 1, 2])):
         unit, height = rng.choice(_UNITS), rng.randint(6, 12)
         beside = (right + 4 + len(unit) * height // 2, rng.randint(top, bottom))
+        # Small decimals leave room for it above them.
+        beside = (right - 3, top - 2) if smaller.size < 0.62 and decimals else beside
         under = (rng.randint(left - before, right + after), rng.choice([bottom + 3, top - height - 3]))
         _small_print(rng, material, ink, unit, *rng.choice([beside, under]), height)
+    if material.icons and before > 25 and rng.random() < 0.5:  # For the phase, the tariff or the battery.
+        side = rng.randint(10, 18)
+        x, y = left - rng.randint(side + 5, before), rng.randint(top, bottom - side)
+        ink[y : y + side, x : x + side] = cv2.resize(
+            rng.choice(material.icons), (side, side), interpolation=cv2.INTER_AREA
+        )
     # Liquid crystals are paler than the case around them, and fade in patches.
     ink[:] = ink * np.clip(rng.uniform(0.4, 1) + clouds(rng, ink.shape, EM) * rng.uniform(0, 0.2), 0.2, 1)
     return _framed(rng, setting, (left - before, top - above, right + after, bottom + below), 0.7)

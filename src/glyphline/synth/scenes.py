@@ -15,14 +15,34 @@ from glyphline.synth.material import Material, OwnMaterial
 from glyphline.synth.noise import clouds, log_uniform
 from glyphline.synth.sheet import Sheet
 
-_SMALLEST, _LARGEST = 11, 105  # Pixels to the em. Reading seeks larger text in shrunken copies.
+_SMALLEST, _LARGEST = 9.5, 105  # Pixels to the em. Reading seeks larger text in shrunken copies.
 
 
 def draw_scene(
     rng: random.Random, material: Material, size: int, chinese: bool
 ) -> tuple[np.ndarray, list[Box]]:
-    """Signs on a busy or a plain ground. None hides another."""
-    image, taken = _ground(rng, material, size), np.zeros((size, size), bool)
+    """Signs on a busy or a plain ground."""
+    image = _ground(rng, material, size)
+    boxes = _hang_signs(rng, material, image, np.zeros(image.shape, bool), chinese)
+    return capture.captured(rng, paint.lit(rng, image, 60), 1.2, camera=True), boxes
+
+
+def with_signs(
+    rng: random.Random, material: Material, photo: np.ndarray, boxes: list[Box], chinese: bool
+) -> tuple[np.ndarray, list[Box]]:
+    """A real photo and its `boxes`, with drawn signs where it has no text."""
+    image, taken = photo.astype(np.float32), np.zeros(photo.shape, np.uint8)
+    for box in boxes:
+        cv2.rectangle(taken, cv2.boundingRect(box.points), 1, -1)
+    added = _hang_signs(rng, material, image, taken > 0, chinese)
+    return capture.captured(rng, image, 0.9, camera=False), boxes + added
+
+
+def _hang_signs(
+    rng: random.Random, material: Material, image: np.ndarray, taken: np.ndarray, chinese: bool
+) -> list[Box]:
+    """The boxes of what it paints on the image. No sign hides another."""
+    size = min(image.shape)
     boxes: list[Box] = []
     count, obliqueness = rng.choice([0, 3, 6, 9, 14, 14, 14]), rng.choice([0, 0, 0.4, 1])
     for em in sorted(
@@ -31,7 +51,7 @@ def draw_scene(
         sheet = _board(rng, material, em, size, chinese and rng.random() < 0.8)
         if sheet.boxes:
             boxes += _hang(rng, sheet, em, obliqueness, image, taken)
-    return capture.captured(rng, paint.lit(rng, image, 60), 1.2, camera=True), boxes
+    return boxes
 
 
 def _ground(rng: random.Random, material: Material, size: int) -> np.ndarray:
@@ -94,8 +114,8 @@ def _board(rng: random.Random, material: Material, em: float, size: int, chinese
                 sheet.place(
                     replace(pen, stretch=stretch), setting, 0.2 * em, position + pen.size, room, align
                 )
-        position += pen.size * rng.uniform(1.1, 1.55)
-        pen = replace(pen, size=max(_SMALLEST, em * rng.choice([1, rng.uniform(0.3, 1)])))
+        position += pen.size * rng.uniform(1.05, 1.55)
+        pen = replace(pen, size=max(_SMALLEST, em * rng.choice([1, rng.uniform(0.25, 1)])))
     return sheet
 
 
@@ -108,8 +128,8 @@ def _hang(
     board = geometry.rectangle(*(points.min(0) - margin), *(points.max(0) + margin))
     seen = _seen(rng, board, obliqueness)
     width, height = (math.ceil(side) for side in seen.max(0))
-    for _ in range(12 if max(width, height) < len(image) else 0):
-        x, y = rng.randint(0, len(image) - width), rng.randint(0, len(image) - height)
+    for _ in range(12 if width < image.shape[1] and height < len(image) else 0):
+        x, y = rng.randint(0, image.shape[1] - width), rng.randint(0, len(image) - height)
         place = np.s_[y : y + height, x : x + width]
         if not taken[place].any():
             break
@@ -117,7 +137,8 @@ def _hang(
         return []
     taken[place], wall = True, image[place]
     warp = cv2.getPerspectiveTransform(board, seen)
-    if rng.random() < 0.45 + wall.std() / 100:  # A panel, in place of lettering straight on the wall.
+    is_watermark = rng.random() < 0.12
+    if not is_watermark and rng.random() < 0.45 + wall.std() / 100:  # A panel, in place of the bare wall.
         panel = cv2.fillConvexPoly(np.zeros((height, width), np.uint8), seen.astype(np.int32), 1)
         np.copyto(wall, paint.surface(rng, wall), where=panel > 0)
         if rng.random() < 0.35:
@@ -125,7 +146,10 @@ def _hang(
     ink = cv2.warpPerspective(sheet.ink, warp, (width, height)).astype(np.float32) * (1 / 255)
     if em > EM:  # Enlarged from the cached glyphs, it would be soft.
         ink = np.clip((cv2.GaussianBlur(ink, (0, 0), 0.5 * em / EM) - 0.4) * (1.5 * em / EM) + 0.5, 0, 1)
-    wall[:] = paint.lettered(rng, ink, wall, em, plain=em < 16)
+    if is_watermark:
+        wall[:] = np.where(ink > 0.02, paint.watermarked(rng, ink, wall), wall)
+    else:  # Two colours that stand apart may be nearly alike in grey.
+        wall += (paint.lettered(rng, ink, wall, em, plain=em < 16) - wall) * min(1, rng.uniform(0.25, 2.5))
     shift = np.array([x, y], np.float32)
     return [Box(box.text, cv2.perspectiveTransform(box.points[None], warp)[0] + shift) for box in sheet.boxes]
 
@@ -135,7 +159,7 @@ def _seen(rng: random.Random, board: np.ndarray, obliqueness: float) -> np.ndarr
     corners = board - board.mean(0)
     is_tall = corners[2, 1] > corners[2, 0]
     slope, lean, taper = (rng.gauss(0, spread * obliqueness) for spread in (0.22, 0.08, 0.1))
-    turn = rng.gauss(0, 0.3) if rng.random() < 0.08 else 0
+    turn = rng.gauss(0, 0.45) if rng.random() < 0.1 else 0
     corners[:, 1] *= 1 + np.clip(taper, -0.25, 0.25) * np.sign(corners[:, 0]) * (not is_tall)
     corners[:, 0] *= rng.uniform(0.75, 1.5) if is_tall else 1
     corners = corners @ np.array([[1, slope + turn], [lean - turn, 1]]) / math.hypot(1, turn)

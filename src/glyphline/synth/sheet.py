@@ -71,7 +71,7 @@ class Sheet:
     def write_column(self, pen: Pen, x: float, top: float, room: float) -> None:
         """Write Chinese from top to bottom."""
         text = "".join(filter(is_wide, self.material.text.line(self.rng, int(2 * room / pen.size), True)))
-        first, pitch = len(self.boxes), pen.size * self.rng.uniform(1.0, 1.2)
+        first, pitch = len(self.boxes), pen.size * self.rng.triangular(0.98, 1.6, 1.0)
         for row, char in enumerate(text[: int(room / pitch)]):
             if setting := self.material.typeset(self.rng, char, pen.style):
                 inset = (1 - (setting.box[2] - setting.box[0]) / EM) * pen.size / 2

@@ -24,7 +24,7 @@ _LANGUAGE_SHARES = {
     "pl": 2,
     "cs": 2,
 }  # Others: 1.
-_SIGN_SHARES = {"en": 150, "vi": 80}  # Stacked marks are hard to make out on a sign.
+_SIGN_SHARES = {"en": 200, "vi": 60}  # Stacked marks are hard to make out on a sign.
 _CHINESE_SHARES = {"zh": 0.67, "zh-hant": 0.28, "zh-yue": 0.05}
 # wordfreq folds ß into ss.
 _SHARP_S_WORDS = """

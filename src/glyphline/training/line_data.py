@@ -27,6 +27,7 @@ from glyphline.synth.noise import log_uniform
 from glyphline.synth.printing import carbon_copy
 from glyphline.synth.scripts import Script
 from glyphline.synth.warping import wavering
+from glyphline.training.echoing import echoed
 from glyphline.training.recipe import Recipe
 from glyphline.training.sources import Split, load_material, shares
 
@@ -136,7 +137,9 @@ class LineData:
         self.material: Material | None = None
         self.scripts: list[Script] = []
         if synthetic := recipe.synthetic:
-            self._mix = LineMix(synthetic.chinese, synthetic.photos, foreign=synthetic.foreign)
+            self._mix = LineMix(
+                synthetic.chinese, synthetic.photos, synthetic.handwriting, foreign=synthetic.foreign
+            )
             self.material = load_material(synthetic, alphabet)
             unseen, rng = load_material(synthetic, alphabet, held_out=True), random.Random("validation")
             self.validation["synthetic"] = [
@@ -159,6 +162,11 @@ class LineData:
         self, rng: random.Random, spent: Callable[[], float], plain: bool = False
     ) -> Iterator[LineSample]:
         """`spent` gives the part of the budget that is gone."""
+        return echoed(rng, self._new_samples(rng, spent, plain), self._recipe.echoes)
+
+    def _new_samples(
+        self, rng: random.Random, spent: Callable[[], float], plain: bool
+    ) -> Iterator[LineSample]:
         curriculum = self._recipe.curriculum
         while True:
             level = min(1.0, spent() / curriculum) if curriculum else 1.0

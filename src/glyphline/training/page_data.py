@@ -17,6 +17,7 @@ from glyphline.models.manifest import DetectorSpec
 from glyphline.pipeline.prepare import resized
 from glyphline.synth.noise import grain, log_uniform
 from glyphline.synth.pages import PageMix, PageSample, draw_page
+from glyphline.synth.scenes import with_signs
 from glyphline.training.recipe import Recipe
 from glyphline.training.sources import Split, drawn_alphabet, load_material, shares
 
@@ -51,35 +52,38 @@ class PageData:
         self._pools: list[_Pool] = []
         self._shares = partial(shares, recipe, splits)
         self.validation: dict[str, list[PageSample]] = {}
+        if synthetic := recipe.synthetic:
+            self._mix, alphabet = PageMix(synthetic.chinese, synthetic.photos), drawn_alphabet(recipe)
+            self._material = load_material(synthetic, alphabet)
         for split in splits:
             if split.training[0].boxes is None:
                 raise DataError(
                     f"{split.settings.labels}: the detector needs page labels with boxes, not lines"
                 )
             self._pools.append(
-                _Pool(partial(_any_page, split.training), 6, 1.6 if split.settings.augment else 1)
+                _Pool(partial(self._real_page, split), 6, 1.6 if split.settings.augment else 1)
             )
             if split.validation:
                 self.validation[split.name] = list(
                     map(_load_page, split.validation[: recipe.validation_size])
                 )
-        if synthetic := recipe.synthetic:
-            mix, alphabet = PageMix(synthetic.chinese, synthetic.photos), drawn_alphabet(recipe)
-            self._pools.append(
-                _Pool(partial(draw_page, material=load_material(synthetic, alphabet), mix=mix), 10, 1.2)
-            )
+        if synthetic:
+            self._pools.append(_Pool(partial(draw_page, material=self._material, mix=self._mix), 10, 1.2))
             unseen, rng = load_material(synthetic, alphabet, held_out=True), random.Random("validation")
             self.validation["synthetic"] = [
-                draw_page(rng, unseen, mix) for _ in range(recipe.validation_size)
+                draw_page(rng, unseen, self._mix) for _ in range(recipe.validation_size)
             ]
 
     def crops(self, rng: random.Random, spent: Callable[[], float]) -> Iterator[Crop]:
         while True:
             yield rng.choices(self._pools, self._shares(spent()))[0].crop(rng)
 
-
-def _any_page(labels: list[Label], rng: random.Random) -> PageSample:
-    return _load_page(rng.choice(labels))
+    def _real_page(self, split: Split, rng: random.Random) -> PageSample:
+        page = _load_page(rng.choice(split.training))
+        if rng.random() < split.settings.signs:
+            chinese = rng.random() < self._mix.chinese
+            return PageSample(*with_signs(rng, self._material, page.image, page.boxes, chinese))
+        return page
 
 
 def _load_page(label: Label) -> PageSample:

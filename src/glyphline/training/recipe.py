@@ -120,6 +120,7 @@ class Synthetic(Section):
     text: RecipePath | None = None
     chinese: Fraction = 0.3
     photos: Fraction = 0.1
+    handwriting: Fraction = 0.22  # Of the lines that are not photos. Chinese ones get half.
     language: str | None = None  # One of the Latin-script languages, to get most of the words.
     foreign: Fraction = 0.02  # In scripts that the alphabet lacks, read as U+FFFD.
 
@@ -145,6 +146,7 @@ class Real(Section):
     case_blind: bool = False  # For labels whose case is not the print's.
     drop_unknown: bool = False  # Teach that characters outside the alphabet are read as nothing.
     augment: bool = True
+    signs: Fraction = 0.0  # For the detector: the share of these photos on which drawn signs are hung.
 
 
 class Recipe(Section):
@@ -161,6 +163,7 @@ class Recipe(Section):
     augmentations: Sequence[Annotated[str, AfterValidator(_known_augmentation)]] = ()
     curriculum: Fraction = 0.0  # The part of the budget over which lines grow longer and harder.
     hardest: Annotated[float, Field(gt=0, le=1)] = 1.0  # The part of each batch that is learnt from.
+    echoes: NonNegativeInt = 0  # How often each line is shown again, which spares the time to draw others.
     freeze_statistics_at: Fraction = 0.8  # The part of the budget after which batch normalisation is fixed.
     dropout: BelowOne = 0.0
     label_smoothing: BelowOne = 0.0
@@ -189,11 +192,13 @@ class Recipe(Section):
             raise ValueError("every source has a joins_at, so there is nothing to begin with")
         if self.scripts and not (self.task in ("recognizer", "classifier") and self.synthetic):
             raise ValueError("[[scripts]] are for a recognizer or a classifier, beside a [synthetic] section")
+        if any(real.signs for real in self.real) and not (self.task == "detector" and self.synthetic):
+            raise ValueError("real.signs is for a detector, beside a [synthetic] section")
         if self.task == "detector":
-            self._refuse("the detector", "augmentations", "curriculum", "hardest")
+            self._refuse("the detector", "augmentations", "curriculum", "hardest", "echoes")
         if self.task in LAYOUT_TASKS:
             self._refuse(f"the {self.task} network", "synthetic", "augmentations", "curriculum", "hardest")
-            self._refuse(f"the {self.task} network", "alphabet", "distillation", "pact")
+            self._refuse(f"the {self.task} network", "alphabet", "distillation", "pact", "echoes")
         if self.distillation and self.distillation.where_right and self.task != "recognizer":
             raise ValueError(f"distillation.where_right does not apply to the {self.task}")
         if self.pact and not self.start_from:
