@@ -98,6 +98,10 @@ class OnePage:
     def data_bytes(self) -> int:
         return max(self._end - self._start, sum(length for _, length in self.strips))
 
+    def fileno(self) -> int:
+        """Refused as by any stream in memory: through a descriptor, Pillow would see the whole file."""
+        raise io.UnsupportedOperation("fileno")
+
     def tell(self) -> int:
         return self._position
 
