@@ -10,6 +10,8 @@ from glyphline.inputs.containers import boxes
 from glyphline.inputs.deep_colour import is_deep_colour
 from glyphline.inputs.tiff import TiffPage
 
+_OPENJPEG_BUFFER = 2**20  # For reading the file.
+
 
 def pillow_bytes(image: ImageFile.ImageFile, file: BinaryIO) -> int:
     """Pillow's image, and what the decoder holds beside it."""
@@ -56,7 +58,8 @@ def _jpeg_2000_tile_bytes(file: BinaryIO) -> int:
     file.seek(start + 8)
     width, height, tile_width, tile_height, channels, depth = struct.unpack(">2L8x2L8xHB", file.read(35))
     sample_bytes = 6 + (depth & 0x7F) // 8
-    return _size_of(file) + min(width, tile_width) * min(height, tile_height) * channels * sample_bytes
+    tile = min(width, tile_width) * min(height, tile_height) * channels * sample_bytes
+    return _size_of(file) + tile + _OPENJPEG_BUFFER
 
 
 def _size_of(file: BinaryIO) -> int:

@@ -11,6 +11,7 @@ import numpy as np
 from PIL import Image, ImageFile, JpegImagePlugin
 
 from glyphline.core.errors import InputError, missing_extra
+from glyphline.inputs import pillow_limit
 from glyphline.inputs.decoding_cost import heic_bytes, pillow_bytes, webp_bytes
 from glyphline.inputs.deep_colour import is_deep_colour, load_deep_colour
 from glyphline.inputs.guard import guarded, open_image
@@ -88,6 +89,10 @@ class _Jpeg(JpegImagePlugin.JpegImageFile):
 
     # Eight bytes of ones, which is no code: enough to look ahead, and too little to stand in for lost rows.
     _padding = b"\xff\x00" * 8
+
+    @pillow_limit.lifted()
+    def _open(self) -> None:
+        super()._open()
 
     def load_read(self, read_bytes: int) -> bytes:
         if content := super().load_read(read_bytes):

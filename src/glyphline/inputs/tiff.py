@@ -5,6 +5,7 @@ from typing import Any, BinaryIO
 from PIL import Image, TiffImagePlugin
 from PIL.ExifTags import Base as Tag
 
+from glyphline.inputs import pillow_limit
 from glyphline.inputs.integrity import check_deflate
 from glyphline.inputs.pixels import orientation_of
 from glyphline.inputs.tiff_file import OnePage
@@ -38,7 +39,8 @@ class TiffPage(TiffImagePlugin.TiffImageFile):
 
     def __init__(self, file: BinaryIO, offset: int) -> None:
         self._file, self._view = file, OnePage(file, offset)
-        super().__init__(self._view)  # type: ignore[arg-type]
+        with pillow_limit.lifted():
+            super().__init__(self._view)  # type: ignore[arg-type]
         self._size = self.tag_v2[Tag.ImageWidth], self.tag_v2[Tag.ImageLength]
         if self.use_load_libtiff and not self._view.is_whole:  # libtiff would pass a fax that ends early.
             raise EOFError("the file ends inside the page")
