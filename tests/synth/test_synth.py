@@ -4,6 +4,7 @@ import json
 import random
 import re
 import shutil
+import string
 from collections import Counter
 
 import cv2
@@ -13,16 +14,17 @@ from drawing import CHINESE_FONT, LATIN_FONT
 from PIL import Image
 
 from glyphline import DataError
-from glyphline.core import alphabets
+from glyphline.core import alphabets, geometry
 from glyphline.evaluation.metrics import line_scores
-from glyphline.labels import read_labels
-from glyphline.synth import fetch, figures, icons, notation, packages, projection
+from glyphline.labels import Box, read_labels
+from glyphline.synth import cursive, fetch, figures, icons, notation, packages, projection
 from glyphline.synth.forms import form_line
 from glyphline.synth.handwriting import handwritten
 from glyphline.synth.layout import fill_document
 from glyphline.synth.lines import LineMix, draw_line
 from glyphline.synth.material import Material
 from glyphline.synth.pages import PageMix, draw_page
+from glyphline.synth.scenes import with_signs
 from glyphline.synth.sheet import Sheet
 from glyphline.synth.strokes import pen_face
 from glyphline.synth.typeset import Style, typeset, typeset_runs
@@ -118,6 +120,32 @@ def test_a_hands_habits_change_its_letters_but_not_the_label(material, monkeypat
     for source in ("sentence", "line"):
         monkeypatch.setattr(material.text, source, lambda *_: "nine warm rivers")
     assert {handwritten(random.Random(seed), material, 16).text for seed in range(30)} == {"nine warm rivers"}
+
+
+def test_a_pens_path_is_new_for_each_writer_and_its_spans_follow_the_ink():
+    text = "Déjà vu, 12 quick foxes"
+    first, again, other = (cursive.written(random.Random(seed), text) for seed in (1, 1, 2))
+    assert np.array_equal(first.ink, again.ink) and not np.array_equal(first.ink, other.ink)
+    for setting in (first, other):
+        left, _, right, _ = setting.box
+        assert len(setting.spans) == len(text) and (np.diff(setting.spans.mean(1)) > 0).all()
+        assert abs(setting.spans[0, 0] - left) < 20 and abs(setting.spans[-1, 1] - right) < 20
+
+
+def test_a_pen_writes_only_what_it_has_forms_for():
+    assert cursive.can_write(string.ascii_letters + " " + string.digits + " café")
+    assert not any(map(cursive.can_write, ["合计", "złoty", "École"]))
+
+
+def test_signs_are_hung_on_a_photo_beside_its_own_text(material):
+    photo = np.full((400, 600), 128, np.uint8)
+    own = Box("own", geometry.rectangle(200, 150, 400, 250))
+    added = []
+    for seed in range(6):
+        image, (first, *signs) = with_signs(random.Random(seed), material, photo, [own], chinese=False)
+        assert first is own and image.shape == photo.shape and image[160:240, 210:390].std() < 15
+        added += signs
+    assert added and not any(geometry.overlap(sign.points, own.points) for sign in added)
 
 
 def test_fattened_strokes_leave_the_gap_between_them_open():

@@ -97,7 +97,7 @@ def _word(
     marks: list[np.ndarray] = []
     edges, x, may_join = [], 0.0, False
     for char in word:
-        letter, *accents = unicodedata.normalize("NFD", char)
+        letter, *accents = list(unicodedata.normalize("NFD", char))
         form = writer.forms[letter][rng.random() < 0.2]
         shape = np.array([writer.width, 1]) * (rng.gauss(1, 0.1), rng.gauss(1, 0.08))
         own = [_placed(rng, writer, stroke, shape, x) for stroke in form.strokes]
@@ -145,7 +145,7 @@ def _inked(rng: random.Random, paths: list[np.ndarray]) -> tuple[np.ndarray, flo
     columns = np.concatenate(paths)[:, 0]
     start, width = MARGIN - float(columns.min()), round(float(np.ptp(columns))) + 2 * MARGIN
     ink = np.zeros((HEIGHT * _FINE, width * _FINE), np.uint8)
-    fixed = [((path + (start, BASELINE)) * _FINE).astype(np.int32) for path in paths]
+    fixed = [(np.add(path, (start, BASELINE)) * _FINE).astype(np.int32) for path in paths]
     cv2.polylines(ink, fixed, False, 255, rng.choice([2, 2, 2, 3, 3, 5]))
     return cv2.resize(ink, (width, HEIGHT), interpolation=cv2.INTER_AREA), start
 

@@ -31,16 +31,16 @@ def lettering(rng: random.Random, material: Material, chinese: bool) -> Setting 
             else maker.line(rng, rng.randint(4, 15), True)
         )
         return chinese_lettering(rng, material, text)
-    if kind < 0.09:
+    if kind < 0.14:
         return panels.segment_display(rng, material)
-    if kind < 0.1:
+    if kind < 0.15:
         return panels.dot_display(rng, material)
-    if kind < 0.19:
+    if kind < 0.28:
         return panels.plate(rng, material, chinese=False)
-    if kind < 0.29:
+    if kind < 0.36:
         text = maker.line(rng, rng.randint(3, 18))
     else:
-        text = maker.within_alphabet(figures.serial(rng)) if kind < 0.32 else maker.sign(rng)
+        text = maker.within_alphabet(figures.serial(rng)) if kind < 0.39 else maker.sign(rng)
     style = Style.random(rng, [_sign_face(rng, material, text)], chinese=False)
     if text.istitle() and style.faces[0].group != "hand" and rng.random() < 0.3:
         style = replace(style, small_capitals=rng.uniform(0.68, 0.86))

@@ -1,4 +1,4 @@
-"""Data echoing (Choi et al., arXiv 1907.05550): on a CPU, drawing a line costs a third of learning from it."""
+"""Data echoing (Choi et al., arXiv 1907.05550): drawing a line costs a third of learning from it."""
 
 import random
 from collections.abc import Iterable, Iterator
