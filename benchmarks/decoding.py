@@ -19,7 +19,7 @@ from glyphline.inputs.opening import open_pages
 from glyphline.inputs.origin import Origin
 from glyphline.labels import Label, read_labels
 from glyphline.pipeline.networks import load_recognizer
-from glyphline.pipeline.single_line.vote import read_single_line
+from glyphline.pipeline.single_line.turns import read_single_line
 
 SMALL, LARGE = 50, 100_000
 

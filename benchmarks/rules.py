@@ -20,6 +20,7 @@ from score import LabelledSet
 from glyphline import Reader
 from glyphline.core import geometry
 from glyphline.decoding.greedy import Decoded, decode_greedy, without_echoes
+from glyphline.pipeline.single_line.vote import read_level_line
 
 
 def unchanged(first, *_):
@@ -59,6 +60,8 @@ RULES = {
     "Broken headlines": ("select._mends", never),
     "Overlaps": ("page.joined_where_doubled", unchanged),
     "Han context": ("page.in_context", unchanged),
+    "Common words": ("page.with_common_words", unchanged),
+    "Tall single lines": ("page.read_single_line", read_level_line),
     "Main row": ("single_line.vote.main_row", lambda image: geometry.rectangle(0, 0, *image.shape[1::-1])),
     **{
         f"Line proposer `{name}`": (f"single_line.vote.{name}", never)

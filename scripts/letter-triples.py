@@ -6,7 +6,8 @@ from itertools import islice
 import numpy as np
 import wordfreq
 
-from glyphline.decoding.word_likeness import LETTERS, STEPS_A_NAT, TABLE_FILE, plain_letters, triples
+from glyphline.core.alphabets import plain_letters
+from glyphline.decoding.word_likeness import LETTERS, STEPS_A_NAT, TABLE_FILE, triples
 
 SHARES = {
     "en": 10,

@@ -19,6 +19,7 @@ from drawing import draw_page
 
 from glyphline import ModelError, Reader
 from glyphline.core import alphabets
+from glyphline.decoding.common_words import WORDS_FILE
 from glyphline.decoding.greedy import decode_greedy
 from glyphline.decoding.word_likeness import TABLE_FILE
 from glyphline.models import hub
@@ -37,7 +38,8 @@ NORMALIZE = {
 def test_info_lists_a_small_model_with_the_promised_alphabet(glyphline):
     info = json.loads(glyphline("info").stdout)
     assert info["bytes"] == sum(Path(file).stat().st_size for file in info["files"])
-    assert info["bytes"] + PAIRS_FILE.stat().st_size + TABLE_FILE.stat().st_size <= 3_500_000
+    tables = sum(table.stat().st_size for table in (PAIRS_FILE, TABLE_FILE, WORDS_FILE))
+    assert info["bytes"] + tables <= 3_500_000
     assert sum(file.endswith(".onnx") for file in info["files"]) == 3
     alphabet = set(info["alphabet"])
     assert sum(alphabets.is_han(char) and bool(char.encode("gb2312", "ignore")) for char in alphabet) == 6763

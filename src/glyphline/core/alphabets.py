@@ -1,6 +1,8 @@
 """The named alphabets of the embedded models."""
 
+import re
 import string
+import unicodedata
 from collections.abc import Iterable
 
 UNKNOWN = "\ufffd"  # What a recogniser reads for a letter of a script that it lacks.
@@ -39,6 +41,13 @@ def _decoded(encoding: str, first: int, last: int) -> str:
 
 def is_han(char: str) -> bool:
     return "\u3400" <= char <= "\u9fff" or "\U00020000" <= char <= "\U0003ffff"
+
+
+def plain_letters(text: str) -> str:
+    """In lower case, without accents."""
+    if text.isascii():
+        return text.lower()
+    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", text.lower()))
 
 
 def is_vietnamese(text: str) -> bool:

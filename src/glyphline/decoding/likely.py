@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 LEAST_PROBABILITY = 1e-5
+_SURE = 0.995
 
 
 class Likely(NamedTuple):
@@ -20,6 +21,18 @@ class Likely(NamedTuple):
         """From those of every class, as (frame, class)."""
         places = np.flatnonzero(probabilities > LEAST_PROBABILITY)
         return cls(*np.divmod(places, probabilities.shape[1]), probabilities.take(places), len(probabilities))
+
+    @classmethod
+    def where_unsure(cls, best: np.ndarray, chances: np.ndarray, probabilities: np.ndarray) -> "Likely":
+        """As `of`, but quicker: a frame that is sure of its `best` class gets no other."""
+        sure, unsure = np.flatnonzero(chances >= _SURE), np.flatnonzero(chances < _SURE)
+        few = cls.of(probabilities[unsure])
+        return cls(
+            np.concatenate([sure, unsure[few.frames]]),
+            np.concatenate([best[sure], few.classes]),
+            np.concatenate([chances[sure], few.probabilities]),
+            len(best),
+        )
 
     @classmethod
     def of_heads(cls, common: np.ndarray, rare: np.ndarray, gated: np.ndarray) -> "Likely":

@@ -1,12 +1,13 @@
 """How much a text looks like words of the Latin-script languages, by its letters in threes."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
 import numpy as np
+
+from glyphline.core.alphabets import plain_letters
 
 LETTERS = " abcdefghijklmnopqrstuvwxyz"
 # For each two letters, minus the log-probability of the next.
@@ -25,11 +26,6 @@ def word_likeness(text: str) -> float:
         elif not word.isdigit():
             total -= _MIXED_COST * len(word)
     return total
-
-
-def plain_letters(text: str) -> str:
-    """In lower case, without accents."""
-    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", text.lower()))
 
 
 def triples(word: str) -> Iterator[tuple[int, int, int]]:

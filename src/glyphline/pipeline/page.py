@@ -23,11 +23,12 @@ from glyphline.pipeline.refine.overlaps import joined_where_doubled, without_kno
 from glyphline.pipeline.refine.proposers import refine
 from glyphline.pipeline.refine.ruby import without_ruby
 from glyphline.pipeline.refine.show_through import without_show_through
+from glyphline.pipeline.refine.word_context import with_common_words
 from glyphline.pipeline.scripts.context import in_page_script
 from glyphline.pipeline.scripts.spelling import respelt
 from glyphline.pipeline.scripts.unknown import is_foreign, notes_on_lost_text
 from glyphline.pipeline.select import select
-from glyphline.pipeline.single_line.vote import read_single_line
+from glyphline.pipeline.single_line.turns import read_single_line
 from glyphline.pipeline.trace import Trace
 from glyphline.pipeline.view import View
 from glyphline.workers.threads import Workers
@@ -125,10 +126,10 @@ def _as_lines(
 ) -> PageText:
     recognizer = networks.recognizer
     notes = notes_on_lost_text(readings, kept, recognizer.spec, networks.other_scripts is not None)
-    settled = in_context(kept, recognizer)
+    settled = with_common_words(in_context(kept, recognizer), recognizer)
     changes = dict(zip(kept, settled, strict=True))
     trace.readings, trace.kept = [changes.get(one, one) for one in trace.readings], settled
-    trace.finished("Han context")
+    trace.finished("word context")
 
     leftward = mostly_leftward(reading.text for reading in settled)
     settled = [replace(reading, on_leftward_page=True) for reading in settled] if leftward else settled

@@ -25,8 +25,9 @@ class Reading:
     page_script: str = "Latn"
     page_leaning: int = 0  # To Persian, as against Arabic.
     on_leftward_page: bool = False  # Most of the page's lines run from right to left.
-    looks: tuple[np.ndarray, ...] = ()  # Variants of the crop that voted on its text.
+    looks: tuple["Reading", ...] = ()  # Of variants of the crop, which voted on its text.
     likely: Likely | None = None  # The crop's scores, if they were kept for a search.
+    rivals: Likely | None = None  # At least those of the Latin letters, if they come at no cost.
 
     @cached_property
     def text(self) -> str:

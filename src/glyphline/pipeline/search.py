@@ -68,7 +68,7 @@ class Searcher:
         if found is None:
             return [(build_line(reading, page_shape), not self.decoding.is_constrained)]
         if reading.looks and not self.decoding.is_constrained and self.decoding.n_best == 1:
-            others = (self._searched_look(reading, look, members[0].width) for look in reading.looks)
+            others = (self._searched_look(reading, look.crop, members[0].width) for look in reading.looks)
             found = replace(found, decoded=voted([found.decoded, *others]))
         decoded = found.decoded if self.decoding.is_constrained else found.decoded.doubted_as(reading.decoded)
         reading = replace(reading, decoded=decoded, frame_width=members[0].width)
@@ -168,7 +168,7 @@ class Searcher:
         lexicon = self.decoding.lexicon
         if not lexicon or len(lexicon) >= FEW_ENTRIES or self._recognizers[1:]:
             return []
-        return [self._readers(reading)[0].frames(look, any_twin=True) for look in reading.looks]
+        return [self._readers(reading)[0].frames(look.crop, any_twin=True) for look in reading.looks]
 
     def _line(self, reading: Reading, found: Found | None, page_shape: tuple[int, ...]) -> Line:
         line = build_line(

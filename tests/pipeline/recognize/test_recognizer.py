@@ -18,7 +18,7 @@ def test_lines_of_nearly_one_width_share_a_call_and_keep_their_places():
         classes[:, classes.shape[1] // 2] = 1
         return classes, np.ones(classes.shape)
 
-    recognizer = Recognizer(RecognizerSpec(alphabet="a"), SimpleNamespace(run=run))
+    recognizer = Recognizer(RecognizerSpec(alphabet="a"), SimpleNamespace(run=run, outputs=["classes"]))
     widths = [216, 64, 200, 1600, 208, 1608]
     cuts = [(np.zeros((32, width), np.uint8), geometry.rectangle(0, 0, width, 32)) for width in widths]
     readings = recognizer.read_many(cuts, evened=True)

@@ -12,7 +12,7 @@ from glyphline.decoding.word_likeness import word_likeness
 from glyphline.models.manifest import RecognizerSpec
 from glyphline.pipeline.reading import Reading
 from glyphline.pipeline.single_line.row import around_ink, main_row
-from glyphline.pipeline.single_line.vote import read_single_line
+from glyphline.pipeline.single_line.vote import read_level_line
 
 
 def drawn(text, **options):
@@ -107,7 +107,7 @@ def test_words_that_touch_the_edges_have_boxes_within_the_image(reader, monkeypa
 
 def test_a_sure_line_is_read_once():
     recognizer = Scripted(decoded("sure", 0.99))
-    assert read_single_line(recognizer, drawn("sure")).text == "sure" and recognizer.calls == 1
+    assert read_level_line(recognizer, drawn("sure")).text == "sure" and recognizer.calls == 1
 
 
 def test_letters_as_light_as_their_ground_are_read_by_their_hue(reader):
@@ -124,7 +124,7 @@ def test_a_shade_that_surely_shows_one_of_two_inks_does_not_replace_the_line(col
     image = np.dstack([grey, grey, grey])
     image[:, image.shape[1] // 2 :, 2] = 255
     whole, blue = decoded("Name Ann", 0.85), decoded(coloured, 0.999)
-    assert read_single_line(Scripted(whole, blue, blue, whole), image).text == "Name Ann"
+    assert read_level_line(Scripted(whole, blue, blue, whole), image).text == "Name Ann"
 
 
 def test_one_stroke_of_a_han_character_is_not_a_row():
@@ -135,7 +135,7 @@ def test_one_stroke_of_a_han_character_is_not_a_row():
 def test_a_dash_is_read_with_the_paper_around_it():
     image = np.full((30, 30), 255, np.uint8)
     image[14:17, 10:20] = 0
-    reading = read_single_line(Scripted(decoded(""), decoded("-")), image)
+    reading = read_level_line(Scripted(decoded(""), decoded("-")), image)
     assert reading.text == "-" and geometry.size(reading.quad) == (30, 30)
 
 
@@ -145,7 +145,7 @@ def test_a_dash_is_read_with_the_paper_around_it():
 def test_another_cut_must_be_clearly_surer_and_no_shorter(other, replaces):
     image = np.full((20, 50), 255, np.uint8)
     image[:, 5:45:8] = 0
-    reading = read_single_line(Scripted(decoded("9.5O", 0.7), other), image)
+    reading = read_level_line(Scripted(decoded("9.5O", 0.7), other), image)
     assert np.array_equal(reading.quad, around_ink(image) if replaces else main_row(image))
 
 

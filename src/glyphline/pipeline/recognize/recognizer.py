@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -35,6 +35,14 @@ _MANY_MARKS, _ROOM_FOR_MARKS = 0.1, 1.25
 
 T = TypeVar("T")
 HandOver = Callable[[list[Reading]], list[Reading]]
+
+
+class _Scores(NamedTuple):
+    """What the network gave for one line."""
+
+    best: Best
+    likely: Likely | None = None
+    rivals: Likely | None = None
 
 
 class Recognizer:
@@ -96,20 +104,16 @@ class Recognizer:
         widths = self._evened(widths) if evened and not self.device.is_gpu else widths
         lines = [line_input(crop, self.spec, width) for (crop, _), width in zip(cuts, widths, strict=True)]
         scored = self._by_width(self._scored, lines)
-        texts = self._decoded(lines, [best for best, _ in scored])
+        texts = self._decoded(lines, [one.best for one in scored])
         readings = []
-        for (crop, quad), width, line, text, (best, likely) in zip(
+        for (crop, quad), width, line, text, (best, likely, rivals) in zip(
             cuts, widths, lines, texts, scored, strict=True
         ):
+            text = with_doubts(text, *best)
             frame_width = line.shape[-1] / width / len(best[0])
             readings.append(
                 Reading(
-                    quad,
-                    with_doubts(text, *best),
-                    frame_width,
-                    crop,
-                    by_second=self.spec.twins,
-                    likely=likely,
+                    quad, text, frame_width, crop, by_second=self.spec.twins, likely=likely, rivals=rivals
                 )
             )
         return readings
@@ -154,10 +158,14 @@ class Recognizer:
                 results.update(zip(batch, run(np.array([lines[n] for n in batch])), strict=True))
         return [results[index] for index in range(len(lines))]
 
-    def _scored(self, lines: np.ndarray) -> Sequence[tuple[Best, Likely | None]]:
-        if self._keeps_scores and lines.shape[-1] <= _LONGEST_KEPT * self.spec.height:
-            return self._with_likely(lines)
-        return [(best, None) for best in self._best(lines)]
+    def _scored(self, lines: np.ndarray) -> list[_Scores]:
+        if self.spec.twins or not self._has_heads or lines.shape[-1] > _LONGEST_KEPT * self.spec.height:
+            return list(map(_Scores, self._best(lines)))
+        if self._keeps_scores:
+            return [_Scores(best, likely, likely) for best, likely in self._with_likely(lines)]
+        classes, probabilities, common = self._network.run(lines, _BEST + _HEADS[:1], detail=_FAST)
+        rivals = Likely.where_unsure(classes.ravel(), probabilities.ravel(), common).split(len(lines))
+        return [_Scores((classes[n], probabilities[n]), None, rivals[n]) for n in range(len(lines))]
 
     def _with_likely(self, lines: np.ndarray) -> list[tuple[Best, Likely]]:
         classes, probabilities, *heads = self._network.run(lines, _BEST + _HEADS, detail=_LIKELY)

@@ -22,7 +22,7 @@ from glyphline.pipeline.rectify import rectify
 from glyphline.pipeline.refine.choice import Candidate, choose, legibility
 from glyphline.pipeline.view import View
 
-_TALL = 1.5  # Heights to the width.
+TALL = 1.5  # Heights to the width.
 _LARGEST_MARK = 200  # Pixels.
 _LEAST_CELLS = 0.7  # Of the marks in a box.
 _CROWDED, _STRETCH = 0.32, 1.3  # A character's mean width, in line heights; and what a crowded line gets.
@@ -67,18 +67,19 @@ def turned(page: Context, first: Reading, box: np.ndarray) -> Iterator[Candidate
     is_flipped = (
         width > height and may_be_flipped(first, page.spec) and page.view.seems_upside_down([upright])
     )
-    for turns in (1, 3) if height > _TALL * width else (2,) if is_flipped else ():
+    for turns in (1, 3) if height > TALL * width else (2,) if is_flipped else ():
         if len((reading := page.view.read(geometry.turned(upright, turns))).text) > 1:
             yield [reading]
-    if page.turns and 1 / _TALL < width / height < _TALL:  # A lone character among columns.
+    if page.turns and 1 / TALL < width / height < TALL:  # A lone character among columns.
         yield [page.view.read(box)]
 
 
 def as_column(page: Context, first: Reading, box: np.ndarray) -> Iterator[Candidate]:
     """Upright characters, one below another."""
     width, height = geometry.size(box)
-    for as_row in (column_as_row, evenly_cut) if height > _TALL * width else ():
-        if len((reading := _read_column(page.view, box, as_row)).text) > 1:
+    for as_row in (column_as_row, evenly_cut) if height > TALL * width else ():
+        reading = read_column(page.view.networks.recognizer, page.view.image, box, as_row)
+        if len(reading.text) > 1:
             yield [reading]
 
 
@@ -119,7 +120,7 @@ def grown_column(view: View, piece: Reading, box: np.ndarray) -> Iterator[Readin
     if piece.vertical and any(map(is_wide, piece.text)):
         whole, (width, height) = whole_column(view.image, box), geometry.size(box)
         if geometry.size(whole)[1] > height + _LEAST_GROWTH * width:
-            yield _read_column(view, whole, column_as_row)
+            yield read_column(view.networks.recognizer, view.image, whole, column_as_row)
 
 
 def refine(
@@ -154,10 +155,12 @@ def _read_lines(view: View, quads: list[np.ndarray]) -> list[Reading]:
     return [line for line in lines if legibility([line], spec)]  # A foreign one must not sink the others.
 
 
-def _read_column(view: View, quad: np.ndarray, as_row: Callable[[np.ndarray], np.ndarray]) -> Reading:
-    crop, quad = without_strip((np.rot90(rectify(view.image, quad)), geometry.turned(quad, 1)))
+def read_column(
+    recognizer: Recognizer, image: np.ndarray, quad: np.ndarray, as_row: Callable[[np.ndarray], np.ndarray]
+) -> Reading:
+    crop, quad = without_strip((np.rot90(rectify(image, quad)), geometry.turned(quad, 1)))
     row = as_row(np.ascontiguousarray(np.rot90(crop, -1)))
-    return replace(view.networks.recognizer.read(row, quad), vertical=True)
+    return replace(recognizer.read(row, quad), vertical=True)
 
 
 def _as_cells(view: View, marks: list[np.ndarray]) -> list[Reading]:

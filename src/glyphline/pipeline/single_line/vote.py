@@ -1,4 +1,4 @@
-"""Reading an image that is one line. If the best reading is still unsure, several looks at it vote."""
+"""Reading an image that is one level line. If the best reading is still unsure, several looks at it vote."""
 
 import math
 from collections.abc import Callable
@@ -22,7 +22,7 @@ _PRIOR_WEIGHT = 0.3  # Fitted on synthetic signs, plates and meters.
 _LEAST_STRETCH, _MOST_STRETCH = 0.75, 1.5
 
 
-def read_single_line(
+def read_level_line(
     recognizer: Recognizer, image: np.ndarray, other_scripts: Callable[[], Recognizer] | None = None
 ) -> Reading:
     spec = recognizer.spec
@@ -58,7 +58,7 @@ def _after_vote(first: Reading, recognizer: Recognizer) -> Reading:
     others = recognizer.read_many([(look, first.quad) for look in looks])
     votes = [first.decoded, *(one.decoded.stretched(one.frame_width / first.frame_width) for one in others)]
     winner = voted(votes) if sum(map(str.isdigit, first.text)) > 1 else voted(votes, _word_prior)
-    return replace(first, decoded=winner.doubted_as(first.decoded), looks=looks)
+    return replace(first, decoded=winner.doubted_as(first.decoded), looks=tuple(others))
 
 
 def _word_prior(text: str) -> float:

@@ -1,0 +1,52 @@
+"""Choosing between a word as it was seen and the common words that its frames also fit."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+
+from glyphline.core.alphabets import plain_letters
+from glyphline.decoding import common_words
+from glyphline.decoding.beam import Beam
+from glyphline.decoding.frames import Frames
+from glyphline.decoding.greedy import Decoded
+
+_BEAM_WIDTH, _REACH = 8, 5  # In nats behind a frame's best.
+# Fitted on synthetic lines in held-out fonts.
+_LOG_ODDS, _FOR_A_LETTER, _MOST_LETTERS = -2, 0.3, 9
+
+
+def odds(word: str) -> float:
+    """Against a string that is no common word. A long one is less likely to be spelt by chance."""
+    zipf = common_words.zipf(word)
+    return math.exp(max(0, _LOG_ODDS + zipf + _FOR_A_LETTER * min(len(word), _MOST_LETTERS))) if zipf else 1
+
+
+def better_word(seen: str, least: float, looks: Sequence[Frames], frame_width: float) -> Decoded | None:
+    """The likeliest word over all looks, or None if it has the letters that were seen.
+
+    What was seen has at least the probability `least`. Centres are in frames of the given width.
+    """
+    fits = [_fits(look, seen) for look in looks]
+    means: defaultdict[str, float] = defaultdict(float)
+    for word, fit in (pair for look in fits for pair in look.items()):
+        means[word] += fit / len(looks)
+    means[seen] = max(means[seen], least)
+    weights = {word: mean * odds(word) for word, mean in means.items()}
+    best = max(weights, key=weights.__getitem__)
+    if plain_letters(best) == plain_letters(seen):
+        return None
+    _, clearest = max(zip(fits, looks, strict=True), key=lambda pair: pair[0].get(best, 0))
+    aligned = clearest.aligned(best)
+    assert aligned
+    chance = weights[best] / (sum(weights.values()) + max(0, 1 - sum(means.values())))
+    centres = aligned.stretched(clearest.width / frame_width).centres
+    return Decoded(list(best), [chance ** (1 / len(best))] * len(best), centres)
+
+
+def _fits(frames: Frames, seen: str) -> dict[str, float]:
+    """The probability of what was seen, and of the common words that the frames may spell."""
+    beam = Beam(_BEAM_WIDTH, can_begin=lambda text: seen.startswith(text) or common_words.can_begin(text))
+    for candidates in frames.candidates(_REACH):
+        beam.advance(candidates)
+    words = beam.results().items()
+    return {word: math.exp(score) for word, score in words if word == seen or common_words.zipf(word)}

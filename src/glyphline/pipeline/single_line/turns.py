@@ -1,0 +1,41 @@
+"""Reading an image that is one line, which in a tall image may lie on its side or be a column."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from glyphline.core import geometry
+from glyphline.pipeline.prepare import as_grey
+from glyphline.pipeline.reading import Reading
+from glyphline.pipeline.recognize.columns import column_as_row, evenly_cut
+from glyphline.pipeline.recognize.recognizer import Recognizer
+from glyphline.pipeline.refine.choice import legibility
+from glyphline.pipeline.refine.proposers import TALL, read_column
+from glyphline.pipeline.single_line.row import around_ink
+from glyphline.pipeline.single_line.vote import read_level_line
+
+
+def read_single_line(
+    recognizer: Recognizer, image: np.ndarray, other_scripts: Callable[[], Recognizer] | None = None
+) -> Reading:
+    """Another way to read it has to be legible, and to hold a whole character more."""
+    level, spec = read_level_line(recognizer, image, other_scripts), recognizer.spec
+    width, height = geometry.size(level.quad)
+    if height <= TALL * width and len(image) <= TALL * image.shape[1]:
+        return level
+    seen = as_grey(image) if spec.pixels.channels == "grey" else image
+    column = geometry.turned(_turned_back(around_ink(np.rot90(seen).copy()), 1, image.shape), -1)
+    others = [read_column(recognizer, seen, column, cut) for cut in (column_as_row, evenly_cut)]
+    for turns in (1, 3):
+        reading = read_level_line(recognizer, np.rot90(image, turns).copy(), other_scripts)
+        others.append(replace(reading, quad=_turned_back(reading.quad, turns, image.shape)))
+    legible = (one for one in others if legibility([one], spec) >= spec.least_confidence)
+    fuller = (one for one in legible if one.evidence >= max(level.evidence, 0) + 1)
+    return max(fuller, key=lambda one: one.evidence, default=level)
+
+
+def _turned_back(quad: np.ndarray, turns: int, shape: tuple[int, ...]) -> np.ndarray:
+    """Its place in an image of this shape, from that in a copy turned anticlockwise once or three times."""
+    x, y = quad.T
+    return np.column_stack([shape[1] - y, x] if turns == 1 else [y, shape[0] - x])

@@ -1,0 +1,99 @@
+"""Choosing an unsure word by how common it is."""
+
+import math
+import string
+from dataclasses import replace
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from glyphline.decoding import common_words
+from glyphline.decoding.frames import Symbols
+from glyphline.decoding.greedy import decode_greedy, with_doubts
+from glyphline.decoding.likely import Likely
+from glyphline.pipeline.refine.word_context import with_common_words
+from pipeline.readings import reading
+
+ALPHABET = " " + string.ascii_letters + string.digits + ".,/(éłẹΟ"
+RECOGNIZER = SimpleNamespace(symbols=Symbols(ALPHABET))
+
+
+def doubting(text, rival, chance):
+    """A reading of the text, whose one marked character has this chance beside a rival. `_` is a blank."""
+    place, text = text.index("*"), text.replace("*", "")
+    scores = np.zeros((2 * len(text) + 1, len(ALPHABET) + 1))
+    scores[::2, 0] = 1
+    for index, char in enumerate(text):
+        scores[2 * index + 1, ALPHABET.find(char) + 1] = chance if index == place else 1
+    scores[2 * place + 1, ALPHABET.find(rival) + 1] = 1 - chance
+    best = scores.argmax(1), scores.max(1)
+    decoded = with_doubts(decode_greedy(*best, ALPHABET), *best)
+    rivals = Likely.where_unsure(*best, scores)
+    return replace(reading(text), decoded=decoded, frame_width=1 / len(scores), rivals=rivals)
+
+
+def settled(line):
+    return with_common_words([line], RECOGNIZER)[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "rival", "chance", "expected"),
+    [
+        ("the tota*1 is", "l", 0.7, "the total is"),
+        ("(INV*QICE,", "O", 0.7, "(INVOICE,"),
+        ("a pay*_ent", "m", 0.7, "a payment"),
+        ("a pay*rment", "_", 0.7, "a payment"),
+        ("caf*c noir", "é", 0.6, "café noir"),
+        ("Sm*yth", "i", 0.95, "Smyth"),  # The network is sure enough.
+        ("Zor*vik", "w", 0.55, "Zorvik"),  # Neither is common.
+        ("*cat", "e", 0.6, "cat"),  # Both are.
+        ("caf*é", "e", 0.55, "café"),  # Accents and case are the network's to judge.
+        ("*Total", "t", 0.55, "Total"),
+    ],
+)
+def test_an_unsure_word_gives_way_to_a_common_one(text, rival, chance, expected):
+    assert settled(doubting(text, rival, chance)).text == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "rival"),
+    [
+        ("*10", "t"),
+        ("S*0S", "O"),
+        ("TH*F", "E"),
+        ("a.tota*1", "l"),
+        ("by*ł", "_"),
+        ("m*ẹ", "e"),
+        ("T*ΟP", "O"),
+    ],
+)
+def test_numbers_codes_initials_and_other_letters_stay(text, rival):
+    line = doubting(text, rival, 0.55)
+    assert settled(line) is line
+
+
+def test_a_changed_word_keeps_its_place_and_some_doubt():
+    line = doubting("the tota*1 is", "l", 0.85)
+    decoded = settled(line).decoded
+    assert decoded.centres == line.decoded.centres
+    assert decoded.probabilities[:4] == [1] * 4 and 0.5 < math.prod(decoded.probabilities) < 0.99
+
+
+def test_the_looks_at_a_single_line_choose_together():
+    line, look = doubting("*Xouse", "H", 0.6), doubting("*Mouse", "X", 0.9)
+    assert settled(line).text == "House"
+    assert settled(replace(line, looks=(look,) * 5)).text == "Mouse"
+
+
+def test_a_line_of_another_script_or_without_scores_stays():
+    line = doubting("tota*1", "l", 0.6)
+    for other in (replace(line, by_second=True), replace(line, rivals=None)):
+        assert settled(other) is other
+
+
+def test_the_list_knows_words_and_their_beginnings_in_any_case():
+    assert common_words.zipf("the") > common_words.zipf("Invoice") > common_words.zipf("invoic") == 0
+    assert common_words.zipf("CAFÉ") == common_words.zipf("cafe") > 0 == common_words.zipf("")
+    assert common_words.can_begin("Invoic") and not common_words.can_begin("invoicx")
+    assert not common_words.can_begin("the5") and not common_words.can_begin("合")

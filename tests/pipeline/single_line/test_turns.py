@@ -1,0 +1,42 @@
+"""A tall image of one line."""
+
+import numpy as np
+import pytest
+from drawing import draw_page
+from PIL import Image
+
+from glyphline.core import geometry
+from glyphline.pipeline.single_line.turns import _turned_back
+
+
+@pytest.mark.parametrize("turns", [1, 3])
+def test_a_quad_of_a_turned_copy_goes_back_to_its_ink(turns):
+    image = np.zeros((90, 40), np.uint8)
+    image[10:50, 5:15] = 1
+    rows, columns = np.rot90(image, turns).nonzero()
+    quad = geometry.rectangle(columns.min(), rows.min(), columns.max() + 1, rows.max() + 1)
+    expected = geometry.turned(geometry.rectangle(5, 10, 15, 50), turns)
+    assert _turned_back(quad, turns, image.shape).tolist() == expected.tolist()
+
+
+@pytest.mark.parametrize("degrees", [90, 270])
+def test_a_line_on_its_side_is_read_with_its_words_in_place(reader, degrees):
+    image = draw_page(["Harbour Road 27"], 32).rotate(degrees, expand=True)
+    [line] = reader.read(image, single_line=True).pages[0].lines
+    assert line.text == "Harbour Road 27"
+    first, _, last = (np.mean(word.quad, axis=0)[1] for word in line.words)
+    assert (first > last) == (degrees == 90)
+
+
+def test_a_column_is_read_downwards(reader):
+    cells = [np.array(draw_page([char], 40, mode="L")) for char in "中国人民银行"]
+    column = np.vstack([cell[(cell < 255).any(1).argmax() - 4 :][:46] for cell in cells])
+    assert reader.read(Image.fromarray(column), single_line=True).text == "中国人民银行"
+
+
+@pytest.mark.parametrize("text", "1L7")
+def test_a_tall_character_is_not_turned(reader, text):
+    page = draw_page([text], 60, mode="L")
+    left, top, right, bottom = page.point(lambda value: 255 - value).getbbox()
+    image = page.crop((left - 2, top - 12, right + 2, bottom + 12))
+    assert image.height > 1.5 * image.width and reader.read(image, single_line=True).text == text
