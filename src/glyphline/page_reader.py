@@ -47,8 +47,9 @@ class PageReader:
             self._searcher = search.Searcher(
                 options.decoding, [networks.recognizer, *ensemble], networks.other_scripts
             )
-            if self._searcher.needs_only_likely and not options.single_line:
-                self._networks = replace(networks, recognizer=networks.recognizer.keeping_scores)
+            keeps_scores = self._searcher.needs_only_likely and not options.single_line
+            recognizer = networks.recognizer.keeping_scores if keeps_scores else networks.recognizer
+            self._networks = replace(networks, recognizer=recognizer, is_for_search=True)
 
     def open(self, origin: Origin) -> Iterator[PendingPage]:
         return open_pages(origin, self._colour, self._options.pages)

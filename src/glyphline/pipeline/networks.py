@@ -40,6 +40,7 @@ class Networks:
     recognizer: Recognizer
     layout: LayoutNetworks
     other_scripts: Callable[[], Recognizer] | None = None  # Loaded when a line first needs it.
+    is_for_search: bool = False  # What the caller knows of the text then replaces the common words.
 
 
 def load_networks(model: Model, device: Device = Device.cpu, load: Loader = load_network) -> Networks:

@@ -7,11 +7,14 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from drawing import draw_page
 
-from glyphline.decoding import common_words
+from glyphline.decoding import Decoding, common_words
 from glyphline.decoding.frames import Symbols
 from glyphline.decoding.greedy import decode_greedy, with_doubts
 from glyphline.decoding.likely import Likely
+from glyphline.pipeline import page
+from glyphline.pipeline.layout.words import cut_up
 from glyphline.pipeline.refine.word_context import with_common_words
 from pipeline.readings import reading
 
@@ -90,6 +93,20 @@ def test_a_line_of_another_script_or_without_scores_stays():
     line = doubting("tota*1", "l", 0.6)
     for other in (replace(line, by_second=True), replace(line, rivals=None)):
         assert settled(other) is other
+
+
+def test_a_piece_of_a_line_is_not_judged_by_the_frames_of_the_whole():
+    line = doubting("mouse *Xouse", "H", 0.6)
+    _, piece = cut_up(line, [line.decoded[:5], line.decoded[6:]])
+    assert settled(piece).text == "Xouse"
+
+
+@pytest.mark.parametrize("single_line", [False, True])
+def test_a_search_does_without_the_list(reader, monkeypatch, single_line):
+    calls, image = [], draw_page(["Hamburg"], 32)
+    monkeypatch.setattr(page, "with_common_words", lambda lines, _: calls.append(lines) or lines)
+    assert reader.read(image, single_line=single_line, decoding=Decoding()).text == "Hamburg" and not calls
+    assert reader.read(image, single_line=single_line).text == "Hamburg" and len(calls) == 1
 
 
 def test_the_list_knows_words_and_their_beginnings_in_any_case():

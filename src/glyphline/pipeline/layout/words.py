@@ -60,9 +60,8 @@ def cut_up(reading: Reading, parts: list[Decoded]) -> list[Reading]:
         quad = geometry.part(reading.quad, left, 0, right, 1)
         crop = _columns(reading.crop, left, right)
         width = reading.frame_width / (right - left)
-        readings.append(
-            replace(reading, quad=quad, decoded=moved, frame_width=width, crop=crop, looks=(), likely=None)
-        )
+        piece = replace(reading, quad=quad, decoded=moved, frame_width=width, crop=crop)
+        readings.append(replace(piece, looks=(), likely=None, rivals=None))  # Those are of the whole line.
     return readings
 
 
