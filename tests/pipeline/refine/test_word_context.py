@@ -18,7 +18,7 @@ from glyphline.pipeline.layout.words import cut_up
 from glyphline.pipeline.refine.word_context import with_common_words
 from pipeline.readings import reading
 
-ALPHABET = " " + string.ascii_letters + string.digits + ".,/(éłẹΟ"
+ALPHABET = " " + string.ascii_letters + string.digits + ".,/($äéłẹΟ"
 RECOGNIZER = SimpleNamespace(symbols=Symbols(ALPHABET))
 
 
@@ -43,11 +43,15 @@ def settled(line):
 @pytest.mark.parametrize(
     ("text", "rival", "chance", "expected"),
     [
-        ("the tota*1 is", "l", 0.7, "the total is"),
+        ("the bi*1l is", "l", 0.7, "the bill is"),
         ("(INV*QICE,", "O", 0.7, "(INVOICE,"),
         ("a pay*_ent", "m", 0.7, "a payment"),
-        ("a pay*rment", "_", 0.7, "a payment"),
-        ("caf*c noir", "é", 0.6, "café noir"),
+        ("a pay*rment", "_", 0.6, "a payment"),
+        ("c*cfé noir", "a", 0.6, "café noir"),
+        ("caf*c noir", "é", 0.6, "cafc noir"),  # The list cannot vouch for an accent.
+        ("sil*ti", "_", 0.8, "silti"),  # A letter is not dropped lightly.
+        ("tämä kaupunki sijaitsee tot*cl", "a", 0.6, "tämä kaupunki sijaitsee totcl"),
+        ("this town lies tot*cl", "a", 0.6, "this town lies total"),
         ("Sm*yth", "i", 0.95, "Smyth"),  # The network is sure enough.
         ("Zor*vik", "w", 0.55, "Zorvik"),  # Neither is common.
         ("*cat", "e", 0.6, "cat"),  # Both are.
@@ -63,9 +67,12 @@ def test_an_unsure_word_gives_way_to_a_common_one(text, rival, chance, expected)
     ("text", "rival"),
     [
         ("*10", "t"),
+        ("*1hour", "_"),
+        ("*$name", "_"),
+        ("Part*5", "s"),
         ("S*0S", "O"),
         ("TH*F", "E"),
-        ("a.tota*1", "l"),
+        ("a.tot*cl", "a"),
         ("by*ł", "_"),
         ("m*ẹ", "e"),
         ("T*ΟP", "O"),
@@ -77,10 +84,16 @@ def test_numbers_codes_initials_and_other_letters_stay(text, rival):
 
 
 def test_a_changed_word_keeps_its_place_and_some_doubt():
-    line = doubting("the tota*1 is", "l", 0.85)
+    line = doubting("the tot*cl is", "a", 0.85)
     decoded = settled(line).decoded
     assert decoded.centres == line.decoded.centres
-    assert decoded.probabilities[:4] == [1] * 4 and 0.5 < math.prod(decoded.probabilities) < 0.99
+    assert decoded.probabilities[:4] == [1] * 4 and 0.5 < math.prod(decoded.probabilities) < 0.9
+
+
+def test_a_restored_letter_is_no_longer_doubted():
+    line = doubting("a pay*_ent", "m", 0.7)
+    line = replace(line, decoded=replace(line.decoded, doubts=[(0.5, 0.98), (11.5, 0.7)]))
+    assert settled(line).decoded.doubts == [(0.5, 0.98)]
 
 
 def test_the_looks_at_a_single_line_choose_together():
@@ -90,7 +103,7 @@ def test_the_looks_at_a_single_line_choose_together():
 
 
 def test_a_line_of_another_script_or_without_scores_stays():
-    line = doubting("tota*1", "l", 0.6)
+    line = doubting("tot*cl", "a", 0.6)
     for other in (replace(line, by_second=True), replace(line, rivals=None)):
         assert settled(other) is other
 

@@ -34,7 +34,7 @@ def test_a_column_is_read_downwards(reader):
     assert reader.read(Image.fromarray(column), single_line=True).text == "中国人民银行"
 
 
-@pytest.mark.parametrize("text", "1L7")
+@pytest.mark.parametrize("text", "1L7Jj")
 def test_a_tall_character_is_not_turned(reader, text):
     page = draw_page([text], 60, mode="L")
     left, top, right, bottom = page.point(lambda value: 255 - value).getbbox()

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from heapq import nlargest
 
 import numpy as np
 
 from glyphline.core import geometry
+from glyphline.core.alphabets import is_wide
 from glyphline.pipeline.prepare import as_grey
 from glyphline.pipeline.reading import Reading
 from glyphline.pipeline.recognize.columns import column_as_row, evenly_cut
@@ -22,11 +24,15 @@ def read_single_line(
     """Another way to read it has to be legible, and to hold a whole character more."""
     level, spec = read_level_line(recognizer, image, other_scripts), recognizer.spec
     width, height = geometry.size(level.quad)
-    if height <= TALL * width and len(image) <= TALL * image.shape[1]:
+    is_tall = height > TALL * width or len(image) > TALL * image.shape[1]
+    if not is_tall or level.confidence >= spec.sure:
         return level
     seen = as_grey(image) if spec.pixels.channels == "grey" else image
     column = geometry.turned(_turned_back(around_ink(np.rot90(seen).copy()), 1, image.shape), -1)
-    others = [read_column(recognizer, seen, column, cut) for cut in (column_as_row, evenly_cut)]
+    cuts = (read_column(recognizer, seen, column, as_row) for as_row in (column_as_row, evenly_cut))
+    # The cuts are for square characters. They may slice a narrow one into several.
+    square = [one for one in cuts if 2 * sum(map(is_wide, one.text)) > len(one.text)]
+    others = nlargest(1, square, key=lambda one: one.confidence)
     for turns in (1, 3):
         reading = read_level_line(recognizer, np.rot90(image, turns).copy(), other_scripts)
         others.append(replace(reading, quad=_turned_back(reading.quad, turns, image.shape)))
