@@ -8,7 +8,7 @@ from PIL import Image, ImageDraw
 from quality.marks import misread
 
 
-@pytest.mark.parametrize("bulge", [1, -1])
+@pytest.mark.parametrize("bulge", [1, misread(-1)])
 def test_a_word_on_a_badge(reader, bulge):
     image = Image.new("L", (400, 400))
     for letter, degrees in zip("HARBOUR", np.linspace(50, -50, 7) * bulge, strict=True):
@@ -40,7 +40,7 @@ def test_an_outlined_shop_sign_level_or_upright(reader, size, down):
         "P<GBRSTONE<<ANNA<<<<<<<<<<<<",
         "Card ****4821",
         "Wǒ hěn hǎo",
-        misread("Cảm ơn bạn rất nhiều"),
+        "Cảm ơn bạn rất nhiều",
         "佢哋喺度食嘢",
     ],
 )

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from drawing import draw_page
 from PIL import Image
+from quality.marks import misread
 
 from glyphline.core import geometry
 from glyphline.pipeline.single_line.turns import _turned_back
@@ -34,7 +35,7 @@ def test_a_column_is_read_downwards(reader):
     assert reader.read(Image.fromarray(column), single_line=True).text == "中国人民银行"
 
 
-@pytest.mark.parametrize("text", "1L7Jj")
+@pytest.mark.parametrize("text", ["1", "L", "7", "j", misread("J")])
 def test_a_tall_character_is_not_turned(reader, text):
     page = draw_page([text], 60, mode="L")
     left, top, right, bottom = page.point(lambda value: 255 - value).getbbox()

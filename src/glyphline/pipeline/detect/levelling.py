@@ -24,12 +24,14 @@ def tilt_of(quads: list[np.ndarray]) -> float:
             runs.append(complex(*(quad[1 if width > height else 3] - quad[0]).tolist()))
     # On a steep page, columns of amounts are boxed as lines. With angles times four, rows and columns agree.
     length, grid = sum(map(abs, runs)), sum(run**4 / abs(run) ** 3 for run in runs)
-    if len(runs) < _LEAST_LINES or abs(grid) < _AGREEMENT * length:
+    if len(runs) < 2 or abs(grid) < _AGREEMENT * length:
         return 0.0
     degrees = math.degrees(cmath.phase(grid)) / 4
     crosswise = [run for run in runs if math.cos(2 * (cmath.phase(run) - math.radians(degrees))) < 0]
     if abs(degrees) < _LEVEL_ENOUGH:
         return 90.0 if sum(map(abs, crosswise)) > _AGREEMENT * length else 0.0
+    if len(runs) < _LEAST_LINES:  # Enough to show that a page is sideways, but not by how much it is skewed.
+        return 0.0
     return degrees - math.copysign(90, degrees) if 2 * len(crosswise) > len(runs) else degrees
 
 
