@@ -69,7 +69,6 @@ RULES = {
     },
     "Squeezed cuts": ("single_line.proposers.squeezed", never),
     "Vote": ("single_line.vote._after_vote", unchanged),
-    "Letter triples in the vote": ("single_line.vote._word_prior", lambda _: 0),
 }
 
 

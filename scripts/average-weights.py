@@ -1,6 +1,6 @@
-"""Averages a run's weights with those that it started from, which keeps more of what they knew.
+"""Averages the weights of runs from one start, and of that start, which keeps more of what each knew.
 
-Usage: average-weights.py START RUN NEW_RUN TASK
+Usage: average-weights.py NEW_RUN TASK RUN SHARE [RUN_OR_MODEL SHARE]...
 """
 
 import shutil
@@ -10,12 +10,14 @@ from pathlib import Path
 from glyphline.training.loop import SAMPLES_NAME
 from glyphline.training.weights import load_network, save_weights
 
-*folders, task = sys.argv[1:]
-start, run, destination = map(Path, folders)
-earlier, trained = load_network(start, task).network.state_dict(), load_network(run, task)
-for name, tensor in trained.network.state_dict().items():
+destination, task, *parts = sys.argv[1:]
+folders, shares = list(map(Path, parts[::2])), list(map(float, parts[1::2]))
+trained = [load_network(folder, task) for folder in folders]
+states = [one.network.state_dict() for one in trained]
+for name, tensor in states[0].items():
     if tensor.is_floating_point():
-        tensor.lerp_(earlier[name], 0.5)
-destination.mkdir()
-save_weights(destination / f"{task}.safetensors", trained)
-shutil.copyfile(run / SAMPLES_NAME, destination / SAMPLES_NAME)
+        weighted = (state[name] * share for state, share in zip(states, shares, strict=True))
+        tensor.copy_(sum(weighted) / sum(shares))
+Path(destination).mkdir()
+save_weights(Path(destination, f"{task}.safetensors"), trained[0])
+shutil.copyfile(folders[0] / SAMPLES_NAME, Path(destination, SAMPLES_NAME))

@@ -21,7 +21,6 @@ from glyphline import ModelError, Reader
 from glyphline.core import alphabets
 from glyphline.decoding.common_words import WORDS_FILE
 from glyphline.decoding.greedy import decode_greedy
-from glyphline.decoding.word_likeness import TABLE_FILE
 from glyphline.models import hub
 from glyphline.models.runtime import Network
 from glyphline.models.store import EMBEDDED, find_model
@@ -38,7 +37,7 @@ NORMALIZE = {
 def test_info_lists_a_small_model_with_the_promised_alphabet(glyphline):
     info = json.loads(glyphline("info").stdout)
     assert info["bytes"] == sum(Path(file).stat().st_size for file in info["files"])
-    tables = sum(table.stat().st_size for table in (PAIRS_FILE, TABLE_FILE, WORDS_FILE))
+    tables = sum(table.stat().st_size for table in (PAIRS_FILE, WORDS_FILE))
     assert info["bytes"] + tables <= 3_500_000
     assert sum(file.endswith(".onnx") for file in info["files"]) == 3
     alphabet = set(info["alphabet"])
@@ -211,7 +210,8 @@ def test_a_download_that_fails_or_is_not_the_pinned_file_is_an_error(mock_hub, g
 def test_the_other_embedded_models_read_their_scripts(name, text, most_bytes):
     reader = Reader(name)
     assert reader.read(draw_page([text], 28)).text == text
-    assert sum(file.stat().st_size for file in (*reader.model.files, TABLE_FILE)) <= most_bytes
+    tables = [WORDS_FILE] if reader.model.manifest.recognizer.common_words else []
+    assert sum(file.stat().st_size for file in (*reader.model.files, *tables)) <= most_bytes
     assert (EMBEDDED[name] / "recognizer.onnx").stat().st_size <= 2_000_000
 
 

@@ -90,9 +90,8 @@ class _Jpeg(JpegImagePlugin.JpegImageFile):
     # Eight bytes of ones, which is no code: enough to look ahead, and too little to stand in for lost rows.
     _padding = b"\xff\x00" * 8
 
-    @pillow_limit.lifted()
     def _open(self) -> None:
-        super()._open()
+        pillow_limit.open_jpeg(self)
 
     def load_read(self, read_bytes: int) -> bytes:
         if content := super().load_read(read_bytes):

@@ -1,32 +1,26 @@
-"""Opening a file under our own limit on its size, while Pillow's lower one goes on holding for the host.
+"""Pillow's parsers of JPEG and TIFF headers, without its check of the size. The caller has a higher limit.
 
-Pillow checks a JPEG or a TIFF as it parses the header, against a setting that all threads share.
+That check reads a setting of the host's, which all threads share. So these are copies, and Pillow's own stay.
 """
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Callable
+from types import FunctionType, SimpleNamespace
 from typing import Any
 
-from PIL import Image
+from PIL import Image, JpegImagePlugin, TiffImagePlugin
 
-_is_lifted = ContextVar("is_lifted", default=False)
-_pillows_check = Image._decompression_bomb_check
-
-
-def _check(size: tuple[int, int], **options: Any) -> None:
-    if not _is_lifted.get():
-        _pillows_check(size, **options)
+_IMAGE = SimpleNamespace(**vars(Image) | {"_decompression_bomb_check": lambda *_, **__: None})
 
 
-Image._decompression_bomb_check = _check
+def _unchecked(function: Any, **names: Any) -> Callable[..., None]:
+    """A copy that sees these names in place of its module's."""
+    seen = function.__globals__ | {"Image": _IMAGE, **names}
+    return FunctionType(function.__code__, seen, None, function.__defaults__, function.__closure__)
 
 
-@contextmanager
-def lifted() -> Iterator[None]:
-    """For this thread alone. The caller checks the size."""
-    token = _is_lifted.set(True)
-    try:
-        yield
-    finally:
-        _is_lifted.reset(token)
+_MARKERS = {
+    code: (name, description, _unchecked(handler) if handler is JpegImagePlugin.SOF else handler)
+    for code, (name, description, handler) in JpegImagePlugin.MARKER.items()
+}
+open_jpeg = _unchecked(JpegImagePlugin.JpegImageFile._open, MARKER=_MARKERS)
+set_up_tiff = _unchecked(TiffImagePlugin.TiffImageFile._setup)

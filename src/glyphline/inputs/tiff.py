@@ -39,8 +39,7 @@ class TiffPage(TiffImagePlugin.TiffImageFile):
 
     def __init__(self, file: BinaryIO, offset: int) -> None:
         self._file, self._view = file, OnePage(file, offset)
-        with pillow_limit.lifted():
-            super().__init__(self._view)  # type: ignore[arg-type]
+        super().__init__(self._view)  # type: ignore[arg-type]
         self._size = self.tag_v2[Tag.ImageWidth], self.tag_v2[Tag.ImageLength]
         if self.use_load_libtiff and not self._view.is_whole:  # libtiff would pass a fax that ends early.
             raise EOFError("the file ends inside the page")
@@ -67,7 +66,7 @@ class TiffPage(TiffImagePlugin.TiffImageFile):
         elif is_planar and bits > 8:  # Pillow's own decoder takes every plane for 8 bits.
             self._set_up_for_libtiff({})
         else:
-            super()._setup()
+            pillow_limit.set_up_tiff(self)
 
     def _set_up_for_libtiff(self, pretended: dict[int, Any]) -> None:
         """Pillow calls libtiff for compressed pages of a kind that it knows. libtiff reads the true tags."""
@@ -77,7 +76,7 @@ class TiffPage(TiffImagePlugin.TiffImageFile):
         self.tag_v2._tags_v2 = dict(true_tags)
         self.tag_v2.update({**pretended, Tag.Compression: _LZW})
         try:
-            super()._setup()
+            pillow_limit.set_up_tiff(self)
         finally:
             self.tag_v2 = true_tags
 

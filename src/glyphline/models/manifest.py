@@ -9,9 +9,9 @@ from msgspec import Meta
 
 MANIFEST_NAME = "model.json"
 CHECKPOINT_NAME = "checkpoint.safetensors"  # What a training run's folder has in its place.
-# 3 lacks `other_scripts`, `short_ends`, `twins`, `legible` and `very_sure`; 2 also `layout` and `table`;
-# 1 also `sure` and `doubt_left`.
-MANIFEST_VERSION = 4
+# 4 lacks `common_words`; 3 also `other_scripts`, `short_ends`, `twins`, `legible` and `very_sure`;
+# 2 also `layout` and `table`; 1 also `sure` and `doubt_left`.
+MANIFEST_VERSION = 5
 LAYOUT_TASKS = ("layout", "table")
 
 _Count = Annotated[int, Meta(gt=0)]
@@ -64,6 +64,7 @@ class RecognizerSpec(_Spec, frozen=True):
     doubt_left: Annotated[float, Meta(gt=0, le=1)] = 0.75  # and replaced if less of the doubt is left.
     very_sure: Annotated[float, Meta(ge=0, le=1)] = 0.95  # From it on, a reading vouches for others.
     twins: bool = False  # Look-alikes of several scripts share their scores, and their context chooses.
+    common_words: bool = True  # An unsure Latin word may give way to one of the embedded list.
     alphabet: str | tuple[str, ...] = ""  # Class 0 is the blank; class n is alphabet[n - 1].
 
 

@@ -13,8 +13,10 @@ from glyphline.decoding import Decoding, common_words
 from glyphline.decoding.frames import Symbols
 from glyphline.decoding.greedy import decode_greedy, with_doubts
 from glyphline.decoding.likely import Likely
+from glyphline.models.store import find_model
 from glyphline.pipeline import page
 from glyphline.pipeline.layout.words import cut_up
+from glyphline.pipeline.networks import load_recognizer
 from glyphline.pipeline.refine.word_context import with_common_words
 from pipeline.readings import reading
 
@@ -120,6 +122,12 @@ def test_a_search_does_without_the_list(reader, monkeypatch, single_line):
     monkeypatch.setattr(page, "with_common_words", lambda lines, _: calls.append(lines) or lines)
     assert reader.read(image, single_line=single_line, decoding=Decoding()).text == "Hamburg" and not calls
     assert reader.read(image, single_line=single_line).text == "Hamburg" and len(calls) == 1
+
+
+@pytest.mark.parametrize(("model", "uses_it"), [("default", True), ("latin", False)])
+def test_a_model_may_do_without_the_list(model, uses_it):
+    crop = np.array(draw_page(["Hamburg"], 32, mode="L"))
+    assert bool(load_recognizer(find_model(model)).read(crop, reading("Hamburg").quad).rivals) == uses_it
 
 
 def test_the_list_knows_words_and_their_beginnings_in_any_case():

@@ -8,7 +8,6 @@ from drawing import draw_at, draw_page
 from glyphline.core import geometry
 from glyphline.decoding.greedy import Decoded
 from glyphline.decoding.voting import voted
-from glyphline.decoding.word_likeness import word_likeness
 from glyphline.models.manifest import RecognizerSpec
 from glyphline.pipeline.reading import Reading
 from glyphline.pipeline.single_line.row import around_ink, main_row
@@ -159,16 +158,6 @@ def test_a_sure_vote_outweighs_unsure_ones_and_a_lone_insertion_is_dropped():
     assert voted([decoded("O", 0.3), decoded("O", 0.3), decoded("0")]).characters == ["0"]
     assert voted([decoded("a.b"), decoded("ab"), decoded("ab")]).characters == ["a", "b"]
     assert voted([decoded("."), decoded(""), decoded("")]).characters == []
-
-
-def test_a_close_vote_goes_to_the_likelier_word_but_a_clear_one_stands():
-    def winner(*texts):
-        return "".join(voted(list(map(decoded, texts)), lambda text: 0.3 * word_likeness(text)).characters)
-
-    assert winner("MOTFL", "MOTFL", "MOTFL", "MOTEL", "MOTEL") == "MOTEL"
-    assert winner("Kohl", "Kohl", "Kohl", "Kohl", "Kohl", "Kool") == "Kohl"
-    assert word_likeness("Café") == word_likeness("cafe") > word_likeness("cxfq")
-    assert word_likeness("12.50 合计") == 0 > word_likeness("VIDE0")
 
 
 def test_characters_from_different_looks_stay_in_order():

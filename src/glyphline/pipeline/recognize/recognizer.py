@@ -163,6 +163,8 @@ class Recognizer:
             return list(map(_Scores, self._best(lines)))
         if self._keeps_scores:
             return [_Scores(best, likely) for best, likely in self._with_likely(lines)]
+        if not self.spec.common_words:
+            return list(map(_Scores, self._best(lines)))
         classes, probabilities, common = self._network.run(lines, _BEST + _HEADS[:1], detail=_FAST)
         rivals = Likely.where_unsure(classes.ravel(), probabilities.ravel(), common).split(len(lines))
         return [_Scores((classes[n], probabilities[n]), None, rivals[n]) for n in range(len(lines))]

@@ -18,7 +18,6 @@ from glyphline.pipeline.scripts.handover import handed_over, is_always_handed_ov
 from glyphline.pipeline.single_line.proposers import best_aspect, in_other_shades, other_cuts, straightened
 from glyphline.pipeline.single_line.row import main_row
 
-_PRIOR_WEIGHT = 0.3  # Fitted on synthetic signs, plates and meters.
 _LEAST_STRETCH, _MOST_STRETCH = 0.75, 1.5
 
 
@@ -57,15 +56,7 @@ def _after_vote(first: Reading, recognizer: Recognizer) -> Reading:
     looks = _other_looks(first.crop, first.text)
     others = recognizer.read_many([(look, first.quad) for look in looks])
     votes = [first.decoded, *(one.decoded.stretched(one.frame_width / first.frame_width) for one in others)]
-    winner = voted(votes) if sum(map(str.isdigit, first.text)) > 1 else voted(votes, _word_prior)
-    return replace(first, decoded=winner.doubted_as(first.decoded), looks=tuple(others))
-
-
-def _word_prior(text: str) -> float:
-    """Log-odds. They do not hold for codes."""
-    from glyphline.decoding.word_likeness import word_likeness
-
-    return _PRIOR_WEIGHT * word_likeness(text)
+    return replace(first, decoded=voted(votes).doubted_as(first.decoded), looks=tuple(others))
 
 
 def _other_looks(crop: np.ndarray, text: str) -> tuple[np.ndarray, ...]:
