@@ -1,5 +1,6 @@
 """Greedy CTC decoding: take each frame's best class, merge repeats, drop blanks."""
 
+import math
 from bisect import bisect
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -21,6 +22,11 @@ class Decoded:
     centres: list[float]  # In frames from the line's start.
     # Where a character may be lost: the centre of each unsure blank frame, and the blank's probability.
     doubts: Sequence[tuple[float, float]] = ()
+
+    @property
+    def chance(self) -> float:
+        """That all its characters are right, and none is lost."""
+        return math.prod([*self.probabilities, *(blank for _, blank in self.doubts)])
 
     def __getitem__(self, part: slice) -> "Decoded":
         return Decoded(self.characters[part], self.probabilities[part], self.centres[part])

@@ -27,7 +27,9 @@ class Reading:
     on_leftward_page: bool = False  # Most of the page's lines run from right to left.
     looks: tuple["Reading", ...] = ()  # Of variants of the crop, which voted on its text.
     likely: Likely | None = None  # The crop's scores, if they were kept for a search.
-    rivals: Likely | None = None  # At least those of the Latin letters, if they come at no cost.
+    rivals: Likely | None = (
+        None  # At least those of the Latin letters, if they were kept for the common words.
+    )
 
     @cached_property
     def text(self) -> str:

@@ -159,11 +159,11 @@ class Recognizer:
         return [results[index] for index in range(len(lines))]
 
     def _scored(self, lines: np.ndarray) -> list[_Scores]:
-        if self.spec.twins or not self._has_heads or lines.shape[-1] > _LONGEST_KEPT * self.spec.height:
-            return list(map(_Scores, self._best(lines)))
-        if self._keeps_scores:
+        is_short = lines.shape[-1] <= _LONGEST_KEPT * self.spec.height
+        can_keep = is_short and self._has_heads and not self.spec.twins
+        if can_keep and self._keeps_scores:
             return [_Scores(best, likely) for best, likely in self._with_likely(lines)]
-        if not self.spec.common_words:
+        if not (can_keep and self.spec.common_words):
             return list(map(_Scores, self._best(lines)))
         classes, probabilities, common = self._network.run(lines, _BEST + _HEADS[:1], detail=_FAST)
         rivals = Likely.where_unsure(classes.ravel(), probabilities.ravel(), common).split(len(lines))

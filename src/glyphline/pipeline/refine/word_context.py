@@ -68,9 +68,7 @@ def _settled(reading: Reading, unsure: Sequence[_Word], recognizer: Recognizer) 
 
 
 def _unsure_words(reading: Reading) -> list[_Word]:
-    decoded = reading.decoded
-    chance = math.prod(decoded.probabilities) * math.prod(blank for _, blank in decoded.doubts)
-    if chance >= _SURE or not reading.rivals or reading.by_second:
+    if not reading.rivals or reading.by_second or reading.decoded.chance >= _SURE:
         return []
     return [word for word in _words(reading) if word.chance < _SURE and _may_be_word(word.text)]
 

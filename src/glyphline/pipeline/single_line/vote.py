@@ -45,8 +45,7 @@ def read_level_line(
 
 def _is_sure(reading: Reading, spec: RecognizerSpec) -> bool:
     """Of the whole text, which asks more than the mean over its characters does."""
-    chances = [*reading.decoded.probabilities, *(blank for _, blank in reading.decoded.doubts)]
-    return bool(reading.text) and math.prod(chances) >= spec.sure
+    return bool(reading.text) and reading.decoded.chance >= spec.sure
 
 
 def _after_vote(first: Reading, recognizer: Recognizer) -> Reading:
