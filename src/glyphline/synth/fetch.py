@@ -87,20 +87,22 @@ class Fetcher:
         han, is_foreign = group.get("han", False), group.get("foreign")
         wanted = foreign.CHARACTERS | {" "} if is_foreign else _wanted(han)
         kind, name = package.split(":")
+        is_fontsource = kind == "npm" and "/" not in name
+        suffixes = {".woff2", ".otf"} if kind == "npm" else FONT_SUFFIXES
         kept = self.folder / "fonts" / name.rpartition("/")[2]
         kept.mkdir(parents=True, exist_ok=True)
         faces: dict[tuple[str, str], Face] = {}
         with self._unpacked(package) as unpacked:
             for source in sorted(unpacked.rglob("*")):
-                style = _web_style(source, name, han) if kind == "npm" else None
-                if source.is_symlink() or not (style if kind == "npm" else source.suffix in FONT_SUFFIXES):
+                style = _fontsource_style(source, han) if is_fontsource else None
+                if source.is_symlink() or not (style if is_fontsource else source.suffix in suffixes):
                     continue
                 for face in faces_in(Path(shutil.copy(source, kept)), wanted):
-                    if style:  # For the web, a face is split into many files.
-                        earlier = faces[name, style].files if (name, style) in faces else []
-                        face = Face(name, style, earlier + face.files)
-                    if not (han and _PASSED_OVER.search(face.family)):
-                        faces[face.family, face.style] = face
+                    key = (name, style) if style else (face.family, face.style)
+                    # For the web, a face is split into many files.
+                    earlier = faces[key].files if kind == "npm" and key in faces else []
+                    if not (han and _PASSED_OVER.search(key[0])):
+                        faces[key] = Face(*key, earlier + face.files)
         if han:
             return [face for face in faces.values() if sum(map(alphabets.is_han, face.characters)) > 1000]
         if is_foreign:
@@ -190,10 +192,8 @@ def _wanted(han: bool) -> frozenset[str]:
     return frozenset(alphabets.ASCII + signs + alphabets.han())
 
 
-def _web_style(path: Path, package: str, han: bool) -> str | None:
-    """The style of the face that a file of an npm package is part of. None if it is not wanted."""
-    if "/" in package:
-        return "400-normal" if path.suffix == ".woff2" else None
+def _fontsource_style(path: Path, han: bool) -> str | None:
+    """The style of the face that a file is part of. None if it is not wanted."""
     subset = _FONTSOURCE_FILE.search(path.name)
     if not subset or (not han and subset[1].startswith(("chinese", "japanese"))):
         return None

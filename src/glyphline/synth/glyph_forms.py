@@ -25,6 +25,14 @@ def old_style_figure(face: Face, digit: str) -> Glyph | None:
     return glyph._replace(top=x.top) if digit in "34579" else glyph
 
 
+def boxy(ink: np.ndarray, amount: float) -> np.ndarray:
+    """A round letter pushed towards the corners of its box, which it fills at an `amount` of 1."""
+    height, width = ink.shape
+    x, y = np.meshgrid(*(np.linspace(-1, 1, side, dtype=np.float32) for side in (width, height)))
+    x, y = x * np.sqrt(1 - amount * y * y / 2), y * np.sqrt(1 - amount * x * x / 2)
+    return cv2.remap(ink, (x + 1) * ((width - 1) / 2), (y + 1) * ((height - 1) / 2), cv2.INTER_LINEAR)
+
+
 def joined(face: Face, letters: str) -> Glyph | None:
     """A ligature: the hook of each f touches the next letter, and takes the place of a dot."""
     f = face.glyph("f")

@@ -34,14 +34,14 @@ def lettered(rng: random.Random, ink: np.ndarray, ground: np.ndarray, em: float,
     """The ground with letters on it, in a shade that stands out from what is next to them."""
     mean, spread = (float(value[0, 0]) for value in cv2.meanStdDev(ground))
     letters, kind = _apart_from(rng, mean, 45 + 2.5 * spread), 1 if plain else rng.random()
-    if kind < 0.19:  # Within an outline, letters may have any shade, even the ground's.
+    if kind < 0.23:  # Within an outline, letters may have any shade, even the ground's.
         width, rim = em * log_uniform(rng, 0.025, 0.13), letters
         if rng.random() < 0.2:
             ground = _covered(ground, _grown(ink, width + em * rng.uniform(0.03, 0.08)), rim)
             rim = _apart_from(rng, rim, 80)
         ground = _covered(ground, _grown(ink, width), rim)
         letters = mean if abs(mean - rim) > 50 and rng.random() < 0.3 else _apart_from(rng, rim, 80)
-    elif kind < 0.37:
+    elif kind < 0.4:
         shade = _apart_from(rng, letters, 60)
         ground = _covered(ground, _shadow(rng, ink, em), shade)
     if plain or rng.random() < 0.65:

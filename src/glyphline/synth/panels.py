@@ -51,6 +51,7 @@ def _plate_face(rng: random.Random, material: Material, text: str) -> Face:
         return is_plain and face.is_sans and (face.is_squarish or not is_square)
 
     latin = material.fonts.pick_where(rng, fits, 100)
+    corners = rng.uniform(0, 0.35 if latin.is_squarish else 0.8)
     width = _PLATE_HEIGHT * rng.uniform(0.44, 0.68)
     advance = width * rng.uniform(1.1, 1.35)
     # On many plates only its place tells a figure from a letter.
@@ -66,6 +67,7 @@ def _plate_face(rng: random.Random, material: Material, text: str) -> Face:
             rows, columns = glyph.ink.shape
             size = round(min(width, 1.1 * columns * _PLATE_HEIGHT / rows) if char in "1I" else width)
             ink = cv2.resize(glyph.ink, (max(2, size), round(_PLATE_HEIGHT)), interpolation=cv2.INTER_AREA)
+            ink = glyph_forms.boxy(ink, corners) if char in "0OQCG" else ink
             ink = cv2.dilate(np.pad(ink, 1), pen[:, : 3 if char.isascii() else 2])
             glyph = Glyph(ink, round((advance - ink.shape[1]) / 2), 1 - len(ink), advance)
         elif glyph:

@@ -16,31 +16,31 @@ from glyphline.synth.printing import dotted
 from glyphline.synth.projection import arched, in_perspective
 from glyphline.synth.strokes import pen_face
 from glyphline.synth.typeset import Setting, Style, typeset, typeset_runs
-from glyphline.synth.warping import fattened, reproportioned, wavering
+from glyphline.synth.warping import bulged, fattened, reproportioned, rounded, wavering
 
 
 def lettering(rng: random.Random, material: Material, chinese: bool) -> Setting | None:
     kind, maker = rng.random(), material.text
     if chinese and maker.can_drill:
-        if kind < 0.1:
+        if kind < 0.08:
             return panels.plate(rng, material, chinese=True)
-        is_trade = kind < 0.42
+        is_trade = kind < 0.56
         text = (
             maker.within_alphabet(shops.phrase(rng, maker))
             if is_trade
             else maker.line(rng, rng.randint(4, 15), True)
         )
         return chinese_lettering(rng, material, text)
-    if kind < 0.14:
+    if kind < 0.1:
         return panels.segment_display(rng, material)
-    if kind < 0.15:
+    if kind < 0.11:
         return panels.dot_display(rng, material)
-    if kind < 0.28:
+    if kind < 0.23:
         return panels.plate(rng, material, chinese=False)
-    if kind < 0.36:
+    if kind < 0.31:
         text = maker.line(rng, rng.randint(3, 18))
     else:
-        text = maker.within_alphabet(figures.serial(rng)) if kind < 0.39 else maker.sign(rng)
+        text = maker.within_alphabet(figures.serial(rng)) if kind < 0.34 else maker.sign(rng)
     style = Style.random(rng, [_sign_face(rng, material, text)], chinese=False)
     if text.istitle() and style.faces[0].group != "hand" and rng.random() < 0.3:
         style = replace(style, small_capitals=rng.uniform(0.68, 0.86))
@@ -69,8 +69,13 @@ def chinese_lettering(rng: random.Random, material: Material, text: str) -> Sett
     )
     if setting is None:
         return None
-    if rng.random() < 0.22:
-        setting.ink = fattened(rng, setting.ink, rng.uniform(0.8, 2.2))
+    if rng.random() < 0.3:
+        across = rng.uniform(-0.2, 0.4)
+        down = across + rng.uniform(-0.1, 0.1)
+        setting.ink = bulged(setting.ink, setting.spans, setting.box[1::2], across, down)
+    if rng.random() < (0.25 if style.faces[0].is_sans else 0.45):
+        setting.ink = fattened(rng, setting.ink, rng.uniform(0.8, 2.4))
+        setting.ink = rounded(setting.ink, rng.uniform(0.6, 1.1)) if rng.random() < 0.35 else setting.ink
     elif rng.random() < (0.1 if style.faces[0].is_heavy else 0.42):
         pen = rng.choice([(2, 2), (2, 2), (1, 2), (1, 3), (2, 3), (2, 1), (3, 3)])
         setting.ink = cv2.dilate(setting.ink, np.ones(pen, np.uint8))
@@ -88,13 +93,13 @@ def chinese_sign_faces(rng: random.Random, material: Material, text: str) -> lis
     kind, han = rng.random(), "".join(char for char in text if not char.isascii())
     if kind < 0.05 and material.strokes:
         face = pen_face(rng, material.strokes, han, rng.uniform(0.05, 0.11), rng.uniform(0, 0.5))
-    elif kind < 0.17 and material.han_hand_fonts.faces:
+    elif kind < 0.2 and material.han_hand_fonts.faces:
         face = material.han_hand_fonts.pick(rng, han)
-    elif kind < 0.42 and material.han_display_fonts.faces:
+    elif kind < 0.47 and material.han_display_fonts.faces:
         face = material.han_display_fonts.pick(rng, han)
     else:
         faces = [material.han_fonts.pick(rng, han) for _ in range(6)]
-        face = rng.choices(faces, [(5 if f.is_sans else 1) * (3 if f.is_heavy else 1) for f in faces])[0]
+        face = rng.choices(faces, [(3 if f.is_sans else 1) * (3 if f.is_heavy else 1) for f in faces])[0]
     return material.with_fallbacks(rng, [face], text)
 
 

@@ -1,6 +1,7 @@
 """Smooth random distortion, which makes each copy of a letter differ as a hand's do."""
 
 import random
+from collections.abc import Sequence
 
 import cv2
 import numpy as np
@@ -28,6 +29,29 @@ def reproportioned(rng: random.Random, image: np.ndarray, reach: float) -> np.nd
     rows = np.arange(height, dtype=np.float32)[:, None] + np.clip(shifts, -1.5, 1.5) * reach
     columns, rows = np.meshgrid(np.arange(width, dtype=np.float32), rows)
     return cv2.remap(image, columns, rows, cv2.INTER_LINEAR)
+
+
+def bulged(
+    image: np.ndarray, spans: np.ndarray, rows: tuple[int, int], across: float, down: float
+) -> np.ndarray:
+    """Each character's middle grows at the cost of its edges, as in a poster face; below 0 it shrinks."""
+    height, width = image.shape
+    maps = _bulging(width, spans.tolist(), across), _bulging(height, [rows], down)
+    return cv2.remap(image, *np.meshgrid(*maps), cv2.INTER_LINEAR)
+
+
+def _bulging(length: int, spans: Sequence[Sequence[float]], amount: float) -> np.ndarray:
+    places = np.arange(length, dtype=np.float32)
+    for start, end in spans:
+        part = places[round(start) : round(end)]
+        part += np.sin(np.linspace(0, 2 * np.pi, len(part))) * amount * len(part) / (2 * np.pi)
+    return places
+
+
+def rounded(ink: np.ndarray, radius: float) -> np.ndarray:
+    """Corners and crossings melt together, as in wet paint or a rounded face."""
+    soft = cv2.GaussianBlur(ink, (0, 0), radius)
+    return cv2.addWeighted(soft, 4, soft, 0, -4 * 125 + 128)
 
 
 def fattened(rng: random.Random, ink: np.ndarray, reach: float) -> np.ndarray:
