@@ -62,7 +62,11 @@ def test_the_heads_give_each_lines_likely_scores(alphabet, tmp_path):
 
 @pytest.mark.parametrize(
     ("kind", "arguments", "more"),
-    [(Recognizer, {"alphabet": "a中文", "rare_hidden": 8}, {"rare_hidden": 12}), (Detector, {}, {})],
+    [
+        (Recognizer, {"alphabet": "a中文", "rare_hidden": 8}, {"rare_hidden": 12}),
+        (Recognizer, {"alphabet": "a中文"}, {"channels": (32, 64, 160, 256)}),
+        (Detector, {}, {}),
+    ],
 )
 def test_a_grown_network_starts_as_the_one_it_grew_from(kind, arguments, more):
     torch.manual_seed(0)
@@ -78,8 +82,11 @@ def test_a_grown_network_starts_as_the_one_it_grew_from(kind, arguments, more):
 @pytest.mark.parametrize(
     ("design", "start", "message"),
     [
-        ({"hidden": 32}, {}, "only extra_blocks, rare_hidden and syllables"),
+        ({"hidden": 32}, {}, "only channels, extra_blocks, rare_hidden, syllables may grow"),
         ({"extra_blocks": (1, 0, 0)}, {"extra_blocks": [0, 1, 0]}, "cannot be less"),
+        ({"channels": (8, 48, 128, 256)}, {"alphabet": "a"}, "cannot be less"),
+        ({"channels": (16, 48, 128, 320)}, {"alphabet": "a"}, "first three"),
+        ({"channels": (32, 64, 128, 256)}, {}, "only a recogniser's"),
         ({"rare_hidden": 64}, {"backbone": "vgg"}, "plain backbone"),
     ],
 )

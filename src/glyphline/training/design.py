@@ -7,7 +7,9 @@ from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt
 
 from glyphline.models.manifest import LAYOUT_TASKS
 
+RECOGNIZER_CHANNELS = (16, 48, 128, 256)
 _LINE_KEYS = {"height", "first_stride"}
+_GROWING = ("channels", "extra_blocks", "rare_hidden", "syllables")
 _KEYS_OF_TASK = {
     "layout": {"hidden", "layers"},
     "table": {"hidden", "layers"},
@@ -65,15 +67,16 @@ class Design(Section):
     def grown_from(self, start: dict[str, Any]) -> dict[str, Any]:
         """A trained network's arguments with this design's additions. Other changes raise ValueError."""
         given = self.model_dump(mode="json", exclude_none=True)
-        if given.keys() - {"extra_blocks", "rare_hidden", "syllables"}:
-            raise ValueError(
-                "start_from brings its own network; only extra_blocks, rare_hidden and syllables may be added"
-            )
+        if given.keys() - set(_GROWING):
+            raise ValueError(f"start_from brings its own network; only {', '.join(_GROWING)} may grow")
         if given and (start.get("pruned") or start.get("backbone", "plain") != "plain"):
             raise ValueError("only a network with the plain backbone, unpruned, can grow")
+        had = {"channels": RECOGNIZER_CHANNELS, **start}
+        if self.channels and ("alphabet" not in start or self.channels[-1] != had["channels"][-1]):
+            raise ValueError("of network.channels, only a recogniser's first three may grow")
         for key, value in given.items():
-            if np.less(value, start.get(key, 0)).any():
-                raise ValueError(f"network.{key} cannot be less than that of start_from, {start[key]}")
+            if np.less(value, had.get(key, 0)).any():
+                raise ValueError(f"network.{key} cannot be less than that of start_from, {had[key]}")
         return start | given
 
     def check(self, task: str) -> None:

@@ -16,6 +16,7 @@ import torch
 from torch import Tensor, nn
 
 from glyphline.core.alphabets import UNKNOWN, is_han, is_rare
+from glyphline.training.design import RECOGNIZER_CHANNELS
 from glyphline.training.networks import backbones
 from glyphline.training.networks.base import Network, Shapes
 from glyphline.training.networks.columns import Columns
@@ -68,7 +69,7 @@ class Recognizer(Network):
     def __init__(
         self,
         alphabet: str,
-        channels: Sequence[int] = (16, 48, 128, 256),
+        channels: Sequence[int] = RECOGNIZER_CHANNELS,
         hidden: int = 64,
         features: int | None = None,
         syllables: bool = False,
@@ -161,12 +162,11 @@ class Recognizer(Network):
 
     def inherit(self, other: Any) -> None:
         """Take over another recogniser's weights. Characters that both know keep their rows of the heads."""
-        body = {name: value for name, value in other.state_dict().items() if "_head." not in name}
-        self.load_state_dict({**self.state_dict(), **body})
-        if self.rare_head and other.rare_head and self.rare_head.body and other.rare_head.body:
-            # Hidden units beyond the other's keep their zero weights out, and so change nothing yet.
-            ours = self.rare_head.body.state_dict()
-            for name, value in other.rare_head.body.state_dict().items():
+        ours = self.state_dict()
+        for name, value in other.state_dict().items():
+            if "_head." not in name or ("_head.body." in name and name in ours):
+                # The units that it had ignore those that a wider layer adds, so nothing changes yet.
+                ours[name][tuple(map(slice, value.shape[:1]))] = 0
                 ours[name][tuple(map(slice, value.shape))] = value
         theirs = other.head_rows()
         with torch.no_grad():
