@@ -21,11 +21,11 @@ from glyphline import ModelError, Reader
 from glyphline.core import alphabets
 from glyphline.decoding.common_words import WORDS_FILE
 from glyphline.decoding.greedy import decode_greedy
+from glyphline.decoding.han_pairs import PAIRS_FILE
 from glyphline.models import hub
 from glyphline.models.runtime import Network
 from glyphline.models.store import EMBEDDED, find_model
 from glyphline.pipeline.networks import load_recognizer
-from glyphline.pipeline.refine.han_context import PAIRS_FILE
 
 LINES = ["Invoice 2031 is now overdue", "请在本月底之前付款"]
 RAPIDOCR = Path(distribution("rapidocr").locate_file("rapidocr/models"))

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 LEAST_PROBABILITY = 1e-5
+_LEAST_RIVAL = 3e-4  # Of the rare head, which may spread its doubt over thousands.
 _SURE = 0.995
 
 
@@ -17,16 +18,19 @@ class Likely(NamedTuple):
     length: int  # In frames.
 
     @classmethod
-    def of(cls, probabilities: np.ndarray) -> "Likely":
+    def of(cls, probabilities: np.ndarray, least: float = LEAST_PROBABILITY) -> "Likely":
         """From those of every class, as (frame, class)."""
-        places = np.flatnonzero(probabilities > LEAST_PROBABILITY)
+        places = np.flatnonzero(probabilities > least)
         return cls(*np.divmod(places, probabilities.shape[1]), probabilities.take(places), len(probabilities))
 
     @classmethod
-    def where_unsure(cls, best: np.ndarray, chances: np.ndarray, probabilities: np.ndarray) -> "Likely":
-        """As `of`, but quicker: a frame that is sure of its `best` class gets no other."""
+    def where_unsure(
+        cls, best: np.ndarray, chances: np.ndarray, common: np.ndarray, rare: np.ndarray, gated: np.ndarray
+    ) -> "Likely":
+        """As `of_heads`, but quicker: a frame that is sure of its `best` class gets no other."""
         sure, unsure = np.flatnonzero(chances >= _SURE), np.flatnonzero(chances < _SURE)
-        few = cls.of(probabilities[unsure])
+        rows = chances[gated] < _SURE
+        few = cls.of_heads(common[unsure], rare[rows], unsure.searchsorted(gated[rows]), _LEAST_RIVAL)
         return cls(
             np.concatenate([sure, unsure[few.frames]]),
             np.concatenate([best[sure], few.classes]),
@@ -35,12 +39,14 @@ class Likely(NamedTuple):
         )
 
     @classmethod
-    def of_heads(cls, common: np.ndarray, rare: np.ndarray, gated: np.ndarray) -> "Likely":
+    def of_heads(
+        cls, common: np.ndarray, rare: np.ndarray, gated: np.ndarray, least_rare: float = LEAST_PROBABILITY
+    ) -> "Likely":
         """From a head in two levels. `rare` shares out the last class of `common`, on the `gated` frames."""
         first = cls.of(common)
-        if not rare.shape[1]:
+        if not rare.size:
             return first
-        gate, second = common.shape[1] - 1, cls.of(rare)
+        gate, second = common.shape[1] - 1, cls.of(rare, least_rare)
         frames = gated[second.frames]
         chances = second.probabilities * common[frames, gate]
         ours, theirs = first.classes != gate, chances > LEAST_PROBABILITY

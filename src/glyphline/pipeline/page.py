@@ -127,7 +127,8 @@ def _as_lines(
     recognizer = networks.recognizer
     notes = notes_on_lost_text(readings, kept, recognizer.spec, networks.other_scripts is not None)
     settled = in_context(kept, recognizer)
-    settled = settled if networks.is_for_search else with_common_words(settled, recognizer)
+    if recognizer.spec.common_words and not networks.is_for_search:
+        settled = with_common_words(settled, recognizer)
     changes = dict(zip(kept, settled, strict=True))
     trace.readings, trace.kept = [changes.get(one, one) for one in trace.readings], settled
     trace.finished("word context")

@@ -27,9 +27,7 @@ class Reading:
     on_leftward_page: bool = False  # Most of the page's lines run from right to left.
     looks: tuple["Reading", ...] = ()  # Of variants of the crop, which voted on its text.
     likely: Likely | None = None  # The crop's scores, if they were kept for a search.
-    rivals: Likely | None = (
-        None  # At least those of the Latin letters, if they were kept for the common words.
-    )
+    rivals: Likely | None = None  # Else those of its unsure frames, for the context of words.
 
     @cached_property
     def text(self) -> str:

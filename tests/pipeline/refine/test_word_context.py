@@ -34,7 +34,7 @@ def doubting(text, rival, chance):
     scores[2 * place + 1, ALPHABET.find(rival) + 1] = 1 - chance
     best = scores.argmax(1), scores.max(1)
     decoded = with_doubts(decode_greedy(*best, ALPHABET), *best)
-    rivals = Likely.where_unsure(*best, scores)
+    rivals = Likely.where_unsure(*best, scores, np.zeros((0, 0)), np.zeros(0, int))
     return replace(reading(text), decoded=decoded, frame_width=1 / len(scores), rivals=rivals)
 
 

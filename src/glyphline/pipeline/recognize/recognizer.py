@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
@@ -45,35 +46,41 @@ class _Scores(NamedTuple):
     rivals: Likely | None = None
 
 
+@dataclass(frozen=True, eq=False)
 class Recognizer:
     """No line is padded to fit another. Those of one width are read together."""
 
-    def __init__(
-        self,
-        spec: RecognizerSpec,
-        network: Runner,
-        device: Device = Device.cpu,
-        keeps_scores: bool = False,
-        hand_over: HandOver | None = None,
-    ) -> None:
-        """`hand_over` replaces the readings of lines in other scripts, so that every stage gets them so."""
-        self._hand_over = hand_over
-        self.spec, self._network, self.device, self._keeps_scores = spec, network, device, keeps_scores
-        # Another maker's network may take only one line a call.
-        self._batch_columns = _BATCH_COLUMNS[device] if self.spec.output == "best" or device.is_gpu else 0
-        self._window = _OUR_WINDOW if self.spec.output == "best" else _OTHERS_WINDOW
+    spec: RecognizerSpec
+    network: Runner
+    device: Device = Device.cpu
+    keeps_scores: bool = False
+    # Replaces the readings of lines in other scripts, so that every stage gets them so.
+    hand_over: HandOver | None = None
+    load_larger: Callable[[], Runner] | None = None
+
+    @cached_property
+    def larger(self) -> "Recognizer":
+        """The one for unsure lines: itself, if its model has no larger network."""
+        return replace(self, network=self.load_larger(), load_larger=None) if self.load_larger else self
 
     @cached_property
     def keeping_scores(self) -> "Recognizer":
         """One whose readings have their likely scores, if the network gives those at no cost."""
-        return Recognizer(
-            self.spec, self._network, self.device, self._has_heads and not self.twins, self._hand_over
-        )
+        return replace(self, keeps_scores=True)
 
     @cached_property
     def alone(self) -> "Recognizer":
         """One that hands no line over."""
-        return Recognizer(self.spec, self._network, self.device)
+        return Recognizer(self.spec, self.network, self.device)
+
+    @cached_property
+    def _batch_columns(self) -> int:
+        """Another maker's network may take only one line a call."""
+        return _BATCH_COLUMNS[self.device] if self.spec.output == "best" or self.device.is_gpu else 0
+
+    @property
+    def _window(self) -> int:
+        return _OUR_WINDOW if self.spec.output == "best" else _OTHERS_WINDOW
 
     @cached_property
     def twins(self) -> Twins | None:
@@ -83,7 +90,7 @@ class Recognizer:
     @property
     def _has_heads(self) -> bool:
         """Exports from before 0.8.0 do not give their heads' outputs."""
-        return _HEADS[0] in self._network.outputs
+        return _HEADS[0] in self.network.outputs
 
     def read(self, crop: np.ndarray, quad: np.ndarray) -> Reading:
         """Read a rectified crop, which was cut from `quad`."""
@@ -96,7 +103,7 @@ class Recognizer:
             wider = [(widened(one.crop, _ROOM_FOR_MARKS), one.quad) for one in stacked]
             again = dict(zip(stacked, self._read(wider, evened), strict=True))
             readings = [again.get(one, one) for one in readings]
-        return self._hand_over(readings) if self._hand_over else readings
+        return self.hand_over(readings) if self.hand_over else readings
 
     def _read(self, cuts: Sequence[Cut], evened: bool) -> list[Reading]:
         """Each step is done for all lines before the next, since the network empties the CPU's caches."""
@@ -161,29 +168,29 @@ class Recognizer:
     def _scored(self, lines: np.ndarray) -> list[_Scores]:
         is_short = lines.shape[-1] <= _LONGEST_KEPT * self.spec.height
         can_keep = is_short and self._has_heads and not self.spec.twins
-        if can_keep and self._keeps_scores:
+        if can_keep and self.keeps_scores:
             return [_Scores(best, likely) for best, likely in self._with_likely(lines)]
-        if not (can_keep and self.spec.common_words):
+        if not (can_keep and (self.spec.common_words or self.reads_chinese)):
             return list(map(_Scores, self._best(lines)))
-        classes, probabilities, common = self._network.run(lines, _BEST + _HEADS[:1], detail=_FAST)
-        rivals = Likely.where_unsure(classes.ravel(), probabilities.ravel(), common).split(len(lines))
+        classes, probabilities, *heads = self.network.run(lines, _BEST + _HEADS, detail=_FAST)
+        rivals = Likely.where_unsure(classes.ravel(), probabilities.ravel(), *heads).split(len(lines))
         return [_Scores((classes[n], probabilities[n]), None, rivals[n]) for n in range(len(lines))]
 
     def _with_likely(self, lines: np.ndarray) -> list[tuple[Best, Likely]]:
-        classes, probabilities, *heads = self._network.run(lines, _BEST + _HEADS, detail=_LIKELY)
+        classes, probabilities, *heads = self.network.run(lines, _BEST + _HEADS, detail=_LIKELY)
         likely = Likely.of_heads(*heads).split(len(lines))
         return [((classes[index], probabilities[index]), likely[index]) for index in range(len(lines))]
 
     def _best(self, lines: np.ndarray) -> list[Best]:
         """For each line, every frame's best class and its probability."""
         if self.spec.output == "best":
-            outputs = self._network.run(lines, _BEST + _HEADS[:1] if self.twins else _BEST, detail=_FAST)
+            outputs = self.network.run(lines, _BEST + _HEADS[:1] if self.twins else _BEST, detail=_FAST)
             classes, probabilities = self.twins.best(*outputs) if self.twins else outputs
             return [(classes[index], probabilities[index]) for index in range(len(lines))]
         if len(lines) > 1:
-            return list(map(_best_of, self._network.run(lines)[0]))
+            return list(map(_best_of, self.network.run(lines)[0]))
         stretches = map(
-            _best_of, in_windows(lines, self._window, lambda window: self._network.run(window)[0][0])
+            _best_of, in_windows(lines, self._window, lambda window: self.network.run(window)[0][0])
         )
         classes, probabilities = map(np.concatenate, zip(*stretches, strict=True))
         return [(classes, probabilities)]
@@ -212,16 +219,11 @@ class Recognizer:
         scores = scored(line)
         return Frames.of_line(scores, self.symbols, length / len(scores))
 
-    def likely(self, crop: np.ndarray) -> Likely:
-        """For a short rectified crop."""
-        line = line_input(crop, self.spec, line_width(crop, self.spec))[None]
-        return self._with_likely(line)[0][1] if self._has_heads else Likely.of(np.exp(self._log_scores(line)))
-
     def _log_scores(self, line: np.ndarray, any_twin: bool = False) -> np.ndarray:
         if self.spec.output == "best":
-            scores = self._network.run(line, ["log_probabilities"], detail=_DETAILED)[0]
+            scores = self.network.run(line, ["log_probabilities"], detail=_DETAILED)[0]
             return self.twins.log_scores(scores, any_twin) if self.twins else scores
-        scores = np.maximum(self._network.run(line)[0][0], 1e-30)
+        scores = np.maximum(self.network.run(line)[0][0], 1e-30)
         return np.log(scores, out=scores)
 
 
