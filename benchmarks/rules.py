@@ -45,6 +45,7 @@ RULES = {
     "Fitted skew": ("detect.boxes.fitted_skew", never),
     "Gutters": ("detect.detector.cut_at_gutters", unchanged),
     "Fragments": ("detect.boxes.joined", unchanged),
+    "Drop capitals": ("page.with_initials_in_line", unchanged),
     "Shifted look": ("recognize.recognizer.decoded_with_care", decoded_once),
     "Shifted look at gaps between Han characters": ("recognize.shifted._holes", lambda *_: []),
     "Echoes of Han characters": ("recognize.shifted.without_echoes", unchanged),

@@ -11,6 +11,7 @@ from glyphline.decoding.bidirectional import mostly_leftward
 from glyphline.inputs.page import LoadedPage
 from glyphline.pipeline.detect.erasing import erased
 from glyphline.pipeline.direction import page_turns
+from glyphline.pipeline.initials import with_initials_in_line
 from glyphline.pipeline.layout.frame import fitted_frame
 from glyphline.pipeline.layout.stage import lay_out
 from glyphline.pipeline.layout.words import build_line
@@ -66,11 +67,16 @@ def find_lines(
 
     found = trace.detection = networks.detector.detect(view.unread, threads, partial(_is_text, view))
     found = found.sampled(sample) if sample else found
-    boxes = [*found.quads, *found.headlines]
     trace.finished("detect")
 
-    turns = page_turns(view, boxes)
+    turns = page_turns(view, [*found.quads, *found.headlines])
     trace.finished("direction")
+
+    if not sample and (mended := with_initials_in_line(view, found.quads, turns)) is not view:
+        view = mended
+        found = trace.detection = networks.detector.detect(view.unread, threads, partial(_is_text, view))
+    boxes = [*found.quads, *found.headlines]
+    trace.finished("drop capitals")
 
     readings = read_boxes(view, boxes, turns)
     readings[len(found.quads) :] = [replace(one, headline=True) for one in readings[len(found.quads) :]]

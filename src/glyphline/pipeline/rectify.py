@@ -16,18 +16,15 @@ def rectify(image: np.ndarray, quad: np.ndarray, least_height: int = 0) -> np.nd
     """The crop at the page's resolution, or enlarged to `least_height` so that it is resampled only once."""
     width, height = geometry.size(quad)
     scale = max(1.0, least_height / height)
-    return _warped(image, quad, round(width * scale), round(height * scale))
+    return warped(image, quad, round(width * scale), round(height * scale))
 
 
-def _warped(image: np.ndarray, quad: np.ndarray, width: int, height: int) -> np.ndarray:
-    """Only the surroundings are warped, and those of a very long quad in halves."""
+def warped(image: np.ndarray, quad: np.ndarray, width: int, height: int) -> np.ndarray:
+    """The crop in this size. Only its surroundings are warped, and those of a very long quad in halves."""
     if width > max(height, _LONGEST):
         halves = pairwise((0, width // 2, width))
         return np.hstack(
-            [
-                _warped(image, geometry.part(quad, a / width, 0, b / width, 1), b - a, height)
-                for a, b in halves
-            ]
+            [warped(image, geometry.part(quad, a / width, 0, b / width, 1), b - a, height) for a, b in halves]
         )
     (xs, ys), (rows, columns) = quad.T.tolist(), image.shape[:2]
     left, top = min(max(int(min(xs)) - 2, 0), columns - 1), min(max(int(min(ys)) - 2, 0), rows - 1)
