@@ -51,8 +51,9 @@ RULES = {
     "Echoes of Han characters": ("recognize.shifted.without_echoes", unchanged),
     **{
         f"Proposer `{name}`": (f"refine.proposers.{name}", never)
-        for name in ("by_ink", "as_column", "turned", "split", "stretched", "under_ruby")
+        for name in ("by_ink", "as_column", "turned", "split", "under_ruby")
     },
+    "Second opinion": ("refine.proposers.with_second_opinion", lambda _, first: first),
     "Grown columns": ("refine.proposers.grown_column", never),
     "Show-through": ("page.without_show_through", unchanged),
     "Clutter": ("select._is_clutter", never),
@@ -66,7 +67,7 @@ RULES = {
     "Main row": ("single_line.vote.main_row", lambda image: geometry.rectangle(0, 0, *image.shape[1::-1])),
     **{
         f"Line proposer `{name}`": (f"single_line.vote.{name}", never)
-        for name in ("other_cuts", "stretched", "in_other_shades", "straightened")
+        for name in ("other_cuts", "in_other_shades", "straightened")
     },
     "Squeezed cuts": ("single_line.proposers.squeezed", never),
     "Vote": ("single_line.vote._after_vote", unchanged),

@@ -1,6 +1,8 @@
 """Puts the recogniser of a model folder among the embedded models, with the default's other networks.
 
 Usage: embed-model.py FOLDER NAME
+
+As `default-large`, it becomes the default's larger recogniser. `default-small` is written anew with it.
 """
 
 import json
@@ -8,17 +10,45 @@ import shutil
 import sys
 from pathlib import Path
 
+from glyphline.models.manifest import MANIFEST_VERSION
 from glyphline.models.store import EMBEDDED
 
+
+def read(folder):
+    return json.loads((folder / "model.json").read_text("utf-8"))
+
+
+def write(name, manifest):
+    EMBEDDED[name].mkdir(exist_ok=True)
+    text = json.dumps(manifest | {"name": name, "version": MANIFEST_VERSION}, ensure_ascii=False, indent=2)
+    (EMBEDDED[name] / "model.json").write_text(text + "\n", "utf-8")
+
+
+def sharing(manifest, *parts):
+    """With these parts from the default."""
+    shared = {part: default[part] | {"file": f"../default/{default[part]['file']}"} for part in parts}
+    provenance = manifest["provenance"] | {part: {"shared_with": "default"} for part in parts}
+    return manifest | shared | {"provenance": provenance}
+
+
+def copy_recognizer(folder, stem):
+    for suffix in (".onnx", ".safetensors"):
+        shutil.copyfile(source / f"recognizer{suffix}", folder / f"{stem}{suffix}")
+
+
 source, name = Path(sys.argv[1]), sys.argv[2]
-manifest = json.loads((source / "model.json").read_text("utf-8"))
-shared = json.loads((EMBEDDED["default"] / "model.json").read_text("utf-8"))
-for part in ("detector", "classifier"):
-    manifest[part] = {**shared[part], "file": f"../default/{shared[part]['file']}"}
-    manifest["provenance"][part] = {"shared_with": "default"}
-manifest |= {"name": name, "other_scripts": False}
-manifest["recognizer"]["twins"] = name == "scripts"
-EMBEDDED[name].mkdir(exist_ok=True)
-for file in ("recognizer.onnx", "recognizer.safetensors"):
-    shutil.copyfile(source / file, EMBEDDED[name] / file)
-(EMBEDDED[name] / "model.json").write_text(json.dumps(manifest, ensure_ascii=False, indent=2) + "\n", "utf-8")
+manifest, default = read(source), read(EMBEDDED["default"])
+if name == "default-large":
+    if manifest["recognizer"]["alphabet"] != default["recognizer"]["alphabet"]:
+        sys.exit("a larger recogniser needs the default's alphabet")
+    copy_recognizer(EMBEDDED["default"], "larger-recognizer")
+    default["provenance"]["larger_recognizer"] = manifest["provenance"]["recognizer"]
+    write("default", default | {"larger_recognizer": "larger-recognizer.onnx"})
+    default |= {"larger_recognizer": None, "provenance": {}}
+    write("default-small", sharing(default, "detector", "classifier", "recognizer"))
+    default["recognizer"]["file"] = "larger-recognizer.onnx"
+    write("default-large", sharing(default, "detector", "classifier", "recognizer"))
+else:
+    manifest["recognizer"]["twins"] = name == "scripts"
+    write(name, sharing(manifest, "detector", "classifier") | {"other_scripts": False})
+    copy_recognizer(EMBEDDED[name], "recognizer")

@@ -16,6 +16,7 @@ import numpy as np
 import pytest
 import yaml
 from drawing import draw_page
+from msgspec.structs import replace
 
 from glyphline import ModelError, Reader
 from glyphline.core import alphabets
@@ -35,7 +36,7 @@ NORMALIZE = {
 
 
 def test_info_lists_a_small_model_with_the_promised_alphabet(glyphline):
-    info = json.loads(glyphline("info").stdout)
+    info = json.loads(glyphline("info", "--model", "default-small").stdout)
     assert info["bytes"] == sum(Path(file).stat().st_size for file in info["files"])
     tables = sum(table.stat().st_size for table in (PAIRS_FILE, WORDS_FILE))
     assert info["bytes"] + tables <= 3_500_000
@@ -43,6 +44,15 @@ def test_info_lists_a_small_model_with_the_promised_alphabet(glyphline):
     alphabet = set(info["alphabet"])
     assert sum(alphabets.is_han(char) and bool(char.encode("gb2312", "ignore")) for char in alphabet) == 6763
     assert alphabet >= set("體國灣，。、《》éüßñøłșőğİ„“«»¡€£") | set(map(chr, range(32, 127)))
+
+
+def test_the_default_is_the_small_model_and_the_large_ones_recogniser():
+    whole, small, large = map(find_model, ["default", "default-small", "default-large"])
+    [larger] = {file.resolve() for file in whole.files[1:]} - {file.resolve() for file in small.files}
+    assert larger == large.files[-1].resolve() and larger.stat().st_size <= 4_000_000
+    for model in (small, large):
+        assert model.manifest.other_scripts and not model.manifest.larger_recognizer
+        assert [replace(part, file="") for part in model.parts] == [replace(p, file="") for p in whole.parts]
 
 
 def test_log_probabilities_on_request_spell_what_the_fast_output_reads():
@@ -65,6 +75,7 @@ def edit_manifest(folder, **changes):
     ("damage", "message"),
     [
         (lambda folder: (folder / "detector.onnx").unlink(), "detector.onnx: missing"),
+        (lambda folder: (folder / "larger-recognizer.onnx").unlink(), "larger-recognizer.onnx: missing"),
         (lambda folder: (folder / "recognizer.onnx").write_bytes(b"junk"), "recognizer.onnx: not a usable"),
         (lambda folder: (folder / "detector.onnx").write_bytes(b"junk"), "detector.onnx: not a usable"),
         (lambda folder: (folder / "model.json").write_text("{"), "model.json"),

@@ -13,6 +13,7 @@ REST = [
     "Nobody knew what had become of the postman at all,",
     "and for some time nobody thought it wise to ask them.",
 ]
+ACCENTED = "Études of the river were made by the people who"
 
 
 def paragraph(initial, first, rows, size=24):
@@ -33,6 +34,9 @@ def paragraph(initial, first, rows, size=24):
         ("Many years later the people of the village still", 2, 24),
         ("Only three of the families stayed there, and they", 3, 18),
         ("Every morning the teacher walked to the gate and", 4, 60),
+        pytest.param(
+            ACCENTED, 3, 24, marks=pytest.mark.xfail(strict=True, reason="reads `until` as `untill`")
+        ),
         ("A small crowd stood at the end of the bridge and", 3, 24),
         ("BEFORE THE WAR the miller and his three daughters", 3, 24),
     ],
@@ -58,6 +62,10 @@ def test_so_it_does_on_a_page_that_is_not_plain(reader, change):
     assert (image == before).all()
 
 
+def test_it_keeps_its_accent(reader):
+    assert reader.read(paragraph(ACCENTED[0], ACCENTED[1:], 3)).pages[0].lines[0].text == ACCENTED
+
+
 @pytest.mark.parametrize("mark", ["M", "3"])
 def test_a_logo_or_a_number_beside_a_sentence_stays_apart(reader, mark):
     first = "Miller and his three daughters sat by the fire and"
@@ -74,6 +82,9 @@ def test_a_logo_or_a_number_beside_a_sentence_stays_apart(reader, mark):
         ("THE TIDE", False, False),
         ("MMARKET STREET", True, False),
         ("MMiller and", True, False),
+        ("Oopen every day", True, False),
+        ("There was", True, True),
+        ("Zebedee was", True, True),
         ("1 open the lid", True, False),
         ("oopen the lid", True, False),
     ],

@@ -15,7 +15,7 @@ from glyphline.pipeline.networks import Networks
 from glyphline.pipeline.reading import Reading
 from glyphline.pipeline.recognize.boxes import read_boxes
 from glyphline.pipeline.refine.choice import choose
-from glyphline.pipeline.refine.proposers import grown_column, refine, stretched
+from glyphline.pipeline.refine.proposers import grown_column, refine
 from glyphline.pipeline.scripts.unknown import is_foreign
 from glyphline.pipeline.select import select
 from glyphline.pipeline.view import View
@@ -32,6 +32,7 @@ def view_of(image, read, upside_down=0.0):
         device=Device.cpu,
         spec=RecognizerSpec(),
     )
+    recognizer.larger = recognizer
     classifier = SimpleNamespace(
         spec=ClassifierSpec(), upside_down=lambda crops: np.full(len(crops), upside_down)
     )
@@ -99,10 +100,3 @@ def test_two_legible_letters_alone_are_not_turned_over(as_is, expected):
 def test_a_candidate_wins_by_removing_a_share_of_the_doubt(first, others, winner):
     candidates = [[reading("word", chance, LINE)] for chance in (first, *others)]
     assert choose(candidates[0], candidates[1:], RecognizerSpec()) is candidates[winner]
-
-
-@pytest.mark.parametrize(("again", "expected"), [(0.5, "x" * 50), (0.95, "y" * 50)])
-def test_a_stretched_reading_wins_only_if_it_is_better(again, expected):
-    recognizer = view_of(CROP, lambda quad: reading("y" * 50, again, quad)).networks.recognizer
-    first = reading("x" * 50, 0.7, LINE)
-    assert choose([first], stretched(recognizer, first), recognizer.spec)[0].text == expected

@@ -192,9 +192,10 @@ def test_a_teacher_teaches_and_too_great_a_loss_writes_nothing(tmp_path):
     assert compress(Job(str(ignorant), tmp_path / "taught", **settings))[-1].after > 80  # Untaught: 50.
 
 
-def test_a_float_copy_has_the_same_weights_and_so_no_bound(tmp_path):
+def test_a_float_copy_has_the_same_weights_and_so_no_bound(tmp_path, caplog):
     compress(Job("default", tmp_path / "copy", ["detector"], int8=False, max_loss=-100))
     assert "QuantizeLinear" not in operators(tmp_path / "copy" / "detector.onnx")
+    assert "larger recogniser is left out" in caplog.text and not list(tmp_path.glob("copy/larger*"))
 
 
 def test_a_student_without_capitals_is_taught_them_as_small_letters():

@@ -7,7 +7,7 @@ import torch
 from torch import nn
 
 from glyphline.models.runtime import Network
-from glyphline.models.store import EMBEDDED
+from glyphline.models.store import EMBEDDED, find_model
 from glyphline.training.quantize import quantize
 from glyphline.training.rewrite import optimize
 
@@ -83,11 +83,12 @@ def test_the_largest_products_do_not_saturate(tmp_path):
     np.testing.assert_allclose(sums, 16 * 9, rtol=0.01)
 
 
-@pytest.mark.parametrize("folder", EMBEDDED.values(), ids=EMBEDDED)
-def test_no_pair_of_embedded_weights_can_overflow_16_bits(folder):
+@pytest.mark.parametrize("name", EMBEDDED)
+def test_no_pair_of_embedded_weights_can_overflow_16_bits(name):
     weights = [
         onnx.numpy_helper.to_array(tensor).astype(int)
-        for path in folder.glob("*.onnx")
+        for path in find_model(name).files
+        if path.suffix == ".onnx"
         for tensor in onnx.load(path).graph.initializer
         if tensor.data_type == onnx.TensorProto.INT8
     ]

@@ -106,6 +106,13 @@ def test_exported_runs_read_what_they_were_trained_on(runs, folder, tmp_path):
         export.export([folder / "detector"], tmp_path / "model")
 
 
+@pytest.mark.parametrize(("task", "keeps_it"), [("classifier", True), ("recognizer", False)])
+def test_the_larger_recogniser_goes_with_the_small_one(runs, folder, tmp_path, task, keeps_it):
+    manifest = export.export([folder / task], tmp_path / "model", int8=False)
+    assert bool(manifest.larger_recognizer) == keeps_it
+    assert (tmp_path / "model" / "larger-recognizer.onnx").exists() == keeps_it
+
+
 def test_the_shipped_weights_export_to_real_int8(tmp_path):
     crops = [np.asarray(draw_page([word], 26).convert("L"))[24:62, 21:-21] for word in WORDS * 2]
     samples = [

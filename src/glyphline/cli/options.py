@@ -9,7 +9,7 @@ import typer
 from glyphline.models import devices
 
 Model = Annotated[
-    str, typer.Option(help="`default`, `latin`, `scripts`, `ppocr-v6-small` and the like, or a folder.")
+    str, typer.Option(help="`default`, `default-small`, `latin`, `ppocr-v6-small` and the like, or a folder.")
 ]
 Threads = Annotated[
     int | None, typer.Option(min=1, max=1024, help="Default: every core that the process may use.")

@@ -9,9 +9,9 @@ from msgspec import Meta
 
 MANIFEST_NAME = "model.json"
 CHECKPOINT_NAME = "checkpoint.safetensors"  # What a training run's folder has in its place.
-# 4 lacks `common_words`; 3 also `other_scripts`, `short_ends`, `twins`, `legible` and `very_sure`;
-# 2 also `layout` and `table`; 1 also `sure` and `doubt_left`.
-MANIFEST_VERSION = 5
+# 5 lacks `larger_recognizer`; 4 also `common_words`; 3 also `other_scripts`, `short_ends`, `twins`,
+# `legible` and `very_sure`; 2 also `layout` and `table`; 1 also `sure` and `doubt_left`.
+MANIFEST_VERSION = 6
 LAYOUT_TASKS = ("layout", "table")
 
 _Count = Annotated[int, Meta(gt=0)]
@@ -78,6 +78,7 @@ class Manifest(_Spec, frozen=True, kw_only=True):
     detector: DetectorSpec
     classifier: ClassifierSpec | None = None
     recognizer: RecognizerSpec
+    larger_recognizer: str | None = None  # The file of one with the same settings, for the unsure lines.
     other_scripts: bool = False  # Whether lines with unknown letters go to the embedded `scripts` recogniser.
     layout: LayoutSpec | None = None  # Without these two, the embedded networks lay pages out.
     table: LayoutSpec | None = None
@@ -98,8 +99,10 @@ class Model:
     @property
     def files(self) -> list[Path]:
         """All of its own that reading loads."""
-        parts = [*self.parts, self.manifest.layout, self.manifest.table]
-        return [*self.settings_files, *(self.folder / part.file for part in parts if part)]
+        manifest = self.manifest
+        names = [part.file for part in (*self.parts, manifest.layout, manifest.table) if part]
+        names += filter(None, [manifest.larger_recognizer])
+        return [*self.settings_files, *(self.folder / name for name in names)]
 
     def weights(self, part: DetectorSpec | ClassifierSpec | RecognizerSpec) -> Path:
         """Where the weights to train a network on from would be. Reading does not need them."""

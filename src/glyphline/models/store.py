@@ -10,7 +10,8 @@ from glyphline.core.errors import ModelError
 from glyphline.models import hub, ppocr
 from glyphline.models.manifest import CHECKPOINT_NAME, MANIFEST_NAME, MANIFEST_VERSION, Manifest, Model
 
-EMBEDDED = {name: Path(__file__).with_name(name) for name in ("default", "latin", "scripts", "ja", "ko")}
+_NAMES = ("default", "default-small", "default-large", "latin", "scripts", "ja", "ko")
+EMBEDDED = {name: Path(__file__).with_name(name) for name in _NAMES}
 
 
 def find_model(model: str | os.PathLike[str]) -> Model:

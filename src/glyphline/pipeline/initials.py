@@ -78,8 +78,9 @@ def _mended(window: np.ndarray, recognizer: Recognizer) -> np.ndarray | None:
         return None
     # The first line may be tucked under the letter, or begin with a space.
     right = min(first + others).left - round(_BEARING * _LINE)
-    baseline = int(np.median([one.bottom for one in first]))
-    mended = _with_shrunken(window, labels == initial.label, right, baseline)
+    baseline = int(np.median([one.bottom for one in sorted(first)[:_LEAST_LETTERS]]))
+    letter = np.isin(labels, [one.label for one in (initial, *_accents(initial, blots))])
+    mended = _with_shrunken(window, letter, initial.bottom - initial.top + 2, right, baseline)
     quad = geometry.rectangle(right - _LINE, baseline - 0.8 * _LINE, window.shape[1], baseline + _LINE / 4)
     reading, spec = recognizer.read(rectify(mended, quad), quad), recognizer.spec
     is_legible = reading.text and reading.decoded.probabilities[0] >= spec.least_confidence
@@ -93,11 +94,21 @@ def _may_be_initial(blot: _Blot) -> bool:
     return is_placed and height > _LOWEST * _LINE and height / 16 < width < 1.7 * height
 
 
-def _with_shrunken(window: np.ndarray, letter: np.ndarray, right: int, baseline: int) -> np.ndarray:
-    """A copy in which the letter is an ordinary capital, and ends at `right`."""
+def _accents(initial: _Blot, blots: list[_Blot]) -> list[_Blot]:
+    """What lies just over it, unless that is part of a line."""
+    reach = (initial.bottom - initial.top) / 4
+    above = [one for one in blots if initial.top - reach < one.bottom <= initial.top]
+    over = [one for one in above if initial.left < (one.left + one.right) / 2 < initial.right]
+    return over if len(over) <= 2 and len(above) < _LEAST_LETTERS else []
+
+
+def _with_shrunken(
+    window: np.ndarray, letter: np.ndarray, body: int, right: int, baseline: int
+) -> np.ndarray:
+    """A copy in which the letter, `body` high without accents, is an ordinary capital and ends at `right`."""
     mask = cv2.dilate(letter.astype(np.uint8), np.ones((3, 3), np.uint8))
     x, y, across, down = cv2.boundingRect(mask)
-    mended, alone, height = window.copy(), window.copy(), round(_CAPITAL * _LINE)
+    mended, alone, height = window.copy(), window.copy(), round(_CAPITAL * _LINE * down / body)
     mended[mask > 0] = alone[mask == 0] = np.median(window, axis=(0, 1))
     place = mended[:baseline, : max(right, 1)][-height:, -max(1, round(across * height / down)) :]
     place[:] = resized(alone[y : y + down, x : x + across], place.shape[1], len(place))
@@ -105,13 +116,14 @@ def _with_shrunken(window: np.ndarray, letter: np.ndarray, right: int, baseline:
 
 
 def begins_a_word(text: str, knows_words: bool) -> bool:
-    """Whether the first letter belongs there. Before capitals it may be a logo, so it has to mend a word."""
+    """Whether the first letter belongs. A logo would spoil a word, or mend none that is in capitals."""
     from glyphline.decoding.common_words import zipf
 
     word = re.match(r"([^\W\d_])( ?)([^\W\d_]+)", text)
     if not word or not word[1].isupper():
         return False
-    return word[3].islower() or (knows_words and not word[2] and zipf(word[0]) > zipf(word[3]))
+    whole, rest = (zipf(word[0]), zipf(word[3])) if knows_words and not word[2] else (0, 0)
+    return bool(whole or not rest) if word[3].islower() else whole > rest
 
 
 def _pasted(page: np.ndarray, quad: np.ndarray, window: np.ndarray, mended: np.ndarray) -> np.ndarray:

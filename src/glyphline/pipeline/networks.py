@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 
@@ -20,6 +21,7 @@ from glyphline.pipeline.prepare import direction_input
 from glyphline.pipeline.recognize.recognizer import HandOver, Recognizer
 from glyphline.pipeline.scripts.handover import with_foreign_handed_over
 
+T = TypeVar("T")
 Loader = Callable[[Path, Device, int], Runner]  # With a number of threads.
 
 
@@ -62,24 +64,29 @@ def load_layout(model: Model) -> LayoutNetworks:
 def load_recognizer(
     model: Model, device: Device = Device.cpu, load: Loader = load_network, hand_over: HandOver | None = None
 ) -> Recognizer:
-    spec = model.manifest.recognizer
-    path = model.folder / spec.file
-    network = load(path, device, 1)
-    classes = network.outputs[scores_name(network)][-1]
-    if isinstance(classes, int) and classes != len(spec.alphabet) + 1:
-        raise ModelError(f"{path} has {classes} classes, but its alphabet makes {len(spec.alphabet) + 1}")
-    return Recognizer(spec, network, device, hand_over=hand_over)
+    spec, larger = model.manifest.recognizer, model.manifest.larger_recognizer
+
+    def network(file: str) -> Runner:
+        path, wanted = model.folder / file, len(spec.alphabet) + 1
+        loaded = load(path, device, 1)
+        classes = loaded.outputs[scores_name(loaded)][-1]
+        if isinstance(classes, int) and classes != wanted:
+            raise ModelError(f"{path} has {classes} classes, but its alphabet makes {wanted}")
+        return loaded
+
+    load_larger = _once(partial(network, larger)) if larger else None
+    return Recognizer(spec, network(spec.file), device, hand_over=hand_over, load_larger=load_larger)
 
 
-def _once(load: Callable[[], Recognizer]) -> Callable[[], Recognizer]:
+def _once(load: Callable[[], T]) -> Callable[[], T]:
     """All the threads of a page may need it at the same moment."""
     lock, loaded = threading.Lock(), cache(load)
 
-    def recognizer() -> Recognizer:
+    def locked() -> T:
         with lock:
             return loaded()
 
-    return recognizer
+    return locked
 
 
 def _load_detector(model: Model, device: Device, load: Loader) -> Detector:

@@ -1,6 +1,7 @@
 """What the stages hand on: a box, and the text that was read in it."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -21,6 +22,7 @@ class Reading:
     vertical: bool = False
     headline: bool = False  # Boxed in a shrunken copy of the page. Its pieces may have readings too.
     by_second: bool = False  # Read by `scripts`, or by a recogniser that was made from it.
+    by_larger: bool = False  # Read by the model's larger recogniser.
     # What the page's other lines say, for a search.
     page_script: str = "Latn"
     page_leaning: int = 0  # To Persian, as against Arabic.
@@ -43,6 +45,13 @@ class Reading:
     def evidence(self) -> float:
         """Characters likely right, less those likely wrong. It compares readings that cover different ink."""
         return len(self.text.replace(" ", "")) * (2 * self.confidence - 1)
+
+    def voted_with(self, others: Sequence["Reading"]) -> "Reading":
+        """Merged place by place with other readings of its ink: the surest whole keeps all its errors."""
+        from glyphline.decoding.voting import voted
+
+        votes = [self.decoded, *(one.decoded.stretched(one.frame_width / self.frame_width) for one in others)]
+        return replace(self, decoded=voted(votes).doubted_as(self.decoded))
 
     def overlaps(self, other: "Reading") -> bool:
         """By more than half of the smaller."""

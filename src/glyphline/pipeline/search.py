@@ -116,7 +116,9 @@ class Searcher:
         return reading
 
     def _readers(self, reading: Reading) -> Sequence[Recognizer]:
-        return [self._other_scripts()] if reading.by_second and self._other_scripts else self._recognizers
+        if reading.by_second and self._other_scripts:
+            return [self._other_scripts()]
+        return [self._recognizers[0].larger, *self._recognizers] if reading.by_larger else self._recognizers
 
     def _sure_entry(self, reading: Reading) -> Decoded | None:
         """A sure greedy reading that is in the lexicon needs no search, nor the frames, which cost more."""

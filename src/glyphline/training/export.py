@@ -14,7 +14,7 @@ from glyphline.models.manifest import MANIFEST_NAME, LayoutSpec, Manifest
 from glyphline.models.runtime import Network
 from glyphline.models.store import EMBEDDED, find_model
 from glyphline.progress import track
-from glyphline.training.folders import check_place, copy_part, write_manifest
+from glyphline.training.folders import LARGER, check_place, copy_larger, copy_part, write_manifest
 from glyphline.training.loop import SAMPLES_NAME, STRUCTURE_TASKS, TASKS
 from glyphline.training.quantize import Calibration, quantize
 from glyphline.training.rewrite import optimize
@@ -54,6 +54,8 @@ def export(runs: Sequence[Path], folder: Path, base: str = "default", int8: bool
             provenance[task] = {key: trained.facts[key] for key in ("step", "seconds", "samples")}
             provenance[task] |= {"precision": precision, "agreement": round(agreement, 2)}
         provenance = {task: facts for task, facts in provenance.items() if parts[task]}
+        if "recognizer" not in run_of and (larger := copy_larger(find_model(base), temporary)):
+            parts[LARGER], provenance[LARGER] = larger
         parts["other_scripts"] = find_model(base).manifest.other_scripts
         manifest = Manifest(name=folder.resolve().name, provenance=provenance, **parts)
         write_manifest(manifest, temporary)

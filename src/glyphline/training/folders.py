@@ -11,7 +11,9 @@ from msgspec.structs import replace
 
 from glyphline.core.errors import ModelError
 from glyphline.core.files import atomic_path, check_writable, is_taken, write_text
-from glyphline.models.manifest import MANIFEST_NAME, MANIFEST_VERSION, Manifest, Model
+from glyphline.models.manifest import LAYOUT_TASKS, MANIFEST_NAME, MANIFEST_VERSION, Manifest, Model
+
+LARGER = "larger_recognizer"  # Its key in a manifest and in the provenance.
 
 
 def check_place(output: Path) -> None:
@@ -38,6 +40,27 @@ def copy_part(model: Model, task: str, folder: Path) -> tuple[Any, dict[str, Any
     facts = {"copied_from": Path(model.manifest.name).name, **model.manifest.provenance.get(task, {})}
     facts["copied_from"] = facts.pop("shared_with", facts["copied_from"])
     return replace(spec, file=f"{task}.onnx"), facts
+
+
+def copy_larger(model: Model, folder: Path) -> tuple[str, dict[str, Any]] | None:
+    """Returns the name of the copy of its larger recogniser, if it has one, and its provenance."""
+    if file := model.manifest.larger_recognizer:
+        copy = shutil.copyfile(model.folder / file, folder / "larger-recognizer.onnx")
+        return copy.name, {"copied_from": model.manifest.name, **model.manifest.provenance.get(LARGER, {})}
+    return None
+
+
+def copy_without_larger(model: Model, folder: Path) -> Manifest:
+    """Returns the manifest of the copy, which has all its networks but any larger recogniser."""
+    folder.mkdir()
+    parts, provenance = {}, dict(model.manifest.provenance)
+    provenance.pop(LARGER, None)
+    for task in ("detector", "classifier", "recognizer", *LAYOUT_TASKS):
+        if getattr(model.manifest, task):
+            parts[task], provenance[task] = copy_part(model, task, folder)
+    manifest = replace(model.manifest, **parts, larger_recognizer=None, provenance=provenance)
+    write_manifest(manifest, folder)
+    return manifest
 
 
 def write_manifest(manifest: Manifest, folder: Path) -> None:

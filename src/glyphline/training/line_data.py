@@ -35,7 +35,7 @@ _MARGIN = 0.25  # Of a line's height, kept all round so that the crop can be jit
 _STORED_HEIGHT = 40
 _FRAGILE_HEIGHT = 16  # Each resampling of lower lines blurs them too much.
 _MOST_CHARACTERS_A_HEIGHT = 10  # A label with more is not this image's.
-_ROOMY_CHARACTER = 0.24  # In heights. Denser lines are stretched, as when they are read a second time.
+_ROOMY_CHARACTER = 0.24  # In heights. Denser lines are stretched, so that CTC has frames for them.
 _FIRST_LESSON = 0.15  # The part of the full lengths that a curriculum begins with.
 
 logger = logging.getLogger(__name__)

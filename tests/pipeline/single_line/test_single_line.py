@@ -33,7 +33,7 @@ class Scripted:
     spec = RecognizerSpec()
 
     def __init__(self, *answers):
-        self.answers, self.calls = answers, 0
+        self.answers, self.calls, self.larger = answers, 0, self
 
     def read(self, crop, quad):
         self.calls += 1

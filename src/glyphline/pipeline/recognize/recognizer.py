@@ -57,11 +57,14 @@ class Recognizer:
     # Replaces the readings of lines in other scripts, so that every stage gets them so.
     hand_over: HandOver | None = None
     load_larger: Callable[[], Runner] | None = None
+    is_larger: bool = False
 
     @cached_property
     def larger(self) -> "Recognizer":
         """The one for unsure lines: itself, if its model has no larger network."""
-        return replace(self, network=self.load_larger(), load_larger=None) if self.load_larger else self
+        if self.load_larger is None:
+            return self
+        return replace(self, network=self.load_larger(), load_larger=None, is_larger=True)
 
     @cached_property
     def keeping_scores(self) -> "Recognizer":
@@ -112,17 +115,13 @@ class Recognizer:
         lines = [line_input(crop, self.spec, width) for (crop, _), width in zip(cuts, widths, strict=True)]
         scored = self._by_width(self._scored, lines)
         texts = self._decoded(lines, [one.best for one in scored])
-        readings = []
+        readings, ours = [], partial(Reading, by_second=self.spec.twins, by_larger=self.is_larger)
         for (crop, quad), width, line, text, (best, likely, rivals) in zip(
             cuts, widths, lines, texts, scored, strict=True
         ):
             text = with_doubts(text, *best)
             frame_width = line.shape[-1] / width / len(best[0])
-            readings.append(
-                Reading(
-                    quad, text, frame_width, crop, by_second=self.spec.twins, likely=likely, rivals=rivals
-                )
-            )
+            readings.append(ours(quad, text, frame_width, crop, likely=likely, rivals=rivals))
         return readings
 
     def _decoded(self, lines: list[np.ndarray], best: list[Best]) -> list[Decoded]:

@@ -11,7 +11,6 @@ import numpy as np
 from glyphline.core import geometry
 from glyphline.core.alphabets import is_han, is_wide
 from glyphline.pipeline.direction import may_be_flipped, page_turns
-from glyphline.pipeline.prepare import widened
 from glyphline.pipeline.reading import Reading
 from glyphline.pipeline.recognize.boxes import read_boxes
 from glyphline.pipeline.recognize.columns import column_as_row, evenly_cut, whole_column
@@ -20,12 +19,12 @@ from glyphline.pipeline.recognize.refit import around_marks
 from glyphline.pipeline.recognize.ruby_strip import without_strip
 from glyphline.pipeline.rectify import rectify
 from glyphline.pipeline.refine.choice import Candidate, choose, legibility
+from glyphline.pipeline.refine.second_opinion import with_second_opinion
 from glyphline.pipeline.view import View
 
 TALL = 1.5  # Heights to the width.
 _LARGEST_MARK = 200  # Pixels.
 _LEAST_CELLS = 0.7  # Of the marks in a box.
-_CROWDED, _STRETCH = 0.32, 1.3  # A character's mean width, in line heights; and what a crowded line gets.
 _THICK = 1.4  # Times the page's usual line.
 _TWO_LINES = 24  # Pixels. A lower box cannot hold two lines.
 _LEAST_GROWTH = 0.25  # Of a column's width.
@@ -96,17 +95,6 @@ def split(page: Context, first: Reading, box: np.ndarray) -> Iterator[Candidate]
         yield _read_lines(view, quads)
 
 
-def stretched(recognizer: Recognizer, reading: Reading) -> Iterator[Candidate]:
-    """Letters too close for the frames get lost, even in a line that is fairly sure on the whole."""
-    (height, width), probabilities = reading.crop.shape[:2], reading.decoded.probabilities
-    is_ours = recognizer.spec.output == "best"  # PP-OCR's have not been measured.
-    if not (is_ours and probabilities and min(probabilities) < recognizer.spec.legible):
-        return
-    if width < _CROWDED * height * (len(probabilities) + 1.2 * sum(map(is_han, reading.text))):
-        again = recognizer.read(widened(reading.crop, _STRETCH), reading.quad)
-        yield [replace(again, vertical=reading.vertical)]
-
-
 def under_ruby(view: View, reading: Reading) -> Iterator[Candidate]:
     """Ruby in a row's box makes its Han characters look like others."""
     if not reading.vertical and any(map(is_han, reading.text)):
@@ -139,8 +127,10 @@ def refine(
             return [first]
         if score < spec.sure:
             best = choose(best, (one for propose in proposers for one in propose(page, first, box)), spec)
+            best = [
+                with_second_opinion(recognizer, one) if one.confidence < spec.sure else one for one in best
+            ]
         if legibility(best, spec) < spec.very_sure:  # Surer lines are mostly long, and gain little.
-            best = [new for one in best for new in choose([one], stretched(recognizer, one), spec)]
             best = [new for one in best for new in choose([one], under_ruby(view, one), spec)]
         best = [*best, *grown_column(view, best[0], box)]
         return [replace(one, headline=True) for one in best] if first.headline else best

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import cycle
 
 import cv2
 import numpy as np
@@ -13,7 +14,7 @@ from glyphline.pipeline.reading import Reading
 from glyphline.pipeline.recognize.recognizer import Recognizer
 from glyphline.pipeline.rectify import rectify
 from glyphline.pipeline.refine.choice import choose
-from glyphline.pipeline.refine.proposers import stretched
+from glyphline.pipeline.refine.second_opinion import with_second_opinion
 from glyphline.pipeline.scripts.handover import handed_over, is_always_handed_over
 from glyphline.pipeline.single_line.proposers import best_aspect, in_other_shades, other_cuts, straightened
 from glyphline.pipeline.single_line.row import main_row
@@ -33,13 +34,15 @@ def read_level_line(
     if other_scripts and not (best.by_second or is_always_handed_over(best) or _is_sure(best, spec)):
         [best] = handed_over(other_scripts(), [best])
     recognizer = other_scripts() if other_scripts and best.by_second else recognizer
+    if _is_sure(best, spec):
+        return best
+    best = with_second_opinion(recognizer, best)
     if not _is_sure(best, spec):
-        [best] = choose([best], other_cuts(recognizer, seen, best), spec)
-        [best] = choose([best], stretched(recognizer, best), spec)
+        [best] = choose([best], other_cuts(recognizer.larger, seen, best), spec)
     if is_for_grey and best.confidence < spec.sure:
-        [best] = choose([best], in_other_shades(recognizer, image, best), spec)
+        [best] = choose([best], in_other_shades(recognizer.larger, image, best), spec)
     if best.confidence < spec.sure:
-        [best] = choose([best], straightened(recognizer, seen, best), spec)
+        [best] = choose([best], straightened(recognizer.larger, seen, best), spec)
     return _after_vote(best, recognizer) if best.text and not _is_sure(best, spec) else best
 
 
@@ -49,13 +52,10 @@ def _is_sure(reading: Reading, spec: RecognizerSpec) -> bool:
 
 
 def _after_vote(first: Reading, recognizer: Recognizer) -> Reading:
-    """The looks are merged place by place. Choosing the surest whole would keep all of its errors."""
-    from glyphline.decoding.voting import voted
-
-    looks = _other_looks(first.crop, first.text)
-    others = recognizer.read_many([(look, first.quad) for look in looks])
-    votes = [first.decoded, *(one.decoded.stretched(one.frame_width / first.frame_width) for one in others)]
-    return replace(first, decoded=voted(votes).doubted_as(first.decoded), looks=tuple(others))
+    """The two recognisers take turns at the looks, since they err in different places."""
+    looks = zip(cycle([recognizer.larger, recognizer]), _other_looks(first.crop, first.text))
+    others = tuple(reader.read(look, first.quad) for reader, look in looks)
+    return replace(first.voted_with(others), looks=others)
 
 
 def _other_looks(crop: np.ndarray, text: str) -> tuple[np.ndarray, ...]:

@@ -6,14 +6,11 @@ import tempfile
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
-
-from msgspec import structs
 
 from glyphline.core import alphabets
 from glyphline.core.errors import DataError, ModelError
 from glyphline.models import hub
-from glyphline.models.manifest import LAYOUT_TASKS, Manifest, Model
+from glyphline.models.manifest import Manifest, Model
 from glyphline.models.store import find_model
 from glyphline.reader import Reader
 from glyphline.training.compression.job import Job, table
@@ -24,7 +21,7 @@ from glyphline.training.finetuning import job as finetuning
 from glyphline.training.finetuning.exams import LineExam, PageExam, line_exams, page_exams
 from glyphline.training.finetuning.job import Score, as_provenance
 from glyphline.training.finetuning.lessons import Lessons, load_lessons
-from glyphline.training.folders import check_place, copy_part, move_in, write_manifest
+from glyphline.training.folders import check_place, copy_without_larger, move_in
 from glyphline.training.recipe import TaskName
 from glyphline.training.weights import save_weights
 
@@ -47,10 +44,13 @@ def compress(job: Job, progress: Progress = lambda *_: None) -> list[Score]:
     if not (job.labels or job.text):
         _check_ordinary(job, base, "recognizer" in weights, chinese)
     lessons = load_lessons(finetuning.Job(job.output, job.labels, job.fonts, job.text, job.model))
+    if base.manifest.larger_recognizer:
+        logger.warning("%s: its larger recogniser is left out of the copy, and of the scores", job.model)
 
     with tempfile.TemporaryDirectory(prefix="glyphline-") as scratch:
-        folder = Path(scratch, "model")
-        manifest = _copy(base, folder)
+        untouched, folder = Path(scratch, "untouched"), Path(scratch, "model")
+        copy_without_larger(base, untouched)  # That recogniser would outweigh all that is saved.
+        manifest = copy_without_larger(base, folder)
         parts = [Slimming(job, task, path, lessons, drawn, chinese) for task, path in weights.items()]
         for part in parts if job.prune else ():
             part.prune(folder / f"{part.task}-sensitivity.png")
@@ -59,7 +59,7 @@ def compress(job: Job, progress: Progress = lambda *_: None) -> list[Score]:
             share = _TRAINING_SHARES[part.task] / sum(_TRAINING_SHARES[task] for task in weights)
             part.train(share, Path(scratch), progress)
             costs += _export(job, part, base, folder, manifest)
-        old, new = Reader(base.folder), Reader(folder)
+        old, new = Reader(untouched), Reader(folder)
         exams = _exams(list(weights), lessons, alphabet, chinese)
         scores = [Score(f"{exam.name}, %", exam.score(old), exam.score(new)) for exam in exams]
         if job.trains or job.int8:  # Else the weights are the same, and a loss is only the exams' noise.
@@ -123,17 +123,6 @@ def _drawn_alphabet(alphabet: str) -> str:
     if set(alphabet).isdisjoint(string.ascii_letters + string.digits):
         return alphabet + string.digits  # Else no ordinary line could be drawn.
     return alphabet
-
-
-def _copy(base: Model, folder: Path) -> Manifest:
-    folder.mkdir()
-    parts: dict[str, Any] = {}
-    provenance = dict(base.manifest.provenance)
-    for task in (*_TRAINING_SHARES, *(own for own in LAYOUT_TASKS if getattr(base.manifest, own))):
-        parts[task], provenance[task] = copy_part(base, task, folder)
-    manifest = structs.replace(base.manifest, **parts, provenance=provenance)
-    write_manifest(manifest, folder)
-    return manifest
 
 
 def _export(job: Job, part: Slimming, base: Model, folder: Path, manifest: Manifest) -> list[Score]:

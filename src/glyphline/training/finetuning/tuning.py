@@ -23,7 +23,7 @@ from glyphline.training.finetuning.delivery import deliver, forgot, shortfall
 from glyphline.training.finetuning.exams import Exam, line_exams, page_exams
 from glyphline.training.finetuning.job import Job, Score
 from glyphline.training.finetuning.lessons import LEAST_PAGES, Lessons, load_lessons
-from glyphline.training.folders import check_place, write_manifest
+from glyphline.training.folders import check_place, copy_without_larger, write_manifest
 from glyphline.training.recipe import Budget, Optimizer, Real, Recipe, Synthetic, TaskName
 from glyphline.training.sources import Split
 from glyphline.training.tasks.base import Task
@@ -96,7 +96,7 @@ class _Tuner:
     def tune(self, task: Task, base: str, exams: Sequence[Exam], share: float) -> tuple[Path, list[Score]]:
         """Returns the exported model's folder, and its scores beside those of `base`."""
         name, wall, cpu = task.recipe.task, time.monotonic(), time.process_time()
-        before = _scores(exams, base)
+        before = self._untuned_scores(exams, base, name)
         # Measuring uses every core, and exporting hardly more than one.
         work = max(time.monotonic() - wall, time.process_time() - cpu)
         task.recipe = task.recipe.model_copy(update={"budget": self._budget(share, _FINISHING * work)})
@@ -121,6 +121,12 @@ class _Tuner:
             if not forgot(scores, self.job.max_loss):
                 break
         return model, scores
+
+    def _untuned_scores(self, exams: Sequence[Exam], base: str, task: str) -> list[float]:
+        """A gain is over the whole of `base`. What was forgotten is judged without its larger recogniser."""
+        copy_without_larger(find_model(base), folder := self.scratch / f"{task}-untuned")
+        whole, tunable = Reader(base), Reader(folder)
+        return [exam.score(whole if exam.must_gain else tunable) for exam in exams]
 
     def _budget(self, share: float, finishing_seconds: float) -> Budget:
         seconds = share / self.shares_left * (self.deadline - time.monotonic()) - finishing_seconds
