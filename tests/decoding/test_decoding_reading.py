@@ -134,8 +134,8 @@ def test_greedy_reading_imports_no_search(tmp_path):
     assert not {"regex", import_module("glyphline.pipeline.search").__name__} & loaded
 
 
-def test_other_looks_vote_only_on_an_unsure_line_with_a_small_lexicon_or_no_constraint(reader, monkeypatch):
-    crops, frames = [], Recognizer.frames
+def test_other_looks_vote_only_on_an_unsure_line_with_a_small_lexicon_or_no_constraint(monkeypatch):
+    reader, crops, frames = Reader("default-small"), [], Recognizer.frames
     monkeypatch.setattr(
         Recognizer, "frames", lambda *given, **named: crops.append(given) or frames(*given, **named)
     )

@@ -5,10 +5,8 @@ import pytest
 from drawing import draw_page, font
 from PIL import Image, ImageDraw
 
-from quality.marks import misread
 
-
-@pytest.mark.parametrize("bulge", [1, misread(-1)])
+@pytest.mark.parametrize("bulge", [1, -1])
 def test_a_word_on_a_badge(reader, bulge):
     image = Image.new("L", (400, 400))
     for letter, degrees in zip("HARBOUR", np.linspace(50, -50, 7) * bulge, strict=True):

@@ -36,8 +36,8 @@ def bulged(
 ) -> np.ndarray:
     """Each character's middle grows at the cost of its edges, as in a poster face; below 0 it shrinks."""
     height, width = image.shape
-    maps = _bulging(width, spans.tolist(), across), _bulging(height, [rows], down)
-    return cv2.remap(image, *np.meshgrid(*maps), cv2.INTER_LINEAR)
+    x, y = np.meshgrid(_bulging(width, spans.tolist(), across), _bulging(height, [rows], down))
+    return cv2.remap(image, x, y, cv2.INTER_LINEAR)
 
 
 def _bulging(length: int, spans: Sequence[Sequence[float]], amount: float) -> np.ndarray:

@@ -176,8 +176,8 @@ class Recognizer:
         return [_Scores((classes[n], probabilities[n]), None, rivals[n]) for n in range(len(lines))]
 
     def _with_likely(self, lines: np.ndarray) -> list[tuple[Best, Likely]]:
-        classes, probabilities, *heads = self.network.run(lines, _BEST + _HEADS, detail=_LIKELY)
-        likely = Likely.of_heads(*heads).split(len(lines))
+        classes, probabilities, common, rare, gated = self.network.run(lines, _BEST + _HEADS, detail=_LIKELY)
+        likely = Likely.of_heads(common, rare, gated).split(len(lines))
         return [((classes[index], probabilities[index]), likely[index]) for index in range(len(lines))]
 
     def _best(self, lines: np.ndarray) -> list[Best]:

@@ -9,7 +9,6 @@ from functools import cache
 import numpy as np
 
 from glyphline.core.alphabets import is_han
-from glyphline.decoding.han_pairs import affinity
 from glyphline.pipeline.reading import Reading
 from glyphline.pipeline.recognize.recognizer import Recognizer
 
@@ -60,7 +59,7 @@ def _settled(reading: Reading, recognizer: Recognizer, stray: str | None) -> Rea
     best = f" {_likeliest(list(line.values()))} "
     for number, (place, choices) in enumerate(line.items()):
         if len(choices) > 1:
-            before, char, after = best[number : number + 3]
+            before, char, after = list(best[number : number + 3])
             chance = _chance_between(before, char, after, choices)
             probabilities[place] = chance if char == characters[place] else min(chance, _MOST_IF_CHANGED)
             characters[place] = char
@@ -98,4 +97,6 @@ def _chance_between(before: str, char: str, after: str, choices: Choices) -> flo
 
 
 def _bond(first: str, second: str) -> float:
+    from glyphline.decoding.han_pairs import affinity  # Only Chinese needs it.
+
     return _PAIR_WEIGHT * affinity(first, second)
