@@ -38,10 +38,11 @@ def cascade(small, larger):
     return Recognizer(spec, small, load_larger=lambda: loads.append(1) or larger), loads
 
 
-def on_a_page(recognizer):
+def on_a_page(recognizer, others=()):
     detector = SimpleNamespace(lines_within=lambda *_: [], spec=DetectorSpec())
     view = View(CROP, CROP, Networks(detector, None, recognizer, None), Workers(1))
-    [[best]] = refine(view, [recognizer.read(CROP, QUAD)], [QUAD], 0)
+    readings = [recognizer.read(CROP, QUAD), *others]
+    [best], *_ = refine(view, readings, [QUAD] * len(readings), 0)
     return best
 
 
@@ -54,6 +55,13 @@ def as_a_single_line(recognizer):
 def test_only_an_unsure_line_loads_the_larger_network(read, probability, text, count):
     recognizer, loads = cascade(network("abc", [0.99, 0.99, probability]), network("abd", [0.99] * 3))
     assert (read(recognizer).text, len(loads)) == (text, count)
+
+
+@pytest.mark.parametrize(("sure_lines", "text"), [(19, "abd"), (20, "abc")])
+def test_a_printed_document_does_without_it(sure_lines, text):
+    recognizer, _ = cascade(network("abc", [0.99, 0.99, 0.6]), network("abd", [0.99] * 3))
+    sure = recognizer.larger.read(CROP, QUAD)
+    assert on_a_page(recognizer, [sure] * sure_lines).text == text
 
 
 def test_the_surer_wins_each_place_and_a_disputed_character_is_unsure():

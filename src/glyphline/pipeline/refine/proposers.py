@@ -29,6 +29,7 @@ _THICK = 1.4  # Times the page's usual line.
 _TWO_LINES = 24  # Pixels. A lower box cannot hold two lines.
 _LEAST_GROWTH = 0.25  # Of a column's width.
 _FEW_LINES = 5  # Too few to tell what is usual.
+_PRINTED = 20  # So many very sure lines make a document, which the larger recogniser reads no better.
 
 
 class Context:
@@ -119,6 +120,7 @@ def refine(
     spec = recognizer.spec
     # Cheap and likely ones first. The last finds new boxes, which get only the others.
     proposers: list[Proposer] = [by_ink, as_column, turned, *([split] if may_split else [])]
+    may_ask = may_split and sum(one.confidence >= spec.very_sure for one in readings) < _PRINTED
 
     def refined(index: int) -> Candidate:
         first, box = readings[index], boxes[index]
@@ -127,6 +129,7 @@ def refine(
             return [first]
         if score < spec.sure:
             best = choose(best, (one for propose in proposers for one in propose(page, first, box)), spec)
+        if may_ask:
             best = [
                 with_second_opinion(recognizer, one) if one.confidence < spec.sure else one for one in best
             ]
