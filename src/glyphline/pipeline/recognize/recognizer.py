@@ -125,7 +125,7 @@ class Recognizer:
         return readings
 
     def _decoded(self, lines: list[np.ndarray], best: list[Best]) -> list[Decoded]:
-        if self.spec.output == "best":
+        if self.spec.output == "best" and not self.is_larger:  # Its readings are second looks already.
             return decoded_with_care(lines, best, partial(self._by_width, self._best), self.spec)
         return [without_echoes(decode_greedy(*frames, self.spec.alphabet)) for frames in best]
 
