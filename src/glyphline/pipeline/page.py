@@ -9,6 +9,7 @@ import numpy as np
 from glyphline.core.result import Line, Quad, Region
 from glyphline.decoding.bidirectional import mostly_leftward
 from glyphline.inputs.page import LoadedPage
+from glyphline.pipeline.detect.detector import Detection
 from glyphline.pipeline.detect.erasing import erased
 from glyphline.pipeline.direction import page_turns
 from glyphline.pipeline.initials import with_initials_in_line
@@ -65,7 +66,7 @@ def find_lines(
     )
     trace.finished("own text")
 
-    found = trace.detection = networks.detector.detect(view.unread, threads, partial(_is_text, view))
+    found = trace.detection = _detect(view, threads)
     found = found.sampled(sample) if sample else found
     trace.finished("detect")
 
@@ -74,7 +75,7 @@ def find_lines(
 
     if not sample and (mended := with_initials_in_line(view, found.quads, turns)) is not view:
         view = mended
-        found = trace.detection = networks.detector.detect(view.unread, threads, partial(_is_text, view))
+        found = trace.detection = _detect(view, threads)
     boxes = [*found.quads, *found.headlines]
     trace.finished("drop capitals")
 
@@ -113,6 +114,10 @@ def _own_lines(page: LoadedPage, recognizer: Recognizer) -> tuple[Line, ...]:
 
         check_own_text(page.own_text, page.pixels, recognizer)
     return page.embedded
+
+
+def _detect(view: View, threads: int) -> Detection:
+    return view.networks.detector.detect(view.unread, threads, partial(_is_text, view))
 
 
 def _is_text(view: View, sample: np.ndarray, quad: np.ndarray) -> bool:
