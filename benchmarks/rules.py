@@ -19,7 +19,7 @@ from score import LabelledSet
 
 from glyphline import Reader
 from glyphline.core import geometry
-from glyphline.decoding.greedy import Decoded, decode_greedy, without_echoes
+from glyphline.decoding.greedy import Decoded, decode_line
 from glyphline.pipeline.single_line.vote import read_level_line
 
 
@@ -32,10 +32,10 @@ def never(*_):
 
 
 def decoded_once(lines, best, read, spec):
-    return [without_echoes(decode_greedy(*frames, spec.alphabet)) for frames in best]
+    return [decode_line(*frames, spec.alphabet) for frames in best]
 
 
-# Each rule's place in glyphline.pipeline, and what stands in for it when it is off.
+# Each rule's place, in glyphline.pipeline unless it is given in full, and what stands in for it when it is off.
 RULES = {
     "Closer look at small print": ("detect.detector.Detector._look_closely_enough", lambda *given: given[3]),
     "Probe for unseen print": ("detect.detector._spots", lambda *_: []),
@@ -47,8 +47,8 @@ RULES = {
     "Fragments": ("detect.boxes.joined", unchanged),
     "Drop capitals": ("page.with_initials_in_line", unchanged),
     "Shifted look": ("recognize.recognizer.decoded_with_care", decoded_once),
-    "Shifted look at gaps between Han characters": ("recognize.shifted._holes", lambda *_: []),
-    "Echoes of Han characters": ("recognize.shifted.without_echoes", unchanged),
+    "Shifted look at lost and doubled characters": ("recognize.shifted._flaws", lambda *_: []),
+    "Echoes of Han characters": ("glyphline.decoding.greedy.without_echoes", unchanged),
     **{
         f"Proposer `{name}`": (f"refine.proposers.{name}", never)
         for name in ("by_ink", "as_column", "turned", "split", "under_ruby")
@@ -72,6 +72,11 @@ RULES = {
     "Squeezed cuts": ("single_line.proposers.squeezed", never),
     "Vote": ("single_line.vote._after_vote", unchanged),
 }
+
+
+def place_of(name):
+    place = RULES[name][0]
+    return place if place.startswith("glyphline.") else f"glyphline.pipeline.{place}"
 
 
 @dataclass
@@ -99,7 +104,7 @@ class Watch(ExitStack):
         super().__init__()
         self.acted, self.seconds = set(), Counter()
         for name in names:
-            place = f"glyphline.pipeline.{RULES[name][0]}"
+            place = place_of(name)
             self.enter_context(patch(place, self._watched(name, pkgutil.resolve_name(place))))
 
     def _watched(self, name, rule):
@@ -141,11 +146,11 @@ def measure(reader, labelled, names, worths):
         pages.append(lines)
         total += seconds
         for name in watch.seconds:
-            worth, (place, stand_in) = worths[name], RULES[name]
+            worth, (_, stand_in) = worths[name], RULES[name]
             if name not in watch.acted:
                 worth.seconds += watch.seconds[name]
                 continue
-            with patch(f"glyphline.pipeline.{place}", stand_in):
+            with patch(place_of(name), stand_in):
                 others[name][number], without = read(reader, image, single_line)
             worth.acted += 1
             worth.changed += texts(others[name][number]) != texts(lines)

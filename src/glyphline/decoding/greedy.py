@@ -51,6 +51,12 @@ class Decoded:
         return Decoded(self.characters, self.probabilities, [centre * scale for centre in self.centres])
 
 
+def decode_line(classes: np.ndarray, probabilities: np.ndarray, alphabet: Sequence[str]) -> Decoded:
+    """The greedy text, without its echoes and with its doubts."""
+    decoded = without_echoes(decode_greedy(classes, probabilities, alphabet))
+    return with_doubts(decoded, classes, probabilities)
+
+
 def decode_greedy(classes: np.ndarray, probabilities: np.ndarray, alphabet: Sequence[str]) -> Decoded:
     """A line has so few frames that a loop beats NumPy, whose code the network has pushed out of cache."""
     characters, best, centres, previous = [], [], [], 0

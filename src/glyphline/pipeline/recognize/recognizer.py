@@ -11,7 +11,7 @@ import numpy as np
 
 from glyphline.core.alphabets import knows_chinese
 from glyphline.decoding.bidirectional import is_attached
-from glyphline.decoding.greedy import Decoded, decode_greedy, with_doubts, without_echoes
+from glyphline.decoding.greedy import Decoded, decode_line
 from glyphline.decoding.likely import Likely
 from glyphline.models.devices import Device
 from glyphline.models.manifest import RecognizerSpec
@@ -119,7 +119,6 @@ class Recognizer:
         for (crop, quad), width, line, text, (best, likely, rivals) in zip(
             cuts, widths, lines, texts, scored, strict=True
         ):
-            text = with_doubts(text, *best)
             frame_width = line.shape[-1] / width / len(best[0])
             readings.append(ours(quad, text, frame_width, crop, likely=likely, rivals=rivals))
         return readings
@@ -127,7 +126,7 @@ class Recognizer:
     def _decoded(self, lines: list[np.ndarray], best: list[Best]) -> list[Decoded]:
         if self.spec.output == "best" and not self.is_larger:  # Its readings are second looks already.
             return decoded_with_care(lines, best, partial(self._by_width, self._best), self.spec)
-        return [without_echoes(decode_greedy(*frames, self.spec.alphabet)) for frames in best]
+        return [decode_line(*frames, self.spec.alphabet) for frames in best]
 
     def _width(self, crop: np.ndarray) -> int:
         """For a GPU, lines are stretched to the next of a few widths."""

@@ -1,7 +1,7 @@
 """Reading the few doubtful spots of a good line again, one frame further on.
 
-A step of the network makes two frames. Midway between two steps, each may leave a character to the other,
-or see only half of it. One frame on, it lies squarely in a step.
+A step of the network makes two frames. Midway between two steps, a character may be read by both, by neither,
+or in halves. One frame on, it lies squarely in a step.
 """
 
 from bisect import bisect
@@ -12,14 +12,13 @@ from statistics import fmean
 
 import numpy as np
 
-from glyphline.core.alphabets import is_rare, is_square
-from glyphline.decoding.greedy import Decoded, decode_greedy, without_echoes
+from glyphline.core.alphabets import is_rare
+from glyphline.decoding.greedy import Decoded, decode_line, with_doubts
 from glyphline.models.manifest import RecognizerSpec
 
 _NOTHING = 0.5  # What a new character must beat where there was none.
 # In frames:
-_ROOM = 3.5  # From a Han character's middle to its neighbour's, at the least.
-_CONTEXT, _NEAR = 11, 3
+_STEP, _CONTEXT, _NEAR = 2, 11, 3
 
 Best = tuple[np.ndarray, np.ndarray]  # Each frame's best class, and its probability.
 
@@ -31,26 +30,26 @@ def decoded_with_care(
     spec: RecognizerSpec,
 ) -> list[Decoded]:
     """Each input line's text. `best` is what the network, `read`, first made of the lines."""
-    texts = [without_echoes(decode_greedy(*frames, spec.alphabet)) for frames in best]
-    spots = [(index, frame) for index, text in enumerate(texts) for frame in _spots(text, best[index], spec)]
+    texts = [decode_line(*frames, spec.alphabet) for frames in best]
+    spots = [(index, frame) for index, text in enumerate(texts) for frame in _spots(text, spec)]
     looks = read([_around(frame, lines[index], len(best[index][0])) for index, frame in spots])
     for (index, frame), (classes, probabilities) in zip(spots, looks, strict=True):
         first, frames = _first_frame(frame), len(best[index][0])
-        again = without_echoes(decode_greedy(classes, probabilities, spec.alphabet))
+        again = decode_line(classes, probabilities, spec.alphabet)
         again = replace(again, centres=[first + centre for centre in again.centres])
         again = again[bisect(again.centres, 0) : bisect(again.centres, frames)]  # The rest is padding.
         blank = float(probabilities[frame - first - 1 : frame - first + 2].min())
-        texts[index] = _mended(texts[index], again, frame + 0.5, blank, spec)
+        texts[index] = with_doubts(_mended(texts[index], again, frame + 0.5, blank, spec), *best[index])
     return texts
 
 
-def _spots(decoded: Decoded, best: Best, spec: RecognizerSpec) -> Iterator[int]:
-    if not decoded.characters or fmean(decoded.probabilities) < spec.legible:
+def _spots(decoded: Decoded, spec: RecognizerSpec) -> Iterator[int]:
+    if not decoded.characters or (confidence := fmean(decoded.probabilities)) < spec.legible:
         return
+    # In a line that is less clear, the ink is to blame for small doubts, and not the steps.
+    flaws = _flaws(decoded, spec) if confidence >= spec.very_sure else []
     last = -_CONTEXT
-    for frame in sorted(
-        _unsure_characters(decoded, spec.least_confidence) + _holes(decoded, best, spec.very_sure)
-    ):
+    for frame in sorted(_unsure_characters(decoded, spec.least_confidence) + flaws):
         if frame - last > _NEAR:
             last = frame
             yield frame
@@ -71,21 +70,16 @@ def _unsure_characters(decoded: Decoded, below: float) -> list[int]:
     return [int(centre) for char, probability, centre in entries if probability < below and char != " "]
 
 
-def _holes(decoded: Decoded, best: Best, below: float) -> list[int]:
-    """Unsure blank frames with room for a Han character, and one beside them. At most one for each gap."""
+def _flaws(decoded: Decoded, spec: RecognizerSpec) -> list[int]:
+    """Where a character may be lost, or read in two steps."""
     characters, centres = decoded.characters, decoded.centres
-    if "".join(characters).isascii():
-        return []
-    classes, probabilities = best
-    doubtful = np.flatnonzero((classes == 0) & (probabilities < below))
-    found: dict[int, int] = {}
-    for frame in sorted(doubtful.tolist(), key=probabilities.__getitem__):
-        gap = bisect(centres, frame)
-        beside = slice(max(0, gap - 1), gap + 1)
-        has_room = all(abs(centre - frame - 0.5) >= _ROOM for centre in centres[beside])
-        if has_room and any(map(is_square, characters[beside])):
-            found.setdefault(gap, frame)
-    return list(found.values())
+    return [int(centre) for centre, blank in decoded.doubts if blank < spec.very_sure] + [
+        int(centres[place]) - 1
+        for place in range(1, len(characters))
+        if characters[place] == characters[place - 1]
+        and centres[place] - centres[place - 1] <= _STEP
+        and min(decoded.probabilities[place - 1 : place + 1]) < spec.sure
+    ]
 
 
 def _mended(decoded: Decoded, again: Decoded, spot: float, blank: float, spec: RecognizerSpec) -> Decoded:
@@ -98,9 +92,16 @@ def _mended(decoded: Decoded, again: Decoded, spot: float, blank: float, spec: R
             continue
         if change == "delete" and (b - a > 1 or is_rare(old.characters[0]) or blank < spec.sure):
             continue  # Characters get lost more often than they are made up.
-        was = fmean(old.probabilities or [_NOTHING])
+        was = _weakest_of_run(seen, a) if change == "delete" else fmean(old.probabilities or [_NOTHING])
         if fmean(new.probabilities or [blank]) > was:
             new = replace(new, probabilities=[(one + 1 - was) / 2 for one in new.probabilities])
             whole = decoded.spliced(start + a, start + b, new)
             return replace(whole, centres=sorted(whole.centres))
     return decoded
+
+
+def _weakest_of_run(decoded: Decoded, place: int) -> float:
+    """The least probability of a character and its like neighbours, of which any may be the one too many."""
+    around = decoded[max(0, place - 1) : place + 2]
+    pairs = zip(around.characters, around.probabilities, strict=True)
+    return min(probability for char, probability in pairs if char == decoded.characters[place])

@@ -68,7 +68,8 @@ def turned(page: Context, first: Reading, box: np.ndarray) -> Iterator[Candidate
         width > height and may_be_flipped(first, page.spec) and page.view.seems_upside_down([upright])
     )
     for turns in (1, 3) if height > TALL * width else (2,) if is_flipped else ():
-        if len((reading := page.view.read(geometry.turned(upright, turns))).text) > 1:
+        reading = page.view.read(geometry.turned(upright, turns))
+        if len(reading.text) > 1 and reading.confidence >= page.spec.legible:  # Clutter reads as something.
             yield [reading]
     if page.turns and 1 / TALL < width / height < TALL:  # A lone character among columns.
         yield [page.view.read(box)]
