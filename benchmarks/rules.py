@@ -35,7 +35,7 @@ def decoded_once(lines, best, read, spec):
     return [decode_line(*frames, spec.alphabet) for frames in best]
 
 
-# Each rule's place, in glyphline.pipeline unless it is given in full, and what stands in for it when it is off.
+# Each rule's place, in full or within glyphline.pipeline, and what stands in for it when it is off.
 RULES = {
     "Closer look at small print": ("detect.detector.Detector._look_closely_enough", lambda *given: given[3]),
     "Probe for unseen print": ("detect.detector._spots", lambda *_: []),

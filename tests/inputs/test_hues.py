@@ -13,6 +13,14 @@ def test_a_large_block_of_hidden_letters_is_painted_without_a_seam():
     assert np.ptp(grey) > 100 and (grey[1:-1] == grey[1]).all()
 
 
+def test_a_small_hidden_line_shows_and_a_shape_does_not():
+    word = draw_at((600, 200), [(21, 20, "Total 48")], 12, "#cc0000", "#3c3c3c")
+    assert np.ptp(to_pixels(word, colour=False)) > 100
+    shape = Image.new("RGB", (600, 200), "#3c3c3c")
+    shape.paste("#cc0000", (100, 50, 300, 150))
+    assert np.array_equal(to_pixels(shape, colour=False), shape.convert("L"))
+
+
 def test_a_tinted_pattern_under_black_text_stays_hidden():
     image = draw_page(LETTER)
     pixels = np.array(image)

@@ -515,6 +515,14 @@ def test_a_coding_that_would_need_too_much_memory_is_refused():
         load(vast)
 
 
+def test_a_jpeg_shows_letters_of_another_hue_unless_only_its_grey_fits_in_memory(monkeypatch):
+    image = draw_page(["Red on grey"], ink="#cc0000", paper="#3c3c3c")
+    content = encoded(image, "JPEG", quality=90)
+    assert np.ptp(load(content).pixels) > 100
+    monkeypatch.setattr("glyphline.inputs.images.MAX_DECODING_BYTES", 2 * image.width * image.height)
+    assert np.ptp(load(content).pixels) < 30
+
+
 def test_too_many_pages_or_bytes_are_refused(tmp_path, monkeypatch):
     with (path := tmp_path / "sparse.png").open("wb+") as file:
         file.truncate(limits.MAX_FILE_BYTES + 1)

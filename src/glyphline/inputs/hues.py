@@ -11,7 +11,7 @@ from glyphline.inputs.strips import Box, strips
 
 _LEAST_EDGE = 50  # Levels of one channel, within three pixels.
 _HIDDEN = 0.2  # The part of such an edge that is left in grey, at most.
-_LEAST_COLOURED = 4  # In a strip, among every fourth pixel of every fourth row.
+_SAMPLED, _LEAST_STEPS = 4, 2  # In one row, among every fourth pixel of every fourth row.
 _GAP_ACROSS, _GAP_DOWN = 5, 9  # Within a line: in bytes of the mask, and in rows.
 _MARGIN = 4
 _MOST_VISIBLE = 0.002  # Of a patch.
@@ -25,13 +25,16 @@ class _Patch(NamedTuple):
     busiest: Box  # The part that decides how all of it is painted.
 
 
-def has_colour(image: Image.Image) -> bool:
+def may_hide_letters(image: Image.Image) -> bool:
+    """Whether a row in a sample of its pixels has steps in colour that grey does not show."""
     if image.mode not in ("P", "RGB", "RGBA"):
         return False
-    size, every_fourth = (-(-image.width // 4), -(-image.height // 4)), (4, 0, -1.5, 0, 4, -1.5)
-    sample = np.asarray(image.transform(size, Image.Transform.AFFINE, every_fourth).convert("RGB"))
-    coloured = cv2.absdiff(sample[..., :2], sample[..., 1:]) > _LEAST_EDGE / 2
-    return bool(np.count_nonzero(coloured) >= _LEAST_COLOURED)
+    size = max(2, -(-image.width // _SAMPLED)), -(-image.height // _SAMPLED)
+    sample = np.asarray(image.resize(size, Image.Resampling.NEAREST).convert("RGB"))
+    grey = cv2.cvtColor(sample, cv2.COLOR_RGB2GRAY)
+    red, green, blue = cv2.split(cv2.absdiff(sample[:, 1:], sample[:, :-1]))
+    steps = _hidden(red, green, blue, cv2.absdiff(grey[:, 1:], grey[:, :-1]))
+    return bool(steps.any() and np.count_nonzero(steps, axis=1).max() >= _LEAST_STEPS)
 
 
 def show_hidden_letters(grey: np.ndarray, coloured: list[Box], rgb_of: Callable[[Box], Image.Image]) -> None:
@@ -42,7 +45,8 @@ def show_hidden_letters(grey: np.ndarray, coloured: list[Box], rgb_of: Callable[
     hidden = np.zeros((len(grey), -(-grey.shape[1] // 8)), np.uint8)  # A bit for each pixel.
     for strip in coloured:
         around = strip.grown(2, grey.shape)
-        edges = _hidden_edges(grey[around.window], rgb_of(around))
+        red, green, blue = (_edges(np.asarray(channel)) for channel in rgb_of(around).split())
+        edges = _hidden(red, green, blue, _seen_edges(grey[around.window]))
         hidden[strip.top : strip.bottom] = np.packbits(edges, 1)[
             strip.top - around.top : strip.bottom - around.top
         ]
@@ -65,9 +69,9 @@ def _grey_and_hues(rgb: Image.Image) -> tuple[np.ndarray, np.ndarray]:
     return plain, np.asarray(rgb).astype(np.int16) - plain[..., None]
 
 
-def _hidden_edges(grey: np.ndarray, rgb: Image.Image) -> np.ndarray:
-    red, green, blue = (_edges(np.asarray(channel)) for channel in rgb.split())
-    least = cv2.convertScaleAbs(_seen_edges(grey), alpha=1 / _HIDDEN)
+def _hidden(red: np.ndarray, green: np.ndarray, blue: np.ndarray, grey: np.ndarray) -> np.ndarray:
+    """A mask of where a channel's edges are strong, and far stronger than those in grey."""
+    least = cv2.convertScaleAbs(grey, alpha=1 / _HIDDEN)
     return cv2.compare(cv2.max(cv2.max(red, green), blue), np.maximum(least, _LEAST_EDGE), cv2.CMP_GT)
 
 

@@ -16,7 +16,7 @@ from glyphline.inputs.decoding_cost import heic_bytes, pillow_bytes, webp_bytes
 from glyphline.inputs.deep_colour import is_deep_colour, load_deep_colour
 from glyphline.inputs.guard import guarded, open_image
 from glyphline.inputs.integrity import check_boxes, check_png
-from glyphline.inputs.limits import check_decoding_bytes, check_pixels
+from glyphline.inputs.limits import MAX_DECODING_BYTES, check_decoding_bytes, check_pixels
 from glyphline.inputs.memory import room_for
 from glyphline.inputs.origin import Origin
 from glyphline.inputs.page import LoadedPage, PendingPage
@@ -105,8 +105,8 @@ def _load_file(
 ) -> LoadedPage:
     with guarded(name), origin.open() as file:
         image = opener(file)
-        if not colour:
-            image.draft("L", None)  # A JPEG then skips its colour planes.
+        if not colour and image.format == "JPEG" and pillow_bytes(image, file) > MAX_DECODING_BYTES:
+            image.draft("L", None)  # It then skips its colour planes.
         size, dpi = _shown_size(image)
         check_pixels(name, *size)
         decoding_bytes = pillow_bytes(image, file)

@@ -9,7 +9,7 @@ from PIL import ExifTags, Image
 
 from glyphline.inputs.backdrop import backdrop_for
 from glyphline.inputs.guard import DAMAGE
-from glyphline.inputs.hues import has_colour, show_hidden_letters
+from glyphline.inputs.hues import may_hide_letters, show_hidden_letters
 from glyphline.inputs.strips import Box, strips
 
 Raster = Image.Image | np.ndarray
@@ -40,7 +40,7 @@ def to_pixels(raster: Raster, colour: bool) -> np.ndarray:
     for strip in _strips(raster):
         part = _eight_bit(_part(raster, strip), levels)
         pixels[strip.window] = np.asarray(_flat(part, "RGB" if colour else "L", backdrop))
-        if not colour and has_colour(part):
+        if not colour and may_hide_letters(part):
             coloured.append(strip)
     if coloured:
         show_hidden_letters(pixels, coloured, rgb_of)
