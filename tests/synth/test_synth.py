@@ -6,6 +6,7 @@ import re
 import shutil
 import string
 from collections import Counter
+from types import SimpleNamespace
 
 import cv2
 import numpy as np
@@ -96,6 +97,12 @@ def test_icons_are_drawn_as_things_without_text(material, monkeypatch):
     rng = random.Random(0)
     assert {draw_line(rng, material, LineMix(empty=1)).text for _ in range(30)} == {""}
     assert rows and all(ink.any() for ink in rows)
+
+
+def test_no_icon_is_a_sign_of_the_alphabet(monkeypatch):
+    names = {0x2602: "umbrella", 0x2605: "star", 0x2611: "ballot"}
+    monkeypatch.setattr(icons, "TTFont", lambda *_, **__: SimpleNamespace(getBestCmap=lambda: names))
+    assert len(list(icons.icons_in(LATIN_FONT))) == 1
 
 
 def test_text_has_the_signs_and_letters_that_word_lists_lack(material):

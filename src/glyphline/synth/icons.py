@@ -2,6 +2,7 @@
 
 import random
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -16,12 +17,25 @@ from glyphline.synth.noise import log_uniform
 from glyphline.synth.typeset import Setting
 
 SIDE = 48
-_PICTOGRAPH = re.compile("[\u2600-\u26ff\U0001f300-\U0001f6ff\ue000-\uf8ff]")  # Icon fonts use private codes.
+# Font Awesome has private codes. From U+F190 on, they are mostly the letters of brands.
+_PICTOGRAPH = re.compile("[\u2600-\u26ff\U0001f300-\U0001f6ff\ue000-\uf18f]")
+# The names of those that are letters, words or signs of the alphabet, which must not be taught as no text.
+_WRITING = re.compile(
+    # Font Awesome's.
+    r"^(font|bold|italic|text_\w+|underline|strikethrough|su(per|b)script|question|asterisk|plus|remove|ok"
+    r"|eur|gbp|usd|inr|jpy|rub|krw|quote_\w+|star(_empty)?|check(_empty)?|circle(_blank)?|sign_blank|stop"
+    r"|play|(long_)?arrow_\w+|(chevron|(double_)?angle)_(left|right)|code|linkedin|google_plus)$"
+    # Unicode's.
+    r"|BALLOT|SALTIRE|(CHECK|QUOTATION) MARK|AMPERSAND|LIGATURE|SOLIDUS|INPUT SYMBOL|ARROW ABOVE|FONT SIZE"
+    r"|TRIGRAM|(DI|MONO)GRAM FOR|CURRENCY|DOLLAR SIGN$|CANCELLATION|^(BLACK|WHITE) STAR$|^MEDIUM \w+ CIRCLE$"
+)
 
 
 def icons_in(path: Path) -> Iterator[np.ndarray]:
     font = ImageFont.truetype(path, 2 * SIDE)
-    for char in filter(_PICTOGRAPH.match, map(chr, TTFont(path, lazy=True).getBestCmap() or ())):
+    for code, name in (TTFont(path, lazy=True).getBestCmap() or {}).items():
+        if not _PICTOGRAPH.match(char := chr(code)) or _WRITING.search(unicodedata.name(char, name)):
+            continue
         canvas = Image.new("L", (4 * SIDE, 4 * SIDE))
         ImageDraw.Draw(canvas).text((2 * SIDE, 2 * SIDE), char, 255, font, "mm")
         x, y, width, height = cv2.boundingRect(ink := np.array(canvas))
