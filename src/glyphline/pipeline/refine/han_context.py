@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
+from itertools import chain
 
 import numpy as np
 
@@ -13,9 +14,7 @@ from glyphline.pipeline.reading import Reading
 from glyphline.pipeline.recognize.recognizer import Recognizer
 
 _SIMPLIFIED, _TRADITIONAL = "gb2312", "big5"
-_LEAST_EVIDENCE = 20  # Characters that only the page's form has,
-_MOST_STRAYS = 0.05  # and as a part of those, the others.
-_STRAY_ODDS = 12  # By which the network must prefer a stray for it to stay.
+_MOST_STRAY_ODDS = 12  # By which the network must prefer a character of the other form for it to stay.
 _PAIR_WEIGHT = 0.7  # The network has learnt the rest. Both are fitted on synthetic lines.
 _CHOICES = 12
 _NEAR = 2.5  # Frames.
@@ -29,11 +28,18 @@ def in_context(readings: list[Reading], recognizer: Recognizer) -> list[Reading]
     chinese = [one for one in readings if not (one.by_second or one.text.isascii())]
     if not (chinese and recognizer.reads_chinese):
         return readings
-    forms = Counter(filter(None, map(_form, "".join(one.text for one in chinese))))
-    usual, other = sorted((_SIMPLIFIED, _TRADITIONAL), key=lambda form: -forms[form])
-    is_clear = forms[usual] >= _LEAST_EVIDENCE and forms[other] <= _MOST_STRAYS * forms[usual]
-    settled = {one: _settled(one, recognizer, other if is_clear else None) for one in chinese}
+    priors = _form_priors(chinese, recognizer.spec.very_sure)
+    settled = {one: _settled(one, recognizer, priors) for one in chinese}
     return [settled.get(one, one) for one in readings]
+
+
+def _form_priors(readings: list[Reading], least: float) -> dict[str, float]:
+    """Each form's odds against the page's commoner one, by the characters with the `least` probability."""
+    every = (zip(one.decoded.characters, one.decoded.probabilities, strict=True) for one in readings)
+    counts = Counter(_form(char) for char, chance in chain(*every) if chance >= least)
+    most = max(counts[_SIMPLIFIED], counts[_TRADITIONAL])
+    odds = {form: (counts[form] + 2) / (most + 2) for form in (_SIMPLIFIED, _TRADITIONAL)}
+    return {"": 1} | {form: max(one, 1 / _MOST_STRAY_ODDS) for form, one in odds.items()}
 
 
 @cache
@@ -43,7 +49,7 @@ def _form(char: str) -> str:
     return having[0] if len(having) == 1 else ""
 
 
-def _settled(reading: Reading, recognizer: Recognizer, stray: str | None) -> Reading:
+def _settled(reading: Reading, recognizer: Recognizer, priors: dict[str, float]) -> Reading:
     decoded, spec = reading.decoded, recognizer.spec
     characters, probabilities = list(decoded.characters), list(decoded.probabilities)
     unsure = [
@@ -55,7 +61,7 @@ def _settled(reading: Reading, recognizer: Recognizer, stray: str | None) -> Rea
     for place in unsure:
         seen = _seen(reading, place, spec.alphabet).most_common(_CHOICES)
         choices = {characters[place]: probabilities[place], **dict(seen)}
-        line[place] = {char: odds / _STRAY_ODDS ** (_form(char) == stray) for char, odds in choices.items()}
+        line[place] = {char: odds * priors[_form(char)] for char, odds in choices.items()}
     best = f" {_likeliest(list(line.values()))} "
     for number, (place, choices) in enumerate(line.items()):
         if len(choices) > 1:
