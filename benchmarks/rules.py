@@ -63,7 +63,7 @@ RULES = {
     "Overlaps": ("page.joined_where_doubled", unchanged),
     "Han context": ("page.in_context", unchanged),
     "Common words": ("page.with_common_words", unchanged),
-    "Tall single lines": ("page.read_single_line", read_level_line),
+    "Turned single lines": ("page.read_single_line", read_level_line),
     "Main row": ("single_line.vote.main_row", lambda image: geometry.rectangle(0, 0, *image.shape[1::-1])),
     **{
         f"Line proposer `{name}`": (f"single_line.vote.{name}", never)

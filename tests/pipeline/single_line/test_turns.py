@@ -20,13 +20,13 @@ def test_a_quad_of_a_turned_copy_goes_back_to_its_ink(turns):
     assert _turned_back(quad, turns, image.shape).tolist() == expected.tolist()
 
 
-@pytest.mark.parametrize("degrees", [90, 270])
-def test_a_line_on_its_side_is_read_with_its_words_in_place(reader, degrees):
+@pytest.mark.parametrize("degrees", [90, 180, 270])
+def test_a_turned_line_is_read_with_its_words_in_place(reader, degrees):
     image = draw_page(["Harbour Road 27"], 32).rotate(degrees, expand=True)
     [line] = reader.read(image, single_line=True).pages[0].lines
     assert line.text == "Harbour Road 27"
-    first, _, last = (np.mean(word.quad, axis=0)[1] for word in line.words)
-    assert (first > last) == (degrees == 90)
+    first, _, last = (np.mean(word.quad, axis=0)[int(degrees != 180)] for word in line.words)
+    assert (first > last) == (degrees < 270)
 
 
 def test_a_column_is_read_downwards(reader):

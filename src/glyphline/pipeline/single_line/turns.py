@@ -1,4 +1,4 @@
-"""Reading an image that is one line, which in a tall image may lie on its side or be a column."""
+"""Reading an image that is one line, which may be upside down or, in a tall image, on its side or a column."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -25,8 +25,10 @@ def read_single_line(
     level, spec = read_level_line(recognizer, image, other_scripts), recognizer.spec
     width, height = geometry.size(level.quad)
     is_tall = height > TALL * width or len(image) > TALL * image.shape[1]
-    if not is_tall or level.confidence >= spec.sure:
+    if level.confidence >= spec.sure:
         return level
+    if not is_tall:
+        return _if_upside_down(recognizer, image, level, other_scripts) or level
     seen = as_grey(image) if spec.pixels.channels == "grey" else image
     column = geometry.turned(_turned_back(around_ink(np.rot90(seen).copy()), 1, image.shape), -1)
     cuts = (read_column(recognizer, seen, column, as_row) for as_row in (column_as_row, evenly_cut))
@@ -39,6 +41,17 @@ def read_single_line(
     legible = (one for one in others if legibility([one], spec) >= spec.least_confidence)
     fuller = (one for one in legible if one.evidence >= max(level.evidence, 0) + 1)
     return max(fuller, key=lambda one: one.evidence, default=level)
+
+
+def _if_upside_down(
+    recognizer: Recognizer, image: np.ndarray, level: Reading, other_scripts: Callable[[], Recognizer] | None
+) -> Reading | None:
+    """The reading of the image turned over, if a first look at it is sure and holds two characters more."""
+    look = recognizer.read(level.crop[::-1, ::-1].copy(), level.quad)
+    if legibility([look], recognizer.spec) < recognizer.spec.sure or look.evidence < level.evidence + 2:
+        return None
+    reading = read_level_line(recognizer, image[::-1, ::-1].copy(), other_scripts)
+    return replace(reading, quad=np.array(image.shape[1::-1], np.float32) - reading.quad)
 
 
 def _turned_back(quad: np.ndarray, turns: int, shape: tuple[int, ...]) -> np.ndarray:
