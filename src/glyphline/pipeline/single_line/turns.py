@@ -1,4 +1,4 @@
-"""Reading an image that is one line, which may be upside down or, in a tall image, on its side or a column."""
+"""Reading an image that is one line, which may be upside down, on its side or a column."""
 
 from collections.abc import Callable
 from dataclasses import replace
