@@ -1,6 +1,7 @@
 """Letters that differ from their ground in hue alone, on their way to grey."""
 
 import numpy as np
+import pytest
 from drawing import LETTER, draw_at, draw_page
 from PIL import Image
 
@@ -19,6 +20,12 @@ def test_a_small_hidden_line_shows_and_a_shape_does_not():
     shape = Image.new("RGB", (600, 200), "#3c3c3c")
     shape.paste("#cc0000", (100, 50, 300, 150))
     assert np.array_equal(to_pixels(shape, colour=False), shape.convert("L"))
+
+
+@pytest.mark.parametrize(("ink", "paper"), [("black", "blue"), ("white", "yellow")])
+def test_letters_that_grey_shows_faintly_are_left_as_they_are(ink, paper):
+    image = draw_page(LETTER, 12, ink=ink, paper=paper)
+    assert np.array_equal(to_pixels(image, colour=False), image.convert("L"))
 
 
 def test_a_tinted_pattern_under_black_text_stays_hidden():

@@ -14,6 +14,7 @@ _HIDDEN = 0.2  # The part of such an edge that is left in grey, at most.
 _SAMPLED, _LEAST_STEPS = 4, 2  # In one row, among every fourth pixel of every fourth row.
 _GAP_ACROSS, _GAP_DOWN = 5, 9  # Within a line: in bytes of the mask, and in rows.
 _MARGIN = 4
+_LEAST_SEEN = 20  # Levels of grey. So much reads better than the hues, which JPEG blurs.
 _MOST_VISIBLE = 0.002  # Of a patch.
 _LEAST_STROKES = 2.5  # Across an average row of a patch. A coloured shape has two edges.
 _PART_PIXELS = 500_000  # Of a patch, at a time.
@@ -100,7 +101,7 @@ def _hidden_patches(grey: np.ndarray, hidden: np.ndarray) -> Iterator[_Patch]:
 
 
 def _shows_detail(grey: np.ndarray) -> bool:
-    return bool((_seen_edges(grey) > _LEAST_EDGE).mean() >= _MOST_VISIBLE)
+    return bool((_seen_edges(grey) > _LEAST_SEEN).mean() >= _MOST_VISIBLE)
 
 
 def _has_strokes(edges: np.ndarray) -> bool:

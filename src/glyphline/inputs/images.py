@@ -42,6 +42,7 @@ SUFFIXES = frozenset(
     ".jp2 .jpx .jpf .j2k .j2c .pbm .pgm .ppm .pnm".split()
 )
 
+_MOST_JPEG_BYTES = 10  # For each pixel, in RGB and with several scans.
 _ANIMATION_FLAG = 0b10
 _LEAST_DPI, _MOST_DPI = 50, 10_000
 _PLACEHOLDER_DPI = (72, 96)  # What cameras and editors write when they do not know.
@@ -105,8 +106,8 @@ def _load_file(
 ) -> LoadedPage:
     with guarded(name), origin.open() as file:
         image = opener(file)
-        if not colour and image.format == "JPEG" and pillow_bytes(image, file) > MAX_DECODING_BYTES:
-            image.draft("L", None)  # It then skips its colour planes.
+        if not colour and image.width * image.height * _MOST_JPEG_BYTES > MAX_DECODING_BYTES:
+            image.draft("L", None)  # A JPEG then skips its colour planes.
         size, dpi = _shown_size(image)
         check_pixels(name, *size)
         decoding_bytes = pillow_bytes(image, file)

@@ -34,7 +34,7 @@ def in_context(readings: list[Reading], recognizer: Recognizer) -> list[Reading]
 
 
 def _form_priors(readings: list[Reading], least: float) -> dict[str, float]:
-    """Each form's odds against the page's commoner one, by the characters with the `least` probability."""
+    """Each form's odds against the page's commoner one, by the characters that are at `least` so sure."""
     every = (zip(one.decoded.characters, one.decoded.probabilities, strict=True) for one in readings)
     counts = Counter(_form(char) for char, chance in chain(*every) if chance >= least)
     most = max(counts[_SIMPLIFIED], counts[_TRADITIONAL])
