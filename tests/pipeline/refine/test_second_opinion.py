@@ -57,6 +57,11 @@ def test_only_an_unsure_line_loads_the_larger_network(read, probability, text, c
     assert (read(recognizer).text, len(loads)) == (text, count)
 
 
+def test_on_a_page_a_hopeless_box_is_not_asked_about():
+    recognizer, loads = cascade(network("abc", [0.25] * 3), network("abd", [0.99] * 3))
+    assert (on_a_page(recognizer).text, loads) == ("abc", [])
+
+
 @pytest.mark.parametrize(("sure_lines", "text"), [(19, "abd"), (20, "abc")])
 def test_a_printed_document_does_without_it(sure_lines, text):
     recognizer, _ = cascade(network("abc", [0.99, 0.99, 0.6]), network("abd", [0.99] * 3))

@@ -10,6 +10,7 @@ import numpy as np
 
 from glyphline.core import geometry
 from glyphline.core.alphabets import is_han, is_wide
+from glyphline.models.manifest import RecognizerSpec
 from glyphline.pipeline.direction import may_be_flipped, page_turns
 from glyphline.pipeline.reading import Reading
 from glyphline.pipeline.recognize.boxes import read_boxes
@@ -131,15 +132,18 @@ def refine(
         if score < spec.sure:
             best = choose(best, (one for propose in proposers for one in propose(page, first, box)), spec)
         if may_ask:
-            best = [
-                with_second_opinion(recognizer, one) if one.confidence < spec.sure else one for one in best
-            ]
+            best = [with_second_opinion(recognizer, one) if _may_gain(one, spec) else one for one in best]
         if legibility(best, spec) < spec.very_sure:  # Surer lines are mostly long, and gain little.
             best = [new for one in best for new in choose([one], under_ruby(view, one), spec)]
         best = [*best, *grown_column(view, best[0], box)]
         return [replace(one, headline=True) for one in best] if first.headline else best
 
     return list(view.workers.map(refined, range(len(readings))))
+
+
+def _may_gain(reading: Reading, spec: RecognizerSpec) -> bool:
+    """Whether it is unsure, but not so much that a vote must leave it to be dropped."""
+    return spec.least_confidence / 2 <= reading.confidence < spec.sure
 
 
 def _read_lines(view: View, quads: list[np.ndarray]) -> list[Reading]:
