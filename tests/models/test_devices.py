@@ -175,6 +175,7 @@ def word_crop(text, width):
 def test_the_lines_of_a_width_share_a_call(device, calls, monkeypatch):
     """With the CPU's provider in the GPU's place."""
     monkeypatch.setitem(providers.PROVIDERS, Device.cuda, ["CPUExecutionProvider"])
+    monkeypatch.setattr("glyphline.pipeline.recognize.shifted._spots", lambda *_: [])  # No second looks.
     run, batches = Network.run, []
 
     def watched(self, images, *outputs, **inputs):
