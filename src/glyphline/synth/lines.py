@@ -89,9 +89,9 @@ def draw_line(rng: random.Random, material: Material, mix: LineMix) -> LineSampl
             if setting and material.icons and not chinese and rng.random() < 0.06:
                 setting = icons.with_one_before(rng, material.icons, setting)
     delicate = by_hand or setting.is_delicate or material.is_delicate(setting.text)
-    if camera and material.icons and not setting.is_panel and rng.random() < 0.05:  # A logo.
-        setting = icons.with_one_before(rng, material.icons, setting)
     if camera:
+        if material.icons and not setting.is_panel and rng.random() < 0.05:  # A logo.
+            setting = icons.with_one_before(rng, material.icons, setting)
         return LineSample(*signs.photographed(rng, setting, material.backgrounds, delicate), is_drill=drill)
     image, spans = _scanned(rng, setting, delicate, by_hand, letterpress)
     return LineSample(image, setting.text, spans, is_drill=drill)

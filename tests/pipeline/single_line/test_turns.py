@@ -10,7 +10,7 @@ from glyphline.core import geometry
 from glyphline.pipeline.single_line.turns import _turned_back
 
 
-@pytest.mark.parametrize("turns", [1, 3])
+@pytest.mark.parametrize("turns", [1, 2, 3])
 def test_a_quad_of_a_turned_copy_goes_back_to_its_ink(turns):
     image = np.zeros((90, 40), np.uint8)
     image[10:50, 5:15] = 1

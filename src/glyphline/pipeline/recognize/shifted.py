@@ -39,7 +39,8 @@ def decoded_with_care(
         again = replace(again, centres=[first + centre for centre in again.centres])
         again = again[bisect(again.centres, 0) : bisect(again.centres, frames)]  # The rest is padding.
         blank = float(probabilities[frame - first - 1 : frame - first + 2].min())
-        texts[index] = with_doubts(_mended(texts[index], again, frame + 0.5, blank, spec), *best[index])
+        if (mended := _mended(texts[index], again, frame + 0.5, blank, spec)) is not texts[index]:
+            texts[index] = with_doubts(mended, *best[index])
     return texts
 
 

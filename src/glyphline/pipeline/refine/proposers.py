@@ -142,7 +142,7 @@ def refine(
 
 
 def _may_gain(reading: Reading, spec: RecognizerSpec) -> bool:
-    """Whether it is unsure, but not so much that a vote must leave it to be dropped."""
+    """Whether it is unsure, but not so much that a vote would hardly ever save it."""
     return spec.least_confidence / 2 <= reading.confidence < spec.sure
 
 

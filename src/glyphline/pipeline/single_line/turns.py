@@ -27,34 +27,31 @@ def read_single_line(
     is_tall = height > TALL * width or len(image) > TALL * image.shape[1]
     if level.confidence >= spec.sure:
         return level
+
+    def turned(turns: int) -> Reading:
+        reading = read_level_line(recognizer, np.rot90(image, turns).copy(), other_scripts)
+        return replace(reading, quad=_turned_back(reading.quad, turns, image.shape))
+
     if not is_tall:
-        return _if_upside_down(recognizer, image, level, other_scripts) or level
+        return turned(2) if _seems_upside_down(recognizer, level) else level
     seen = as_grey(image) if spec.pixels.channels == "grey" else image
     column = geometry.turned(_turned_back(around_ink(np.rot90(seen).copy()), 1, image.shape), -1)
     cuts = (read_column(recognizer, seen, column, as_row) for as_row in (column_as_row, evenly_cut))
     # The cuts are for square characters. They may slice a narrow one into several.
     square = [one for one in cuts if 2 * sum(map(is_wide, one.text)) > len(one.text)]
-    others = nlargest(1, square, key=lambda one: one.confidence)
-    for turns in (1, 3):
-        reading = read_level_line(recognizer, np.rot90(image, turns).copy(), other_scripts)
-        others.append(replace(reading, quad=_turned_back(reading.quad, turns, image.shape)))
+    others = [*nlargest(1, square, key=lambda one: one.confidence), turned(1), turned(3)]
     legible = (one for one in others if legibility([one], spec) >= spec.least_confidence)
     fuller = (one for one in legible if one.evidence >= max(level.evidence, 0) + 1)
     return max(fuller, key=lambda one: one.evidence, default=level)
 
 
-def _if_upside_down(
-    recognizer: Recognizer, image: np.ndarray, level: Reading, other_scripts: Callable[[], Recognizer] | None
-) -> Reading | None:
-    """The reading of the image turned over, if a first look at it is sure and holds two characters more."""
-    look = recognizer.read(level.crop[::-1, ::-1].copy(), level.quad)
-    if legibility([look], recognizer.spec) < recognizer.spec.sure or look.evidence < level.evidence + 2:
-        return None
-    reading = read_level_line(recognizer, image[::-1, ::-1].copy(), other_scripts)
-    return replace(reading, quad=np.array(image.shape[1::-1], np.float32) - reading.quad)
+def _seems_upside_down(recognizer: Recognizer, level: Reading) -> bool:
+    """Whether a look at its crop, turned over, is sure and holds two characters more."""
+    look = recognizer.read(np.rot90(level.crop, 2).copy(), level.quad)
+    return legibility([look], recognizer.spec) >= recognizer.spec.sure and look.evidence >= level.evidence + 2
 
 
 def _turned_back(quad: np.ndarray, turns: int, shape: tuple[int, ...]) -> np.ndarray:
-    """Its place in an image of this shape, from that in a copy turned anticlockwise once or three times."""
-    x, y = quad.T
-    return np.column_stack([shape[1] - y, x] if turns == 1 else [y, shape[0] - x])
+    """Its place in an image of this shape, from that in a copy turned anticlockwise one to three times."""
+    (x, y), (height, width) = quad.T, shape[:2]
+    return np.column_stack({1: [width - y, x], 2: [width - x, height - y], 3: [y, height - x]}[turns])
