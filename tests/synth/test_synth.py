@@ -19,6 +19,7 @@ from glyphline.core import alphabets, geometry
 from glyphline.evaluation.metrics import line_scores
 from glyphline.labels import Box, read_labels
 from glyphline.synth import cursive, fetch, figures, icons, notation, packages, projection
+from glyphline.synth.boards import draw_board
 from glyphline.synth.forms import form_line
 from glyphline.synth.handwriting import handwritten
 from glyphline.synth.layout import fill_document
@@ -153,6 +154,20 @@ def test_signs_are_hung_on_a_photo_beside_its_own_text(material):
         assert first is own and image.shape == photo.shape and image[160:240, 210:390].std() < 15
         added += signs
     assert added and not any(geometry.overlap(sign.points, own.points) for sign in added)
+
+
+def test_every_box_of_a_board_holds_ink_and_lies_off_the_middle_of_the_others(material):
+    rng = random.Random(0)
+    boards = [draw_board(rng, material, 30, 400, chinese=number % 2 == 0) for number in range(80)]
+    for board in boards:
+        for box in board.boxes:
+            left, top, width, height = cv2.boundingRect(np.maximum(box.points, 0))
+            assert board.ink[top : top + height, left : left + width].std() > 10
+            others = [other.points for other in board.boxes if other is not box]
+            assert all(
+                cv2.pointPolygonTest(other, box.points.mean(0).tolist(), False) < 0 for other in others
+            )
+    assert {len(board.boxes) for board in boards} >= {1, 2, 3, 4}
 
 
 def test_fattened_strokes_leave_the_gap_between_them_open():

@@ -66,6 +66,7 @@ def test_the_heads_give_each_lines_likely_scores(alphabet, tmp_path):
         (Recognizer, {"alphabet": "a中文", "rare_hidden": 8}, {"rare_hidden": 12}),
         (Recognizer, {"alphabet": "a中文"}, {"channels": (32, 64, 160, 256)}),
         (Detector, {}, {}),
+        (Detector, {}, {"channels": (32, 48, 64, 96)}),
     ],
 )
 def test_a_grown_network_starts_as_the_one_it_grew_from(kind, arguments, more):
@@ -86,7 +87,7 @@ def test_a_grown_network_starts_as_the_one_it_grew_from(kind, arguments, more):
         ({"extra_blocks": (1, 0, 0)}, {"extra_blocks": [0, 1, 0]}, "cannot be less"),
         ({"channels": (8, 48, 128, 256)}, {"alphabet": "a"}, "cannot be less"),
         ({"channels": (16, 48, 128, 320)}, {"alphabet": "a"}, "first three"),
-        ({"channels": (32, 64, 128, 256)}, {}, "only a recogniser's"),
+        ({"channels": (32, 64, 128, 256)}, {}, "first three"),
         ({"rare_hidden": 64}, {"backbone": "vgg"}, "plain backbone"),
     ],
 )

@@ -346,9 +346,11 @@ def _contents(sheet: Sheet, pen: Pen, area: Area) -> int:
 
 
 def _vertical(sheet: Sheet, pen: Pen, area: Area) -> int:
-    pitch = round(pen.size * sheet.rng.uniform(1.4, 4))
+    rng = sheet.rng
+    spacing = rng.triangular(0.98, 1.6, 1.0)
+    pitch = round(pen.size * spacing * log_uniform(rng, 1.2, 3.5))
     for x in range(area.left, area.right - pitch, pitch)[:8]:
-        sheet.write_column(pen, x, area.top, (area.bottom - area.top) * sheet.rng.uniform(0.4, 1))
+        sheet.write_column(pen, x, area.top, (area.bottom - area.top) * rng.uniform(0.4, 1), spacing)
     return area.bottom
 
 

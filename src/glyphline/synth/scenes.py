@@ -2,20 +2,20 @@
 
 import math
 import random
-from dataclasses import replace
 
 import cv2
 import numpy as np
 
 from glyphline.core import geometry
 from glyphline.labels import Box
-from glyphline.synth import capture, clutter, icons, paint, signs
+from glyphline.synth import capture, clutter, icons, paint
+from glyphline.synth.boards import SMALLEST_TEXT, draw_board
 from glyphline.synth.fonts import EM
-from glyphline.synth.material import Material, OwnMaterial
+from glyphline.synth.material import Material
 from glyphline.synth.noise import clouds, log_uniform
 from glyphline.synth.sheet import Sheet
 
-_SMALLEST, _LARGEST = 9.5, 105  # Pixels to the em. Reading seeks larger text in shrunken copies.
+_LARGEST = 105  # Pixels to the em. Reading seeks larger text in shrunken copies.
 
 
 def draw_scene(
@@ -44,11 +44,11 @@ def _hang_signs(
     """The boxes of what it paints on the image. No sign hides another."""
     size = min(image.shape)
     boxes: list[Box] = []
-    count, obliqueness = rng.choice([0, 3, 6, 9, 14, 14, 14]), rng.choice([0, 0, 0.4, 1])
-    for em in sorted(
-        (log_uniform(rng, _SMALLEST, min(_LARGEST, size / 4)) for _ in range(count)), reverse=True
-    ):
-        sheet = _board(rng, material, em, size, chinese and rng.random() < 0.8)
+    count, obliqueness = rng.choice([0, 4, 8, 14, 14, 20, 20, 20]), rng.choice([0, 0, 0.4, 1, 1.6])
+    # Large signs take up the room, and would be most of the pixels that are learnt from.
+    largest = [min(_LARGEST / (1 + number % 2 * 2), size / 4) for number in range(count)]
+    for em in sorted((log_uniform(rng, SMALLEST_TEXT, most) for most in largest), reverse=True):
+        sheet = draw_board(rng, material, em, round(0.85 * size), chinese and rng.random() < 0.8)
         if sheet.boxes:
             boxes += _hang(rng, sheet, em, obliqueness, image, taken)
     return boxes
@@ -91,44 +91,16 @@ def _motifs(rng: random.Random, material: Material, size: int) -> np.ndarray:
     return clutter.pattern(rng, size, size) * np.clip(clouds(rng, (size, size), 150) + 1, 0, 1)
 
 
-def _board(rng: random.Random, material: Material, em: float, size: int, chinese: bool) -> Sheet:
-    """A few lines or columns, of which the first is the largest."""
-    length, lines = min(round(0.85 * size), round(em * rng.uniform(5, 14))), rng.choice([1, 1, 1, 2, 2, 3, 4])
-    is_vertical = chinese and rng.random() < 0.25
-    depth = round(em * (1.7 * lines + 0.6))
-    sheet = Sheet(rng, material, *((length, depth) if is_vertical else (depth, length)))
-    pen, position, align = replace(sheet.pen(em, chinese), worn=False), 0.3 * em, rng.choice([0, 0.5, 0.5])
-    for _ in range(lines):
-        room = length - 0.4 * em
-        if isinstance(material, OwnMaterial):
-            sheet.write(pen, 0.2 * em, position + pen.size, room, rng.uniform(0.3, 1), align)
-        elif is_vertical:
-            faces = signs.chinese_sign_faces(rng, material, "") if material.han_fonts.faces else []
-            upright = replace(pen, style=replace(pen.style, faces=faces + pen.style.faces))
-            sheet.write_column(upright, position, 0.2 * em, room * rng.uniform(0.4, 1))
-        elif setting := signs.lettering(rng, material, chinese and rng.random() < 0.85):
-            natural = (setting.box[2] - setting.box[0]) * pen.size / EM
-            stretch = min(log_uniform(rng, 0.7, 1.25), room / natural)
-            if stretch > 0.5:
-                setting = replace(setting, box=setting.letters or setting.box)
-                sheet.place(
-                    replace(pen, stretch=stretch), setting, 0.2 * em, position + pen.size, room, align
-                )
-        position += pen.size * rng.uniform(1.05, 1.55)
-        pen = replace(pen, size=max(_SMALLEST, em * rng.choice([1, rng.uniform(0.25, 1)])))
-    return sheet
-
-
 def _hang(
     rng: random.Random, sheet: Sheet, em: float, obliqueness: float, image: np.ndarray, taken: np.ndarray
 ) -> list[Box]:
     """Paint a sheet's lettering on the image, if there is room, and give its boxes there."""
-    points = np.concatenate([box.points for box in sheet.boxes])
+    left, top, across, down = cv2.boundingRect(sheet.ink)
     margin = em * log_uniform(rng, 0.1, 0.7)
-    board = geometry.rectangle(*(points.min(0) - margin), *(points.max(0) + margin))
+    board = geometry.rectangle(left - margin, top - margin, left + across + margin, top + down + margin)
     seen = _seen(rng, board, obliqueness)
     width, height = (math.ceil(side) for side in seen.max(0))
-    for _ in range(12 if width < image.shape[1] and height < len(image) else 0):
+    for _ in range(25 if width < image.shape[1] and height < len(image) else 0):
         x, y = rng.randint(0, image.shape[1] - width), rng.randint(0, len(image) - height)
         place = np.s_[y : y + height, x : x + width]
         if not taken[place].any():
@@ -137,7 +109,7 @@ def _hang(
         return []
     taken[place], wall = True, image[place]
     warp = cv2.getPerspectiveTransform(board, seen)
-    is_watermark = rng.random() < 0.12
+    is_watermark = rng.random() < 0.15
     if not is_watermark and rng.random() < 0.45 + wall.std() / 100:  # A panel, in place of the bare wall.
         panel = cv2.fillConvexPoly(np.zeros((height, width), np.uint8), seen.astype(np.int32), 1)
         np.copyto(wall, paint.surface(rng, wall), where=panel > 0)
@@ -147,9 +119,12 @@ def _hang(
     if em > EM:  # Enlarged from the cached glyphs, it would be soft.
         ink = np.clip((cv2.GaussianBlur(ink, (0, 0), 0.5 * em / EM) - 0.4) * (1.5 * em / EM) + 0.5, 0, 1)
     if is_watermark:
-        wall[:] = np.where(ink > 0.02, paint.watermarked(rng, ink, wall), wall)
+        if em > 18 and rng.random() < 0.3:  # Hollow letters.
+            ink = cv2.dilate(ink, np.ones((3, 3), np.uint8)) - ink
+        wall[:] = np.where(ink > 0.02, paint.watermarked(rng, ink * rng.uniform(0.6, 1), wall), wall)
     else:  # Two colours that stand apart may be nearly alike in grey.
-        wall += (paint.lettered(rng, ink, wall, em, plain=em < 16) - wall) * min(1, rng.uniform(0.25, 2.5))
+        contrast = min(1, log_uniform(rng, 0.25, 3))
+        wall += (paint.lettered(rng, ink, wall, em, plain=em < 16) - wall) * contrast
     shift = np.array([x, y], np.float32)
     return [Box(box.text, cv2.perspectiveTransform(box.points[None], warp)[0] + shift) for box in sheet.boxes]
 
@@ -159,8 +134,8 @@ def _seen(rng: random.Random, board: np.ndarray, obliqueness: float) -> np.ndarr
     corners = board - board.mean(0)
     is_tall = corners[2, 1] > corners[2, 0]
     slope, lean, taper = (rng.gauss(0, spread * obliqueness) for spread in (0.22, 0.08, 0.1))
-    turn = rng.gauss(0, 0.45) if rng.random() < 0.1 else 0
+    turn = rng.gauss(0, 0.55) if rng.random() < 0.15 else 0
     corners[:, 1] *= 1 + np.clip(taper, -0.25, 0.25) * np.sign(corners[:, 0]) * (not is_tall)
-    corners[:, 0] *= rng.uniform(0.75, 1.5) if is_tall else 1
+    corners[:, 0] *= rng.uniform(0.6, 1.5) if is_tall else 1
     corners = corners @ np.array([[1, slope + turn], [lean - turn, 1]]) / math.hypot(1, turn)
     return (corners - corners.min(0)).astype(np.float32)

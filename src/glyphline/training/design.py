@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt
 
 from glyphline.models.manifest import LAYOUT_TASKS
 
-RECOGNIZER_CHANNELS = (16, 48, 128, 256)
+RECOGNIZER_CHANNELS, DETECTOR_CHANNELS = (16, 48, 128, 256), (16, 32, 64, 96)
 _LINE_KEYS = {"height", "first_stride"}
 _GROWING = ("channels", "extra_blocks", "rare_hidden", "syllables")
 _KEYS_OF_TASK = {
@@ -71,9 +71,9 @@ class Design(Section):
             raise ValueError(f"start_from brings its own network; only {', '.join(_GROWING)} may grow")
         if given and (start.get("pruned") or start.get("backbone", "plain") != "plain"):
             raise ValueError("only a network with the plain backbone, unpruned, can grow")
-        had = {"channels": RECOGNIZER_CHANNELS, **start}
-        if self.channels and ("alphabet" not in start or self.channels[-1] != had["channels"][-1]):
-            raise ValueError("of network.channels, only a recogniser's first three may grow")
+        had = {"channels": RECOGNIZER_CHANNELS if "alphabet" in start else DETECTOR_CHANNELS, **start}
+        if self.channels and self.channels[-1] != had["channels"][-1]:
+            raise ValueError("of network.channels, only the first three may grow")
         for key, value in given.items():
             if np.less(value, had.get(key, 0)).any():
                 raise ValueError(f"network.{key} cannot be less than that of start_from, {had[key]}")

@@ -2,6 +2,7 @@
 
 import math
 import random
+from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -22,7 +23,7 @@ from glyphline.training.recipe import Recipe
 from glyphline.training.sources import Split, drawn_alphabet, load_material, shares
 
 CROP_SIDE = 256
-_POOL_SIZE = 48
+_FEWEST_PAGES, _MOST_PAGES = 48, 400  # In a pool.
 
 
 @dataclass
@@ -37,13 +38,11 @@ class _Pool:
 
     def __init__(self, make: Callable[[random.Random], PageSample], crops_a_page: int, zoom: float) -> None:
         self._make, self._crops_a_page, self._zoom = make, crops_a_page, zoom
-        self._pages: list[PageSample] = []
+        self._pages: deque[PageSample] = deque(maxlen=_MOST_PAGES)
 
     def crop(self, rng: random.Random) -> Crop:
-        if len(self._pages) < _POOL_SIZE:
+        if len(self._pages) < _FEWEST_PAGES or rng.random() < 1 / self._crops_a_page:
             self._pages.append(self._make(rng))
-        elif rng.random() < 1 / self._crops_a_page:
-            self._pages[rng.randrange(_POOL_SIZE)] = self._make(rng)
         return _random_crop(rng, rng.choice(self._pages), self._zoom)
 
 
@@ -61,14 +60,14 @@ class PageData:
                     f"{split.settings.labels}: the detector needs page labels with boxes, not lines"
                 )
             self._pools.append(
-                _Pool(partial(self._real_page, split), 6, 1.6 if split.settings.augment else 1)
+                _Pool(partial(self._real_page, split), 30, 1.6 if split.settings.augment else 1)
             )
             if split.validation:
                 self.validation[split.name] = list(
                     map(_load_page, split.validation[: recipe.validation_size])
                 )
         if synthetic:
-            self._pools.append(_Pool(partial(draw_page, material=self._material, mix=self._mix), 10, 1.2))
+            self._pools.append(_Pool(partial(draw_page, material=self._material, mix=self._mix), 40, 1.3))
             unseen, rng = load_material(synthetic, alphabet, held_out=True), random.Random("validation")
             self.validation["synthetic"] = [
                 draw_page(rng, unseen, self._mix) for _ in range(recipe.validation_size)
@@ -126,8 +125,8 @@ def _random_linear_map(rng: random.Random, zoom: float) -> np.ndarray:
 
 
 def _retoned(rng: random.Random, image: np.ndarray) -> np.ndarray:
-    contrast = rng.uniform(0.55, 1)
+    contrast = rng.uniform(0.4, 1)
     tones = np.linspace(0, 1, 256, dtype=np.float32) ** log_uniform(rng, 0.6, 1.7) * contrast
     tones = 255 * (tones + rng.uniform(0, 1 - contrast))
-    toned = cv2.LUT(image, 255 - tones if rng.random() < 0.12 else tones)
+    toned = cv2.LUT(image, 255 - tones if rng.random() < 0.25 else tones)
     return cv2.convertScaleAbs(toned + grain(rng, image.shape) * rng.uniform(0, 3))

@@ -16,8 +16,15 @@ class Network(nn.Module):
         raise NotImplementedError
 
     def inherit(self, other: Any) -> None:
-        """Take over the weights of a network of the same design, which may lack the clips."""
-        self.load_state_dict({**self.state_dict(), **other.state_dict()})
+        """Take over the weights of a network of the same design, which may be smaller or lack the clips."""
+        self.take_over(other.state_dict())
+
+    def take_over(self, tensors: Mapping[str, Tensor]) -> None:
+        """The units that they are of ignore those that a wider layer adds, so nothing changes yet."""
+        ours = self.state_dict()
+        for name, value in tensors.items():
+            ours[name][tuple(map(slice, value.shape[:1]))] = 0
+            ours[name][tuple(map(slice, value.shape))] = value
 
     def slim(self, pruned: Shapes | None, clips: bool) -> None:
         """Cut tensors to the shapes that pruning left them in, and add PACT's clips."""

@@ -7,6 +7,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from glyphline.training.design import DETECTOR_CHANNELS
 from glyphline.training.networks import backbones
 from glyphline.training.networks.base import Network, Shapes
 from glyphline.training.networks.layers import Residual, Stages, conv, pointwise
@@ -33,7 +34,7 @@ class _Pyramid(nn.Module):
 class Detector(Network):
     def __init__(
         self,
-        channels: Sequence[int] = (16, 32, 64, 96),
+        channels: Sequence[int] = DETECTOR_CHANNELS,
         *,
         backbone: str = "plain",
         scale: float = 1.0,

@@ -162,12 +162,9 @@ class Recognizer(Network):
 
     def inherit(self, other: Any) -> None:
         """Take over another recogniser's weights. Characters that both know keep their rows of the heads."""
-        ours = self.state_dict()
-        for name, value in other.state_dict().items():
-            if "_head." not in name or ("_head.body." in name and name in ours):
-                # The units that it had ignore those that a wider layer adds, so nothing changes yet.
-                ours[name][tuple(map(slice, value.shape[:1]))] = 0
-                ours[name][tuple(map(slice, value.shape))] = value
+        bodies = [name for name in self.state_dict() if "_head.body." in name]
+        tensors = other.state_dict().items()
+        self.take_over({name: value for name, value in tensors if "_head." not in name or name in bodies})
         theirs = other.head_rows()
         with torch.no_grad():
             for key, (head, row) in self.head_rows().items():
