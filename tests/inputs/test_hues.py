@@ -1,10 +1,15 @@
 """Letters that differ from their ground in hue alone, on their way to grey."""
 
+import io
+
 import numpy as np
+import pikepdf
 import pytest
 from drawing import LETTER, draw_at, draw_page
+from pdf_making import add_page
 from PIL import Image
 
+from glyphline.inputs.opening import load_image
 from glyphline.inputs.pixels import to_pixels
 
 
@@ -33,3 +38,18 @@ def test_a_tinted_pattern_under_black_text_stays_hidden():
     pixels = np.array(image)
     pixels[:, ::8, 2] = 0
     assert np.array_equal(to_pixels(pixels, colour=False), Image.fromarray(pixels).convert("L"))
+
+
+@pytest.mark.parametrize("kind", ["picture", "outlines"])
+def test_hidden_letters_show_on_a_pdf_page(kind):
+    pdf, saved = pikepdf.new(), io.BytesIO()
+    if kind == "picture":
+        picture = draw_page(["Total 950"], 36, ink="#cc0000", paper="#3c3c3c")
+        scan = add_page(pdf, scan=picture, size=picture.size).Resources.XObject.Scan
+        scan.write(picture.tobytes())
+        scan.ColorSpace = pikepdf.Name.DeviceRGB
+    else:
+        strokes = "".join(f"{x} 90 2 12 re " for x in range(40, 200, 5))
+        add_page(pdf, f"0.235 g 0 0 300 200 re f 0.8 0 0 rg {strokes} f")
+    pdf.save(saved)
+    assert np.ptp(load_image(saved.getvalue())) > 100

@@ -30,8 +30,29 @@ def may_hide_letters(image: Image.Image) -> bool:
     """Whether a row in a sample of its pixels has steps in colour that grey does not show."""
     if image.mode not in ("P", "RGB", "RGBA"):
         return False
-    size = max(2, -(-image.width // _SAMPLED)), -(-image.height // _SAMPLED)
-    sample = np.asarray(image.resize(size, Image.Resampling.NEAREST).convert("RGB"))
+    size = _sample_size(Box(0, 0, *image.size))
+    return _has_hidden_steps(np.asarray(image.resize(size, Image.Resampling.NEAREST).convert("RGB")))
+
+
+def grey_with_hidden_letters(rgb: np.ndarray) -> np.ndarray:
+    """Of a rendered page. It is whole in memory and needs none of Pillow's conversions, which copy it."""
+    grey = cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)
+    coloured = [
+        strip
+        for strip in strips(Box(0, 0, *grey.shape[::-1]), _PART_PIXELS)
+        if _has_hidden_steps(
+            cv2.resize(rgb[strip.window], _sample_size(strip), interpolation=cv2.INTER_NEAREST)
+        )
+    ]
+    show_hidden_letters(grey, coloured, lambda box: Image.fromarray(rgb[box.window]))
+    return grey
+
+
+def _sample_size(box: Box) -> tuple[int, int]:
+    return max(2, -((box.left - box.right) // _SAMPLED)), -((box.top - box.bottom) // _SAMPLED)
+
+
+def _has_hidden_steps(sample: np.ndarray) -> bool:
     grey = cv2.cvtColor(sample, cv2.COLOR_RGB2GRAY)
     red, green, blue = cv2.split(cv2.absdiff(sample[:, 1:], sample[:, :-1]))
     steps = _hidden(red, green, blue, cv2.absdiff(grey[:, 1:], grey[:, :-1]))
@@ -43,6 +64,8 @@ def show_hidden_letters(grey: np.ndarray, coloured: list[Box], rgb_of: Callable[
 
     Only the `coloured` strips are searched.
     """
+    if not coloured:
+        return
     hidden = np.zeros((len(grey), -(-grey.shape[1] // 8)), np.uint8)  # A bit for each pixel.
     for strip in coloured:
         around = strip.grown(2, grey.shape)

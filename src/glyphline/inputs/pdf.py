@@ -15,6 +15,7 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from glyphline.core.errors import InputError
+from glyphline.inputs.hues import grey_with_hidden_letters
 from glyphline.inputs.limits import check_pixels
 from glyphline.inputs.memory import room_for
 from glyphline.inputs.origin import Origin
@@ -35,7 +36,7 @@ _PDFIUM = threading.RLock()
 # PDFium keeps all that it has read until the document is closed, so it is opened anew after this much.
 _BYTES_AN_OPENING = 8_000_000
 _MOST_PAGES_AN_OPENING = 64
-_RENDERING_BYTES_A_PIXEL = 6  # Of a colour scan, beside its compressed data.
+_RENDERING_BYTES_A_PIXEL = 9  # Of a colour scan, beside its compressed data.
 _TEXT_ANNOTATIONS = (raw.FPDF_ANNOT_WIDGET, raw.FPDF_ANNOT_FREETEXT, raw.FPDF_ANNOT_STAMP)
 
 
@@ -93,27 +94,27 @@ class _Document:
             rendering_bytes = _RENDERING_BYTES_A_PIXEL * size[0] * size[1] + self._bytes_a_page
             # In this order, so that a page that waits for room does not hold up the page that has it.
             with room_for(size[0] * size[1], rendering_bytes), _PDFIUM:
-                pixels = rendered(page, size, colour)
+                pixels = rendered(page, size, colour or content.has_coloured_art)
                 if pixels.min() == pixels.max():
                     _check_truly_blank(content, lacks_objects)
                 found = None
                 if not self._origin.force_ocr:
-                    to_pixels = pixel_matrix(page, size)
+                    matrix = pixel_matrix(page, size)
                     if is_flattened := _flatten_annotations(page):
                         pages.close()
                         page = self._page(number, name, pages)
                     with text_page(page) as text:
                         same = None if is_flattened else pixels
-                        view = View(
-                            page, text.handle, size, to_pixels, same, content.is_scan, self._has_layers
-                        )
-                        found = characters(text, to_pixels, self._origin.redo, content.is_scan)
+                        view = View(page, text.handle, size, matrix, same, content.is_scan, self._has_layers)
+                        found = characters(text, matrix, self._origin.redo, content.is_scan)
                         found = without_hidden(found, view)
                         if found and text.is_shaped:
-                            found = as_seen(found, text, to_pixels, pixels)
+                            found = as_seen(found, text, matrix, pixels)
                 pages.close()  # With its decoded images, before another page is rendered.
                 if not self._pages_left:
                     self._renderer_stack.close()
+        if pixels.ndim == 3 and not colour:
+            pixels = grey_with_hidden_letters(pixels)
         dpi = max(size) / max(width, height) * units_an_inch
         return LoadedPage(pixels, round(dpi, 1), OwnText.of(found, size) if found else None)
 

@@ -40,6 +40,7 @@ class Picture(NamedTuple):
 class Content:
     pictures: list[Picture]
     has_drawing: bool  # Anything visible but images and plain rectangles.
+    has_coloured_art: bool  # Images or curves, in which letters may differ from their ground in hue alone.
 
     @property
     def is_scan(self) -> bool:
@@ -57,8 +58,9 @@ class Content:
 def survey(page: pdfium.PdfPage, resources: Any) -> Content:
     """This decodes no image."""
     area = math.prod(page.get_size())
-    masks = _finer_masks(resources)
-    pictures, has_drawing = [], raw.FPDFPage_GetAnnotCount(page) > 0
+    images = list(_images(resources, set()))
+    masks = _finer_masks(images)
+    pictures, has_text, has_curves = [], raw.FPDFPage_GetAnnotCount(page) > 0, False
     for handle, kind, outer, _ in leaves(page):
         if kind == raw.FPDF_PAGEOBJ_IMAGE:
             width, height = ctypes.c_uint(), ctypes.c_uint()
@@ -68,11 +70,12 @@ def survey(page: pdfium.PdfPage, resources: Any) -> Content:
             if covered := abs(a * d - b * c):
                 scale = max(size[0] / math.hypot(a, b), size[1] / math.hypot(c, d))
                 pictures.append(Picture(handle, size, scale, covered / area))
-        elif not has_drawing and kind == raw.FPDF_PAGEOBJ_TEXT:
-            has_drawing = raw.FPDFTextObj_GetTextRenderMode(handle) != raw.FPDF_TEXTRENDERMODE_INVISIBLE
-        elif not has_drawing and kind == raw.FPDF_PAGEOBJ_PATH:
-            has_drawing = raw.FPDFPath_CountSegments(handle) > 5
-    return Content(pictures, has_drawing)
+        elif not has_text and kind == raw.FPDF_PAGEOBJ_TEXT:
+            has_text = raw.FPDFTextObj_GetTextRenderMode(handle) != raw.FPDF_TEXTRENDERMODE_INVISIBLE
+        elif not has_curves and kind == raw.FPDF_PAGEOBJ_PATH:
+            has_curves = raw.FPDFPath_CountSegments(handle) > 5
+    are_grey = not pictures or (bool(images) and all(map(_is_grey, images)))  # Inline images are not listed.
+    return Content(pictures, has_text or has_curves, has_curves or not are_grey)
 
 
 def pixel_size(content: Content, width: float, height: float, units_an_inch: float) -> tuple[int, int]:
@@ -127,10 +130,14 @@ def matrix_of(handle: Any) -> pdfium.PdfMatrix:
     return pdfium.PdfMatrix.from_raw(matrix)
 
 
-def _finer_masks(resources: Any) -> dict[tuple[int, int], tuple[int, int]]:
+def _is_grey(image: pikepdf.Stream) -> bool:
+    return image.get("/ImageMask") is True or image.get("/ColorSpace") == pikepdf.Name.DeviceGray
+
+
+def _finer_masks(images: list[pikepdf.Stream]) -> dict[tuple[int, int], tuple[int, int]]:
     """Copiers keep the letters in a fine mask over a coarse image, and PDFium reports only the image."""
     sizes = {}
-    for image in _images(resources, set()):
+    for image in images:
         mask = image.get("/SMask", image.get("/Mask"))
         if isinstance(mask, pikepdf.Stream) and _size(mask) > _size(image):
             sizes[_size(image)] = _size(mask)

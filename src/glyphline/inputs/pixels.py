@@ -42,8 +42,7 @@ def to_pixels(raster: Raster, colour: bool) -> np.ndarray:
         pixels[strip.window] = np.asarray(_flat(part, "RGB" if colour else "L", backdrop))
         if not colour and may_hide_letters(part):
             coloured.append(strip)
-    if coloured:
-        show_hidden_letters(pixels, coloured, rgb_of)
+    show_hidden_letters(pixels, coloured, rgb_of)
     return pixels
 
 
