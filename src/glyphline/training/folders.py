@@ -63,6 +63,14 @@ def copy_without_larger(model: Model, folder: Path) -> Manifest:
     return manifest
 
 
+def without_larger(model: Model, spare: Path) -> Path:
+    """The model's own folder or, if it has a larger recogniser, a copy without that in `spare`."""
+    if not model.manifest.larger_recognizer:
+        return model.folder
+    copy_without_larger(model, spare)
+    return spare
+
+
 def write_manifest(manifest: Manifest, folder: Path) -> None:
     manifest = msgspec.structs.replace(manifest, version=MANIFEST_VERSION)  # It may stem from an older one.
     write_text(folder / MANIFEST_NAME, msgspec.json.format(msgspec.json.encode(manifest)).decode() + "\n")

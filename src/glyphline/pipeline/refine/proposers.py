@@ -115,14 +115,17 @@ def grown_column(view: View, piece: Reading, box: np.ndarray) -> Iterator[Readin
 
 
 def refine(
-    view: View, readings: Sequence[Reading], boxes: Sequence[np.ndarray], turns: int, may_split: bool = True
+    view: View, readings: Sequence[Reading], boxes: Sequence[np.ndarray], turns: int, of_page: bool = True
 ) -> list[Candidate]:
-    """The best readings of each box, of which `readings` are the first."""
+    """The best readings of each box, of which `readings` are the first.
+
+    Boxes that are not `of_page` were found within one of its boxes, and are neither split again nor voted on.
+    """
     page, recognizer = Context(view, turns, readings), view.networks.recognizer
     spec = recognizer.spec
     # Cheap and likely ones first. The last finds new boxes, which get only the others.
-    proposers: list[Proposer] = [by_ink, as_column, turned, *([split] if may_split else [])]
-    may_ask = may_split and sum(one.confidence >= spec.very_sure for one in readings) < _PRINTED
+    proposers: list[Proposer] = [by_ink, as_column, turned, *([split] if of_page else [])]
+    may_ask = of_page and sum(one.confidence >= spec.very_sure for one in readings) < _PRINTED
 
     def refined(index: int) -> Candidate:
         first, box = readings[index], boxes[index]
@@ -148,7 +151,7 @@ def _may_gain(reading: Reading, spec: RecognizerSpec) -> bool:
 
 def _read_lines(view: View, quads: list[np.ndarray]) -> list[Reading]:
     turns = page_turns(view, quads)
-    lines = chain(*refine(view, read_boxes(view, quads, turns), quads, turns, may_split=False))
+    lines = chain(*refine(view, read_boxes(view, quads, turns), quads, turns, of_page=False))
     spec = view.networks.recognizer.spec
     return [line for line in lines if legibility([line], spec)]  # A foreign one must not sink the others.
 

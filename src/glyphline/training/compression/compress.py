@@ -21,7 +21,7 @@ from glyphline.training.finetuning import job as finetuning
 from glyphline.training.finetuning.exams import LineExam, PageExam, line_exams, page_exams
 from glyphline.training.finetuning.job import Score, as_provenance
 from glyphline.training.finetuning.lessons import Lessons, load_lessons
-from glyphline.training.folders import check_place, copy_without_larger, move_in
+from glyphline.training.folders import check_place, copy_without_larger, move_in, without_larger
 from glyphline.training.recipe import TaskName
 from glyphline.training.weights import save_weights
 
@@ -48,9 +48,8 @@ def compress(job: Job, progress: Progress = lambda *_: None) -> list[Score]:
         logger.warning("%s: its larger recogniser is left out of the copy, and of the scores", job.model)
 
     with tempfile.TemporaryDirectory(prefix="glyphline-") as scratch:
-        untouched, folder = Path(scratch, "untouched"), Path(scratch, "model")
-        copy_without_larger(base, untouched)  # That recogniser would outweigh all that is saved.
-        manifest = copy_without_larger(base, folder)
+        folder = Path(scratch, "model")
+        manifest = copy_without_larger(base, folder)  # That recogniser would outweigh all that is saved.
         parts = [Slimming(job, task, path, lessons, drawn, chinese) for task, path in weights.items()]
         for part in parts if job.prune else ():
             part.prune(folder / f"{part.task}-sensitivity.png")
@@ -59,7 +58,7 @@ def compress(job: Job, progress: Progress = lambda *_: None) -> list[Score]:
             share = _TRAINING_SHARES[part.task] / sum(_TRAINING_SHARES[task] for task in weights)
             part.train(share, Path(scratch), progress)
             costs += _export(job, part, base, folder, manifest)
-        old, new = Reader(untouched), Reader(folder)
+        old, new = Reader(without_larger(base, Path(scratch, "untouched"))), Reader(folder)
         exams = _exams(list(weights), lessons, alphabet, chinese)
         scores = [Score(f"{exam.name}, %", exam.score(old), exam.score(new)) for exam in exams]
         if job.trains or job.int8:  # Else the weights are the same, and a loss is only the exams' noise.

@@ -5,6 +5,7 @@ import tempfile
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +24,7 @@ from glyphline.training.finetuning.delivery import deliver, forgot, shortfall
 from glyphline.training.finetuning.exams import Exam, line_exams, page_exams
 from glyphline.training.finetuning.job import Job, Score
 from glyphline.training.finetuning.lessons import LEAST_PAGES, Lessons, load_lessons
-from glyphline.training.folders import check_place, copy_without_larger, write_manifest
+from glyphline.training.folders import check_place, without_larger, write_manifest
 from glyphline.training.recipe import Budget, Optimizer, Real, Recipe, Synthetic, TaskName
 from glyphline.training.sources import Split
 from glyphline.training.tasks.base import Task
@@ -124,9 +125,9 @@ class _Tuner:
 
     def _untuned_scores(self, exams: Sequence[Exam], base: str, task: str) -> list[float]:
         """A gain is over the whole of `base`. What was forgotten is judged without its larger recogniser."""
-        copy_without_larger(find_model(base), folder := self.scratch / f"{task}-untuned")
-        whole, tunable = Reader(base), Reader(folder)
-        return [exam.score(whole if exam.must_gain else tunable) for exam in exams]
+        model, reader = find_model(base), cache(Reader)
+        tunable = without_larger(model, self.scratch / f"{task}-untuned")
+        return [exam.score(reader(model.folder if exam.must_gain else tunable)) for exam in exams]
 
     def _budget(self, share: float, finishing_seconds: float) -> Budget:
         seconds = share / self.shares_left * (self.deadline - time.monotonic()) - finishing_seconds
