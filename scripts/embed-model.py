@@ -3,6 +3,7 @@
 Usage: embed-model.py FOLDER NAME
 
 As `default-large`, it becomes the default's larger recogniser. `default-small` is written anew with it.
+With `detector` for a name, the folder's detector becomes the default's, and keeps that one's thresholds.
 """
 
 import json
@@ -31,17 +32,21 @@ def sharing(manifest, *parts):
     return manifest | shared | {"provenance": provenance}
 
 
-def copy_recognizer(folder, stem):
+def copy_network(task, folder, stem):
     for suffix in (".onnx", ".safetensors"):
-        shutil.copyfile(source / f"recognizer{suffix}", folder / f"{stem}{suffix}")
+        shutil.copyfile(source / f"{task}{suffix}", folder / f"{stem}{suffix}")
 
 
 source, name = Path(sys.argv[1]), sys.argv[2]
 manifest, default = read(source), read(EMBEDDED["default"])
-if name == "default-large":
+if name == "detector":
+    copy_network(name, EMBEDDED["default"], name)
+    default["provenance"][name] = manifest["provenance"][name]
+    write("default", default)
+elif name == "default-large":
     if manifest["recognizer"]["alphabet"] != default["recognizer"]["alphabet"]:
         sys.exit("a larger recogniser needs the default's alphabet")
-    copy_recognizer(EMBEDDED["default"], "larger-recognizer")
+    copy_network("recognizer", EMBEDDED["default"], "larger-recognizer")
     default["provenance"]["larger_recognizer"] = manifest["provenance"]["recognizer"]
     write("default", default | {"larger_recognizer": "larger-recognizer.onnx"})
     default |= {"larger_recognizer": None, "provenance": {}}
@@ -51,4 +56,4 @@ if name == "default-large":
 else:
     manifest["recognizer"]["twins"] = name == "scripts"
     write(name, sharing(manifest, "detector", "classifier") | {"other_scripts": False})
-    copy_recognizer(EMBEDDED[name], "recognizer")
+    copy_network("recognizer", EMBEDDED[name], "recognizer")

@@ -1,27 +1,16 @@
 """Filling a sheet with the blocks of a document: prose, tables, forms, receipts and figures."""
 
-import string
 from dataclasses import replace
-from itertools import pairwise
-from typing import NamedTuple
 
 import cv2
-import numpy as np
 
-from glyphline.synth import clutter, figures, foreign
+from glyphline.synth import clutter, figures, foreign, tabular
 from glyphline.synth.forms import form_line
 from glyphline.synth.handwriting import handwritten, handwritten_chinese
 from glyphline.synth.material import OwnMaterial
 from glyphline.synth.noise import log_uniform
-from glyphline.synth.sheet import Pen, Sheet
+from glyphline.synth.sheet import Area, Pen, Sheet
 from glyphline.synth.typeset import Style, typeset
-
-
-class Area(NamedTuple):
-    left: int
-    top: int
-    right: int
-    bottom: int
 
 
 def fill_document(sheet: Sheet, size: float, chinese: bool) -> None:
@@ -32,12 +21,13 @@ def fill_document(sheet: Sheet, size: float, chinese: bool) -> None:
     if width > 30 * size and rng.random() < 0.3:
         middle, gutter = round(width * rng.uniform(0.35, 0.65)), round(size * rng.uniform(0.7, 2))
         columns = [(left, middle - gutter), (middle + gutter, right)]
-    shares = {_prose: 4, _table: 5 if chinese else 3.5, _form: 3, _comb: 1.5, _receipt: 2, _ledger: 3}
-    shares |= {_contents: 1.3, _heading: 2, _letterhead: 2, _figure: 1.8, _vertical: 2.5 * chinese}
-    shares |= {_page_number: 1.2, _large_mark: 1.5}
+    shares = {_prose: 4, _form: 3, _heading: 2, _letterhead: 2, _figure: 1.8, _vertical: 2.5 * chinese}
+    shares |= {tabular.table: 5 if chinese else 3.5, tabular.receipt: 2, tabular.ledger: 4.5}
+    shares |= {tabular.comb: 1.5, tabular.contents: 1.3, _page_number: 1.2, _large_mark: 1.5}
     if not isinstance(sheet.material, OwnMaterial):
         shares |= {_questionnaire: 3.5 if chinese else 1.5, _other_script: bool(sheet.material.foreign_fonts)}
-        shares |= {_notes: 1.5 * bool(sheet.material.hand_fonts.faces), _till_roll: 0 if chinese else 5}
+        shares |= {tabular.roster: 1 if chinese else 3, tabular.till_roll: 0 if chinese else 5}
+        shares |= {_notes: 1.5 * bool(sheet.material.hand_fonts.faces)}
     for left, right in columns:
         top = rng.randint(0, height // 12)
         while top < height - 2 * size:
@@ -47,14 +37,9 @@ def fill_document(sheet: Sheet, size: float, chinese: bool) -> None:
             top = block(sheet, pen, area) + round(size * log_uniform(rng, 0.3, 4))
 
 
-def _baselines(pen: Pen, area: Area, leading: float) -> list[float]:
-    count = max(1, int((area.bottom - area.top) / (pen.size * leading)))
-    return [area.top + pen.size * (0.95 + leading * row) for row in range(count)]
-
-
 def _prose(sheet: Sheet, pen: Pen, area: Area) -> int:
     rng = sheet.rng
-    baselines = _baselines(pen, area, rng.triangular(1.0 if pen.chinese else 0.95, 1.9, 1.1))
+    baselines = area.baselines(pen, rng.triangular(1.0 if pen.chinese else 0.95, 1.9, 1.1))
     align = rng.choice([0, 0, 0, 0.5])
     for baseline in baselines:
         indent = pen.size * rng.choice([0, 0, 0, 0, 2])
@@ -117,48 +102,11 @@ def _large_mark(sheet: Sheet, pen: Pen, area: Area) -> int:
     return round(baseline + 0.3 * large.size)
 
 
-def _table(sheet: Sheet, pen: Pen, area: Area) -> int:
-    rng = sheet.rng
-    ruled, upright, thickness = rng.random() < 0.8, rng.random() < 0.8, rng.choice([1, 1, 1, 2])
-    shade, filling = rng.randint(120, 255), sheet.pen(pen.size * rng.uniform(0.85, 1.05), pen.chinese)
-    inset = pen.size * (rng.uniform(0.2, 0.6) if ruled and upright else 0.9)
-    top, edges, leading = area.top, [area.left], rng.triangular(0.94, 1.35, 1.0)
-    while top < area.bottom:
-        if len(edges) == 1 or rng.random() < 0.3:
-            edges = [area.left]
-            while (
-                edge := edges[-1] + round(pen.size * log_uniform(rng, 2.5, 14))
-            ) < area.right - 3 * pen.size:
-                edges.append(edge)
-            edges.append(area.right)
-        rows = rng.choice([1, 1, 1, 2, 2, 3])
-        height = round(pen.size * (rng.uniform(0.15, 1.4) + leading * rows))
-        for left, right in pairwise(edges):
-            count, writer, align = (
-                rng.choice([0, 1, 1, rows, rows]),
-                rng.choice([pen, filling]),
-                rng.choice([0, 0.5, 1]),
-            )
-            for row in range(count):
-                baseline = top + height / 2 + pen.size * (0.33 + leading * (row - (count - 1) / 2))
-                place = (left + inset, baseline, right - left - 2 * inset)
-                if rng.random() < 0.2:  # Cells that are easy to miss.
-                    sheet.write_text(writer, figures.lone_mark(rng), *place, align)
-                else:
-                    sheet.write(writer, *place, rng.uniform(0.1, 1.2), align)
-            if ruled and upright:
-                cv2.rectangle(sheet.ink, (left, top), (right, top + height), shade, thickness)
-        if ruled and not upright:
-            clutter.rule(rng, sheet.ink, area.left, area.right, top, thickness)
-        top += height
-    return top
-
-
 def _form(sheet: Sheet, pen: Pen, area: Area) -> int:
     """Captions, each followed by a line that may be filled in."""
     rng = sheet.rng
     filling = sheet.pen(pen.size * rng.uniform(0.9, 1.25), pen.chinese and rng.random() < 0.7)
-    baselines = _baselines(pen, area, rng.uniform(1.5, 2.8))
+    baselines = area.baselines(pen, rng.uniform(1.5, 2.8))
     for baseline in baselines:
         x = float(area.left)
         while area.right - x > 6 * pen.size:
@@ -183,7 +131,7 @@ def _form(sheet: Sheet, pen: Pen, area: Area) -> int:
 def _questionnaire(sheet: Sheet, pen: Pen, area: Area) -> int:
     """Boxes to tick, and answers that follow their captions closely, in another face and size."""
     rng = sheet.rng
-    baselines = _baselines(pen, area, rng.uniform(1.45, 2.2))
+    baselines = area.baselines(pen, rng.uniform(1.45, 2.2))
     for baseline in baselines:
         x = float(area.left)
         while area.right - x > 8 * pen.size:
@@ -198,7 +146,7 @@ def _notes(sheet: Sheet, pen: Pen, area: Area) -> int:
     """Lines written by hand."""
     rng, material = sheet.rng, sheet.material
     pen, room = replace(pen, size=max(16, pen.size * 1.3), worn=False), area.right - area.left
-    baselines = _baselines(pen, area, rng.uniform(1.3, 2))
+    baselines = area.baselines(pen, rng.uniform(1.3, 2))
     for baseline in baselines:
         length = max(2, round(room / pen.size * rng.uniform(0.3, 1.5)))
         if pen.chinese and material.strokes:
@@ -212,7 +160,7 @@ def _notes(sheet: Sheet, pen: Pen, area: Area) -> int:
 def _other_script(sheet: Sheet, pen: Pen, area: Area) -> int:
     """Recognisers for other scripts share the detector."""
     rng = sheet.rng
-    baselines = _baselines(pen, area, rng.uniform(1.4, 3.5))
+    baselines = area.baselines(pen, rng.uniform(1.4, 3.5))
     scripts = list(sheet.material.foreign_fonts)
     script = "hangul" if "hangul" in scripts and rng.random() < 0.4 else foreign.pick_script(rng, scripts)
     style, room = Style([sheet.material.foreign_fonts[script].pick(rng)]), area.right - area.left
@@ -221,24 +169,6 @@ def _other_script(sheet: Sheet, pen: Pen, area: Area) -> int:
         if setting := typeset(rng, text, style):
             sheet.place(pen, replace(setting, text=foreign.as_label(setting.text)), area.left, baseline, room)
     return round(baselines[-1] + 0.4 * pen.size)
-
-
-def _comb(sheet: Sheet, pen: Pen, area: Area) -> int:
-    """A cell for each character. Among the rules, a 1 is easily taken for another."""
-    rng = sheet.rng
-    pitch, height = (round(pen.size * rng.uniform(low, 2.6)) for low in (1.45, 1.3))
-    shade, thickness = rng.randint(120, 255), rng.choice([1, 1, 2])
-    start = sheet.write(pen, area.left, area.top + height / 2 + 0.33 * pen.size, 6 * pen.size, rng.random())
-    bottom = area.top + height
-    top = rng.choice([area.top, bottom - round(height * rng.uniform(0.2, 0.6))])  # Or only ticks on a rule.
-    characters = rng.choice(["01111234567890X", "01111234567890X", string.ascii_uppercase])
-    for x in range(round(start + pen.size), area.right - pitch, pitch)[: rng.randint(4, 20)]:
-        cell = np.array([(x, top), (x, bottom), (x + pitch, bottom), (x + pitch, top)])
-        cv2.polylines(sheet.ink, [cell], top == area.top, shade, thickness)
-        if rng.random() < 0.85:
-            baseline = area.top + height / 2 + 0.35 * pen.size
-            sheet.write_text(pen, rng.choice(characters), x, baseline, pitch, rng.uniform(0.3, 0.7))
-    return bottom
 
 
 def _letterhead(sheet: Sheet, pen: Pen, area: Area) -> int:
@@ -260,89 +190,6 @@ def _letterhead(sheet: Sheet, pen: Pen, area: Area) -> int:
             baseline += size * (gap + 0.12)
         x, bottom = x + room + pen.size * rng.uniform(2, 8), max(bottom, round(baseline))
     return bottom
-
-
-def _receipt(sheet: Sheet, pen: Pen, area: Area) -> int:
-    rng = sheet.rng
-    width = area.right - area.left
-    baselines = _baselines(pen, area, rng.uniform(1.02, 1.5))
-    for baseline in baselines:
-        if rng.random() < 0.15:
-            for offset in rng.choice([[0.3], [0.2, 0.45]]):
-                y = round(baseline - offset * pen.size)
-                clutter.rule(rng, sheet.ink, area.left, area.right, y, max(1, round(pen.size / 14)))
-            continue
-        sheet.write(pen, area.left, baseline, width * 0.5 - pen.size, rng.uniform(0.2, 1))
-        if rng.random() < 0.6:
-            sheet.write(
-                pen, area.left + width * 0.5 + pen.size, baseline, width * 0.2 - pen.size, rng.random() ** 2
-            )
-        sheet.write(pen, area.left + width * 0.7 + 2 * pen.size, baseline, width * 0.3 - 2 * pen.size, 0.6, 1)
-    return round(baselines[-1] + 0.3 * pen.size)
-
-
-def _till_roll(sheet: Sheet, pen: Pen, area: Area) -> int:
-    """Characters on a grid, in rows so close that a column of amounts looks like vertical text."""
-    rng, material = sheet.rng, sheet.material
-    face = material.fonts.pick_where(rng, lambda face: not (face.is_proportional or face.is_slanted), 30)
-    pen = replace(pen, style=Style([face]), size=max(11, pen.size), stretch=rng.uniform(0.65, 1.05))
-    width, is_upper = min(area.right - area.left, pen.size * rng.uniform(14, 26)), rng.random() < 0.5
-    baselines = _baselines(pen, area, rng.triangular(0.82 if is_upper else 0.9, 1.25, 0.95))
-    currency, has_counts = rng.choice(["", "", "$", "$", "£", "R"]), rng.random() < 0.5
-    indent = has_counts * pen.size * rng.uniform(2, 3.5)
-    for baseline in baselines:
-        if rng.random() < 0.08:  # Typed rules are no text.
-            along = np.arange(area.left, area.left + int(width))
-            dashes = along[along / (0.6 * pen.size * pen.stretch) % 1 < rng.uniform(0.55, 0.85)]
-            for rise in rng.choice([[0.3], [0.2, 0.42]]):
-                y = round(baseline - rise * pen.size)
-                sheet.ink[y : y + max(1, round(pen.size / 14)), dashes] = 255
-            continue
-        if has_counts:
-            sheet.write_text(pen, rng.choice("1111223"), area.left, baseline, pen.size, 0)
-        item, room = material.text.line(rng, rng.randint(5, 24)), width - indent - 6 * pen.size
-        sheet.write_text(pen, item.upper() if is_upper else item, area.left + indent, baseline, room, 0)
-        price = f"{currency}{round(log_uniform(rng, 0.5, 200), rng.randint(0, 2)):.2f}"
-        sheet.write_text(pen, price, area.left + width - 4.6 * pen.size, baseline, 4.6 * pen.size, 1)
-    return round(baselines[-1] + 0.3 * pen.size)
-
-
-def _ledger(sheet: Sheet, pen: Pen, area: Area) -> int:
-    """Close rows with whole columns of lone digits and dashes, which must not be taken for vertical text."""
-    rng = sheet.rng
-    leading = rng.uniform(1.1, 2.0)
-    baselines, ruled = _baselines(pen, area, leading), rng.random() < 0.4
-    x = float(area.left)
-    while area.right - x > 3 * pen.size:
-        is_lone, align = rng.random() < 0.55, rng.choice([0, 0.5, 1])
-        room = min(
-            area.right - x - pen.size, pen.size * (rng.uniform(1.3, 4) if is_lone else rng.uniform(3, 9))
-        )
-        for baseline in baselines:
-            if is_lone:
-                sheet.write_text(pen, figures.lone_mark(rng), x, baseline, room, align)
-            else:
-                sheet.write(pen, x, baseline, room, rng.uniform(0.4, 1), align)
-            if ruled:
-                top = baseline - pen.size * (0.33 + leading / 2)
-                corner = (round(x + room + 0.8 * pen.size), round(top + leading * pen.size))
-                cv2.rectangle(sheet.ink, (round(x - 0.8 * pen.size), round(top)), corner, 200)
-        x += room + 1.6 * pen.size
-    return round(baselines[-1] + leading / 2 * pen.size)
-
-
-def _contents(sheet: Sheet, pen: Pen, area: Area) -> int:
-    """Entries, dot leaders, and page numbers."""
-    rng = sheet.rng
-    baselines, pitch = _baselines(pen, area, rng.uniform(1.15, 1.8)), pen.size * log_uniform(rng, 0.22, 0.6)
-    numbers, dot = area.right - 2 * pen.size, max(1, round(pen.size * rng.uniform(0.08, 0.14)))
-    for baseline in baselines:
-        gap = pen.size * rng.uniform(0.2, 0.5)
-        end = sheet.write(pen, area.left, baseline, 0.7 * (numbers - area.left), rng.uniform(0.2, 1))
-        for x in np.arange(numbers - gap - dot, end + gap, -pitch).round().astype(int):
-            sheet.ink[round(baseline) - dot : round(baseline), x : x + dot] = 230
-        sheet.write_text(pen, str(int(log_uniform(rng, 1, 200))), numbers, baseline, 2 * pen.size, 0)
-    return round(baselines[-1] + 0.3 * pen.size)
 
 
 def _vertical(sheet: Sheet, pen: Pen, area: Area) -> int:

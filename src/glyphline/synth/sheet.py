@@ -2,6 +2,7 @@
 
 import random
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -27,6 +28,17 @@ class Pen:
     stretch: float
     chinese: bool
     worn: bool
+
+
+class Area(NamedTuple):
+    left: int
+    top: int
+    right: int
+    bottom: int
+
+    def baselines(self, pen: Pen, leading: float) -> list[float]:
+        count = max(1, int((self.bottom - self.top) / (pen.size * leading)))
+        return [self.top + pen.size * (0.95 + leading * row) for row in range(count)]
 
 
 class Sheet:
