@@ -41,6 +41,7 @@ def page(content, **entries):
     fade = Dictionary(ShadingType=2, ColorSpace=Name.DeviceGray, Coords=[0, 0, 300, 0], Function=dark)
     resources.Pattern = Dictionary(
         Tiles=pdf.make_stream(b"0 g 0 0 300 200 re f", BBox=[0, 0, 300, 200], Resources={}, **tile),
+        Reds=pdf.make_stream(b"0.8 0 0 rg 0 0 300 200 re f", BBox=[0, 0, 300, 200], Resources={}, **tile),
         Fade=Dictionary(PatternType=2, Shading=fade),
     )
     if entries:
@@ -70,6 +71,7 @@ PICTURE = "q 150 0 0 28 15 92 cm /Picture Do Q "
         f"/Form Do {AREA} f",
         f"/Pattern cs /Tiles scn {AREA} f 0 g {SECRET}",
         f"/Pattern cs /Fade scn {AREA} f 0 g {SECRET}",
+        f"/Pattern cs /Reds scn {AREA} f 0.8 0 0 rg 1 1 2 2 re 5 5 2 2 re f {SECRET}",  # Rendered in colour.
         f"{text_at(20, 100, 'a_b-c')} 20 96 100 1.4 re f {AREA} f",
         f"{SECRET} {SECRET} {AREA} f",
         f"1 g {SECRET}",

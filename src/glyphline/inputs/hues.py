@@ -35,7 +35,7 @@ def may_hide_letters(image: Image.Image) -> bool:
 
 
 def grey_with_hidden_letters(rgb: np.ndarray) -> np.ndarray:
-    """Of a rendered page. It is whole in memory and needs none of Pillow's conversions, which copy it."""
+    """A rendered page in grey, with its hidden letters shown. Pillow's conversions would copy it twice."""
     grey = cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)
     coloured = [
         strip

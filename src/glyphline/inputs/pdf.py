@@ -16,7 +16,7 @@ import pypdfium2.raw as raw
 
 from glyphline.core.errors import InputError
 from glyphline.inputs.hues import grey_with_hidden_letters
-from glyphline.inputs.limits import check_pixels
+from glyphline.inputs.limits import MAX_DECODING_BYTES, check_pixels
 from glyphline.inputs.memory import room_for
 from glyphline.inputs.origin import Origin
 from glyphline.inputs.page import LoadedPage, PendingPage
@@ -36,7 +36,8 @@ _PDFIUM = threading.RLock()
 # PDFium keeps all that it has read until the document is closed, so it is opened anew after this much.
 _BYTES_AN_OPENING = 8_000_000
 _MOST_PAGES_AN_OPENING = 64
-_RENDERING_BYTES_A_PIXEL = 9  # Of a colour scan, beside its compressed data.
+_RENDERING_BYTES_A_PIXEL = 6  # Of a colour scan, beside its compressed data.
+_HUES_BYTES_A_PIXEL = 4  # More, for a page that is rendered in colour on its way to grey.
 _TEXT_ANNOTATIONS = (raw.FPDF_ANNOT_WIDGET, raw.FPDF_ANNOT_FREETEXT, raw.FPDF_ANNOT_STAMP)
 
 
@@ -91,10 +92,13 @@ class _Document:
             units_an_inch = 72 / _user_unit(structure)
             size = pixel_size(content, width, height, units_an_inch)
             check_pixels(name, *size)
-            rendering_bytes = _RENDERING_BYTES_A_PIXEL * size[0] * size[1] + self._bytes_a_page
+            area = size[0] * size[1]
+            has_room = area * (_RENDERING_BYTES_A_PIXEL + _HUES_BYTES_A_PIXEL) <= MAX_DECODING_BYTES
+            shows_hues = content.has_coloured_art and has_room and not colour
+            rendering_bytes = area * (_RENDERING_BYTES_A_PIXEL + shows_hues * _HUES_BYTES_A_PIXEL)
             # In this order, so that a page that waits for room does not hold up the page that has it.
-            with room_for(size[0] * size[1], rendering_bytes), _PDFIUM:
-                pixels = rendered(page, size, colour or content.has_coloured_art)
+            with room_for(area, rendering_bytes + self._bytes_a_page), _PDFIUM:
+                pixels = rendered(page, size, colour or shows_hues)
                 if pixels.min() == pixels.max():
                     _check_truly_blank(content, lacks_objects)
                 found = None
@@ -113,7 +117,7 @@ class _Document:
                 pages.close()  # With its decoded images, before another page is rendered.
                 if not self._pages_left:
                     self._renderer_stack.close()
-        if pixels.ndim == 3 and not colour:
+        if shows_hues:
             pixels = grey_with_hidden_letters(pixels)
         dpi = max(size) / max(width, height) * units_an_inch
         return LoadedPage(pixels, round(dpi, 1), OwnText.of(found, size) if found else None)

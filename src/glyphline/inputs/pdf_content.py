@@ -13,7 +13,7 @@ import pypdfium2.raw as raw
 
 from glyphline.inputs.limits import MAX_PAGE_PIXELS, MAX_PAGE_SIDE
 from glyphline.inputs.pdf_calls import written
-from glyphline.inputs.pdf_file import entries
+from glyphline.inputs.pdf_file import entries, listed
 
 _DRAWING_DPI = 200
 _FINEST_FIGURE_DPI = 400
@@ -40,7 +40,7 @@ class Picture(NamedTuple):
 class Content:
     pictures: list[Picture]
     has_drawing: bool  # Anything visible but images and plain rectangles.
-    has_coloured_art: bool  # Images or curves, in which letters may differ from their ground in hue alone.
+    has_coloured_art: bool  # Images or outlines, in which letters may differ from their ground in hue alone.
 
     @property
     def is_scan(self) -> bool:
@@ -59,12 +59,15 @@ def survey(page: pdfium.PdfPage, resources: Any) -> Content:
     """This decodes no image."""
     area = math.prod(page.get_size())
     images = list(_images(resources, set()))
-    masks = _finer_masks(images)
-    pictures, has_text, has_curves = [], raw.FPDFPage_GetAnnotCount(page) > 0, False
+    masks, grey_sizes = _finer_masks(images), _grey_sizes(images)
+    pictures, has_text, has_curves, has_colour_image, painted = [], False, False, False, []
     for handle, kind, outer, _ in leaves(page):
+        if kind in (raw.FPDF_PAGEOBJ_IMAGE, raw.FPDF_PAGEOBJ_PATH):  # A stencil has a fill colour too.
+            painted.append(address(handle))
         if kind == raw.FPDF_PAGEOBJ_IMAGE:
             width, height = ctypes.c_uint(), ctypes.c_uint()
             raw.FPDFImageObj_GetImagePixelSize(handle, width, height)
+            has_colour_image |= (width.value, height.value) not in grey_sizes
             size = masks.get((width.value, height.value), (width.value, height.value))
             a, b, c, d, _, _ = matrix_of(handle).multiply(outer).get()
             if covered := abs(a * d - b * c):
@@ -74,8 +77,9 @@ def survey(page: pdfium.PdfPage, resources: Any) -> Content:
             has_text = raw.FPDFTextObj_GetTextRenderMode(handle) != raw.FPDF_TEXTRENDERMODE_INVISIBLE
         elif not has_curves and kind == raw.FPDF_PAGEOBJ_PATH:
             has_curves = raw.FPDFPath_CountSegments(handle) > 5
-    are_grey = not pictures or (bool(images) and all(map(_is_grey, images)))  # Inline images are not listed.
-    return Content(pictures, has_text or has_curves, has_curves or not are_grey)
+    has_drawing = has_text or has_curves or raw.FPDFPage_GetAnnotCount(page) > 0
+    is_tinted = (has_curves or pictures) and np.ptp(fill_colours(painted)[:, :3], axis=1).any()
+    return Content(pictures, has_drawing, bool(has_colour_image or is_tinted))
 
 
 def pixel_size(content: Content, width: float, height: float, units_an_inch: float) -> tuple[int, int]:
@@ -130,8 +134,21 @@ def matrix_of(handle: Any) -> pdfium.PdfMatrix:
     return pdfium.PdfMatrix.from_raw(matrix)
 
 
-def _is_grey(image: pikepdf.Stream) -> bool:
-    return image.get("/ImageMask") is True or image.get("/ColorSpace") == pikepdf.Name.DeviceGray
+def _grey_sizes(images: list[pikepdf.Stream]) -> set[tuple[int, int]]:
+    """Those that only stencils and grey images have. PDFium would decode some images to tell their kind."""
+    coloured = [
+        one for one in images if not (one.get("/ImageMask") is True or _is_grey(one.get("/ColorSpace")))
+    ]
+    return set(map(_size, images)).difference(map(_size, coloured))
+
+
+def _is_grey(space: Any, may_have_palette: bool = True) -> bool:
+    family, detail, *_ = *listed(space), None, None
+    if family == pikepdf.Name.Indexed:
+        return may_have_palette and _is_grey(detail, may_have_palette=False)
+    if family == pikepdf.Name.ICCBased:
+        return isinstance(detail, pikepdf.Stream) and detail.get("/N") == 1
+    return family in (pikepdf.Name.DeviceGray, pikepdf.Name.CalGray)
 
 
 def _finer_masks(images: list[pikepdf.Stream]) -> dict[tuple[int, int], tuple[int, int]]:

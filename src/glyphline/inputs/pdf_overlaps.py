@@ -132,7 +132,8 @@ class Objects:
         left, top, right, bottom = (
             int(max(0, edge)) for edge in (max(a + 2, e), max(b + 2, f), min(c - 1, g), min(d - 1, h))
         )
-        return bool(pixels[top:bottom, left:right].max(initial=0) > _LIGHT)
+        shades = np.atleast_3d(pixels[top:bottom, left:right]).min(2)  # Full red is not light.
+        return bool(shades.max(initial=0) > _LIGHT)
 
     def _paint_of(self, number: int) -> tuple[int, ...] | None:
         """The colour of a plainly filled path, () for thin lines, and None for anything else."""
