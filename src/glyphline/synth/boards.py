@@ -25,9 +25,10 @@ def draw_board(rng: Random, material: Material, em: float, longest: int, chinese
     pen = replace(sheet.pen(em, chinese), worn=False)
     sizes = [em, *_further_sizes(rng, em, count - 1)]
     if isinstance(material, OwnMaterial):
+        room, align = length - 0.4 * em, rng.choice([0, 0.5, 0.5])
         for row, size in enumerate(sizes):
             baseline = em + 1.3 * sum(sizes[1 : row + 1])
-            sheet.write(replace(pen, size=size), 0.2 * em, baseline, length - 0.4 * em, rng.uniform(0.3, 1))
+            sheet.write(replace(pen, size=size), 0.2 * em, baseline, room, rng.uniform(0.3, 1), align)
     elif is_vertical:
         _columns(sheet, pen, sizes)
     elif kind > 0.88 and em > 14:

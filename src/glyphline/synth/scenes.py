@@ -45,8 +45,8 @@ def _hang_signs(
     size = min(image.shape)
     boxes: list[Box] = []
     count, obliqueness = rng.choice([0, 4, 8, 14, 14, 20, 20, 20]), rng.choice([0, 0, 0.4, 1, 1.6])
-    # Large signs take up the room, and would be most of the pixels that are learnt from.
-    largest = [min(_LARGEST / (1 + number % 2 * 2), size / 4) for number in range(count)]
+    # Every second sign is small. Large ones take up the room, and have most of the text's pixels.
+    largest = [min(_LARGEST / 3 if number % 2 else _LARGEST, size / 4) for number in range(count)]
     for em in sorted((log_uniform(rng, SMALLEST_TEXT, most) for most in largest), reverse=True):
         sheet = draw_board(rng, material, em, round(0.85 * size), chinese and rng.random() < 0.8)
         if sheet.boxes:

@@ -23,7 +23,7 @@ from glyphline.training.recipe import Recipe
 from glyphline.training.sources import Split, drawn_alphabet, load_material, shares
 
 CROP_SIDE = 256
-_FEWEST_PAGES, _MOST_PAGES = 48, 400  # In a pool.
+_FEWEST_PAGES = 48  # In a pool.
 
 
 @dataclass
@@ -38,7 +38,7 @@ class _Pool:
 
     def __init__(self, make: Callable[[random.Random], PageSample], crops_a_page: int, zoom: float) -> None:
         self._make, self._crops_a_page, self._zoom = make, crops_a_page, zoom
-        self._pages: deque[PageSample] = deque(maxlen=_MOST_PAGES)
+        self._pages: deque[PageSample] = deque(maxlen=10 * crops_a_page)  # Or a page's crops would bunch.
 
     def crop(self, rng: random.Random) -> Crop:
         if len(self._pages) < _FEWEST_PAGES or rng.random() < 1 / self._crops_a_page:
@@ -59,9 +59,8 @@ class PageData:
                 raise DataError(
                     f"{split.settings.labels}: the detector needs page labels with boxes, not lines"
                 )
-            self._pools.append(
-                _Pool(partial(self._real_page, split), 30, 1.6 if split.settings.augment else 1)
-            )
+            crops, zoom = 30 if split.settings.signs else 6, 1.6 if split.settings.augment else 1
+            self._pools.append(_Pool(partial(self._real_page, split), crops, zoom))
             if split.validation:
                 self.validation[split.name] = list(
                     map(_load_page, split.validation[: recipe.validation_size])

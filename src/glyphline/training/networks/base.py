@@ -20,7 +20,7 @@ class Network(nn.Module):
         self.take_over(other.state_dict())
 
     def take_over(self, tensors: Mapping[str, Tensor]) -> None:
-        """The units that they are of ignore those that a wider layer adds, so nothing changes yet."""
+        """Copy them into the start of ours. Old units ignore a wider layer's new ones, so outputs stay."""
         ours = self.state_dict()
         for name, value in tensors.items():
             ours[name][tuple(map(slice, value.shape[:1]))] = 0
