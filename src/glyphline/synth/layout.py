@@ -27,6 +27,7 @@ def fill_document(sheet: Sheet, size: float, chinese: bool) -> None:
     if not isinstance(sheet.material, OwnMaterial):
         shares |= {_questionnaire: 3.5 if chinese else 1.5, _other_script: bool(sheet.material.foreign_fonts)}
         shares |= {tabular.roster: 1 if chinese else 3, tabular.till_roll: 0 if chinese else 5}
+        shares |= {tabular.spaced_captions: 3 * chinese}
         shares |= {_notes: 1.5 * bool(sheet.material.hand_fonts.faces)}
     for left, right in columns:
         top = rng.randint(0, height // 12)

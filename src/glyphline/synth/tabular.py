@@ -7,6 +7,7 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
+from glyphline.core.alphabets import is_han
 from glyphline.synth import clutter, figures
 from glyphline.synth.fonts import Face
 from glyphline.synth.noise import log_uniform
@@ -171,6 +172,23 @@ def contents(sheet: Sheet, pen: Pen, area: Area) -> int:
         for x in np.arange(numbers - gap - dot, end + gap, -pitch).round().astype(int):
             sheet.ink[round(baseline) - dot : round(baseline), x : x + dot] = 230
         sheet.write_text(pen, str(int(log_uniform(rng, 1, 200))), numbers, baseline, 2 * pen.size, 0)
+    return round(baselines[-1] + 0.3 * pen.size)
+
+
+def spaced_captions(sheet: Sheet, pen: Pen, area: Area) -> int:
+    """Chinese forms spread a caption's two characters apart, which sets them below those of the next."""
+    rng, text = sheet.rng, sheet.material.text
+    baselines, x = area.baselines(pen, rng.uniform(1.3, 2.2)), float(area.left)
+    while (room := min(area.right - x, pen.size * rng.uniform(10, 18))) > 9 * pen.size:
+        second = pen.size * rng.uniform(2.7, 4.5)
+        for baseline in baselines:
+            if len(caption := list(filter(is_han, text.line(rng, 12, chinese=True)))) > 1:
+                rest = text.within_alphabet(f"{caption[1]}：") + text.line(
+                    rng, rng.randint(2, 10), chinese=True
+                )
+                sheet.write_text(pen, caption[0], x, baseline, second, 0)
+                sheet.write_text(pen, rest, x + second, baseline, room - second, 0)
+        x += room + 2 * pen.size
     return round(baselines[-1] + 0.3 * pen.size)
 
 
