@@ -34,9 +34,7 @@ def paragraph(initial, first, rows, size=24):
         ("Many years later the people of the village still", 2, 24),
         ("Only three of the families stayed there, and they", 3, 18),
         ("Every morning the teacher walked to the gate and", 4, 60),
-        pytest.param(
-            ACCENTED, 3, 24, marks=pytest.mark.xfail(strict=True, reason="reads `until` as `untill`")
-        ),
+        (ACCENTED, 3, 24),
         ("A small crowd stood at the end of the bridge and", 3, 24),
         ("BEFORE THE WAR the miller and his three daughters", 3, 24),
     ],

@@ -22,12 +22,12 @@ from glyphline.synth import cursive, fetch, figures, icons, notation, packages, 
 from glyphline.synth.boards import draw_board
 from glyphline.synth.forms import form_line
 from glyphline.synth.handwriting import handwritten
-from glyphline.synth.layout import fill_document
+from glyphline.synth.layout import _sideways, fill_document
 from glyphline.synth.lines import LineMix, draw_line
 from glyphline.synth.material import Material
 from glyphline.synth.pages import PageMix, draw_page
 from glyphline.synth.scenes import with_signs
-from glyphline.synth.sheet import Sheet
+from glyphline.synth.sheet import Area, Sheet
 from glyphline.synth.strokes import pen_face
 from glyphline.synth.typeset import Style, typeset, typeset_runs
 from glyphline.synth.warping import fattened
@@ -278,10 +278,11 @@ def test_every_province_has_its_share_of_plates():
 def test_boxes_cover_all_the_text_of_a_sheet(material, monkeypatch):
     stamped = Sheet._stamp
 
-    def stamp_on_own_layer(sheet, *arguments):
-        sheet.ink, other = text_only, sheet.ink
-        stamped(sheet, *arguments)
-        sheet.ink = other
+    def stamp_on_own_layer(on, *arguments):
+        other = on.ink
+        on.ink = text_only if on is sheet else other  # Lines on their sides are set on a sheet of their own.
+        stamped(on, *arguments)
+        on.ink = other
 
     monkeypatch.setattr(Sheet, "_stamp", stamp_on_own_layer)
     for seed in range(8):
@@ -291,6 +292,16 @@ def test_boxes_cover_all_the_text_of_a_sheet(material, monkeypatch):
         for box in sheet.boxes:
             cv2.fillConvexPoly(text_only, box.points.round().astype(np.int32), 0)
         assert not text_only.any()
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_boxes_turn_with_lines_on_their_sides(material, seed):
+    sheet = Sheet(random.Random(seed), material, 500, 500)
+    _sideways(sheet, sheet.pen(16, chinese=False), Area(20, 30, 480, 300))
+    assert sheet.ink[:, :250].any()
+    for box in sheet.boxes:
+        cv2.fillConvexPoly(sheet.ink, box.points.round().astype(np.int32), 0)
+    assert not sheet.ink.any()
 
 
 def test_pages_and_photos_of_any_allowed_size_can_be_drawn(material):

@@ -199,7 +199,7 @@ def _unchanged(
     with _switched_off(handles):
         change = cv2.absdiff(before, rendered(view.page, view.size, before.ndim == 3, region))
     least = np.full(3 if change.ndim == 3 else 1, _LEAST_CHANGE, float)
-    changed = ~cv2.inRange(change, 0 * least, least)  # In any channel.
+    changed = cv2.bitwise_not(cv2.inRange(change, 0 * least, least))  # In any channel.
     # The outermost pixels may be too faint to count.
     needed = np.maximum(_LEAST_SHOWN * (exact[:, 2:] - exact[:, :2]) - 1, 1)
     within = (boxes - (left, top, left, top)).tolist()

@@ -39,8 +39,9 @@ def page_turns(view: View, quads: Sequence[np.ndarray]) -> int:
 
 
 def may_be_flipped(reading: Reading, spec: RecognizerSpec) -> bool:
-    """Two letters that read fairly well stay as they are: upside down, `up` reads as `dn`."""
-    return len(reading.text) > 2 or legibility([reading], spec) < spec.legible
+    """Two letters or a number that read fairly well stay: upside down, `up` is `dn`, and `6099` `6609`."""
+    is_telling = len(reading.text) > 2 and not reading.text.isdecimal()
+    return is_telling or legibility([reading], spec) < spec.legible
 
 
 def _is_flipped(view: View, voters: list[np.ndarray]) -> bool:

@@ -73,7 +73,7 @@ def _columns(sheet: Sheet, pen: Pen, sizes: list[float]) -> None:
         sheet.write_column(replace(pen, size=size), x, margin, room, pitch)
         x += size * pitch * rng.uniform(1.15, 1.5)
     if pen.size > 24 and rng.random() < 0.35:
-        sheet.ink = cv2.dilate(sheet.ink, np.ones((round(pen.size / 16),) * 2, np.uint8))
+        sheet.ink[:] = cv2.dilate(sheet.ink, np.ones((round(pen.size / 16),) * 2, np.uint8))
 
 
 def _badge(sheet: Sheet, pen: Pen) -> None:
@@ -92,7 +92,7 @@ def _badge(sheet: Sheet, pen: Pen) -> None:
         thickness = rng.choice([-1, -1, 1 + round(pen.size * rng.uniform(0.02, 0.08))])
         disc = np.zeros_like(sheet.ink)
         cv2.circle(disc, (side // 2, side // 2), min(round(reach), side // 2), 255, thickness, cv2.LINE_AA)
-        sheet.ink = cv2.absdiff(disc, sheet.ink)
+        sheet.ink[:] = cv2.absdiff(disc, sheet.ink)
 
 
 def _add_emblem(sheet: Sheet, em: float) -> None:
@@ -107,4 +107,5 @@ def _add_emblem(sheet: Sheet, em: float) -> None:
     across, down = rng.choice([(side + gap, 0), (0, side + gap)])
     sheet.ink = np.pad(sheet.ink, ((down, side), (across, side)))
     sheet.ink[top : top + side, left : left + side] = emblem
-    sheet.boxes = [replace(box, points=box.points + np.float32([across, down])) for box in sheet.boxes]
+    shift = np.array([across, down], np.float32)
+    sheet.boxes = [replace(box, points=box.points + shift) for box in sheet.boxes]

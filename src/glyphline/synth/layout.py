@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import cv2
+import numpy as np
 
 from glyphline.synth import clutter, figures, foreign, tabular
 from glyphline.synth.forms import form_line
@@ -23,7 +24,7 @@ def fill_document(sheet: Sheet, size: float, chinese: bool) -> None:
         columns = [(left, middle - gutter), (middle + gutter, right)]
     shares = {_prose: 4, _form: 3, _heading: 2, _letterhead: 2, _figure: 1.8, _vertical: 2.5 * chinese}
     shares |= {tabular.table: 5 if chinese else 3.5, tabular.receipt: 2, tabular.ledger: 4.5}
-    shares |= {tabular.comb: 1.5, tabular.contents: 1.3, _page_number: 1.2, _large_mark: 1.5}
+    shares |= {tabular.comb: 1.5, tabular.contents: 1.3, _page_number: 1.2, _large_mark: 1.5, _sideways: 4}
     if not isinstance(sheet.material, OwnMaterial):
         shares |= {_questionnaire: 3.5 if chinese else 1.5, _other_script: bool(sheet.material.foreign_fonts)}
         shares |= {tabular.roster: 1 if chinese else 3, tabular.till_roll: 0 if chinese else 5}
@@ -200,6 +201,24 @@ def _vertical(sheet: Sheet, pen: Pen, area: Area) -> int:
     for x in range(area.left, area.right - pitch, pitch)[:8]:
         sheet.write_column(pen, x, area.top, (area.bottom - area.top) * rng.uniform(0.4, 1), spacing)
     return area.bottom
+
+
+def _sideways(sheet: Sheet, pen: Pen, area: Area) -> int:
+    """Lines on their sides, as in margins and along a chart's axis, with level text beside them."""
+    rng, (left, top, right, _) = sheet.rng, area
+    length, width = min(round(pen.size * rng.uniform(6, 16)), len(sheet.ink) - top), (right - left) // 2
+    lying, turns = Sheet(rng, sheet.material, width, length), rng.choice([1, 1, 3])
+    baseline = 1.1 * pen.size
+    while baseline < width:
+        lying.write(pen, 2, baseline, length - 4, rng.uniform(0.6, 1.2), 0.5)
+        baseline += pen.size * log_uniform(rng, 1.4, 9)
+    sheet.ink[top : top + length, left : left + width] = np.rot90(lying.ink, turns)
+    for box in lying.boxes:
+        x, y = box.points.T
+        points = np.column_stack([y, length - x] if turns == 1 else [width - y, x])
+        sheet.boxes.append(replace(box, points=points + np.array([left, top], np.float32)))
+    _prose(sheet, pen, Area(left + width + round(pen.size), top, right, top + length))
+    return top + length
 
 
 def _figure(sheet: Sheet, pen: Pen, area: Area) -> int:

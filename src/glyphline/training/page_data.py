@@ -117,7 +117,7 @@ def _random_linear_map(rng: random.Random, zoom: float) -> np.ndarray:
     degrees = rng.choices(
         [0, rng.gauss(0, 1.5), rng.uniform(-18, 18), rng.uniform(-50, 50)], [38, 40, 15, 7]
     )[0]
-    angle = math.radians(degrees + rng.choices([0, 90, 180, 270], [86, 4, 6, 4])[0])
+    angle = math.radians(degrees + rng.choices([0, 90, 180, 270], [80, 7, 6, 7])[0])
     scale, aspect = log_uniform(rng, zoom**-0.7, zoom), log_uniform(rng, 0.85, 1.18)
     cos, sin = math.cos(angle), math.sin(angle)
     return np.array([[cos, -sin], [sin, cos]]) @ np.diag([scale * aspect, scale])

@@ -12,6 +12,7 @@ from glyphline.pipeline.detect.areas import areas, cells_with_ink
 from glyphline.pipeline.detect.boxes import find_boxes, text_levels
 from glyphline.pipeline.detect.detector import Detector
 from glyphline.pipeline.detect.fragments import joined
+from glyphline.pipeline.detect.scales import scale_for_boxes
 from glyphline.training.db import UNCLIP_RATIO, targets
 
 
@@ -25,6 +26,15 @@ def test_reading_undoes_the_shrinking_of_the_training_targets():
         kernels = targets([quad], [False], 256)[0]
         (found,) = find_boxes(text_levels(kernels, (256, 256)), spec)
         assert geometry.overlap(found, quad) > 0.8 * max(geometry.area(found), geometry.area(quad))
+
+
+@pytest.mark.parametrize(
+    ("lines", "small", "length", "looks_closer"),
+    [(10, 1, 24, True), (10, 1, 10, False), (60, 2, 24, False), (60, 3, 24, True)],
+)
+def test_small_words_call_for_a_closer_look_and_specks_do_not(lines, small, length, looks_closer):
+    quads = [geometry.rectangle(0, 0, 300, 30)] * lines + [geometry.rectangle(0, 0, length, 8)] * small
+    assert (scale_for_boxes(quads, 1, DetectorSpec()) > 1) == looks_closer
 
 
 @pytest.mark.parametrize("seed", range(8))

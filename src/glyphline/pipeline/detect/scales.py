@@ -10,6 +10,8 @@ from glyphline.models.manifest import DetectorSpec
 _LARGE_FORMAT = 16_000_000  # A page with more pixels may be a drawing with small print, not a sharp photo.
 _ALWAYS_ALLOWED_PIXELS, _MOST_PIXELS = 14_000_000, 64_000_000
 MOST_ENLARGEMENT = 2.0
+_WORD = 2.5  # Heights to its length, at least.
+_FEW_BOXES = 20
 _WORTH_A_LOOK = 1.15  # The least gain in scale.
 
 
@@ -31,9 +33,10 @@ def scale_for_boxes(quads: list[np.ndarray], scale: float, spec: DetectorSpec) -
     if not quads:  # The text may have been too small to see at all.
         return min(1.0, 2.5 * scale)
     sizes = sorted(sorted(geometry.size(quad)) for quad in quads)
-    # Specks are small too, so it takes a quarter of the boxes, or three long ones.
-    long = [height for height, length in sizes if length > 5 * height]
-    small = min([sizes[len(sizes) // 4][0], *long[2:3]])
+    # Specks are small too, so it takes a quarter of the boxes, or one word. On a full page, it takes three.
+    words = [height for height, length in sizes if length > _WORD * height]
+    passed_over = min(2, len(sizes) // _FEW_BOXES)
+    small = min([sizes[len(sizes) // 4][0], *words[passed_over : passed_over + 1]])
     return scale if small * scale >= spec.smallest_text else scale_for_text(small, spec)
 
 
