@@ -72,7 +72,7 @@ def test_the_heads_give_each_lines_likely_scores(alphabet, tmp_path):
 def test_a_grown_network_starts_as_the_one_it_grew_from(kind, arguments, more):
     torch.manual_seed(0)
     old, images = kind(**arguments).eval(), torch.randn(1, 1, 32, 64)
-    new = kind(**Design(extra_blocks=(1, 0, 2), **more).grown_from(arguments)).eval()
+    new = kind(**Design(extra_blocks=(1, 0, 2), **more).grown_from(arguments, kind.__name__.lower())).eval()
     new.inherit(old)
     inputs = (images, torch.tensor(1)) if kind is Recognizer else (images,)
     assert len(new.state_dict()) == len(old.state_dict()) + 3 * 6
@@ -93,4 +93,9 @@ def test_a_grown_network_starts_as_the_one_it_grew_from(kind, arguments, more):
 )
 def test_a_trained_network_cannot_change_otherwise(design, start, message):
     with pytest.raises(ValueError, match=message):
-        Design(**design).grown_from(start)
+        Design(**design).grown_from(start, "recognizer" if "alphabet" in start else "detector")
+
+
+def test_a_trained_classifier_keeps_its_channels():
+    with pytest.raises(ValueError, match="a classifier keeps"):
+        Design(channels=(16, 32, 64, 96)).grown_from({}, "classifier")

@@ -77,6 +77,12 @@ def turned(quad: np.ndarray, quarter_turns: int) -> np.ndarray:
     return np.concatenate((quad[first:], quad[:first])) if first else quad.copy()
 
 
+def rotated_with(points: np.ndarray, shape: tuple[int, ...], turns: int) -> np.ndarray:
+    """Where points of an image of this shape are in `np.rot90(image, turns)`, for one to three turns."""
+    (x, y), (height, width) = points.T, shape[:2]
+    return np.column_stack({1: [y, width - x], 2: [width - x, height - y], 3: [height - y, x]}[turns % 4])
+
+
 def overlap(a: np.ndarray, b: np.ndarray) -> float:
     """The area that two convex polygons share."""
     return float(cv2.intersectConvexConvex(cv2.convexHull(a), cv2.convexHull(b))[0])

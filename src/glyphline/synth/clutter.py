@@ -89,7 +89,12 @@ def grating(rng: random.Random, height: int, width: int) -> np.ndarray:
 
 
 def figure(rng: random.Random, height: int, width: int) -> np.ndarray:
-    """A barcode, matrix code, halftone, blot or diagram."""
+    """A barcode, matrix code, halftone, blot, mosaic or diagram."""
+    if rng.random() < 0.12:  # A small picture, much enlarged.
+        cell = log_uniform(rng, 2, 12)
+        tones = grain(rng, (int(height / cell) + 1, int(width / cell) + 1)) * rng.uniform(10, 60) + 70
+        smoothing = rng.choice([cv2.INTER_NEAREST, cv2.INTER_LINEAR])
+        return cv2.resize(cv2.convertScaleAbs(tones), (width, height), interpolation=smoothing)
     kind = rng.random()
     if kind < 0.45:
         module = rng.uniform(1.2, 4) if kind < 0.3 else rng.uniform(2, 7)

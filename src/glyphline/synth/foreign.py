@@ -46,6 +46,9 @@ SCRIPTS = {
     "kana": _span(0x3041, 0x3093) + "アイウキクサシスツテナネノフマミメラリルレン",
 }
 _SHARES = {"han": 8, "cyrillic": 5, "greek": 2, "arabic": 2, "hangul": 2, "kana": 2}  # Others: 1.
+_JAMO = {syllable: unicodedata.normalize("NFD", syllable) for syllable in SCRIPTS["hangul"]}
+_COMMON_SYLLABLES = [syllable for syllable, jamo in _JAMO.items() if jamo[2:] in "ᆨᆫᆯᆷᆼ"]
+_STACKED_SYLLABLES = [syllable for syllable in _COMMON_SYLLABLES if _JAMO[syllable][1] in "ᅩᅭᅮᅲᅳ"]
 _ARABIC_FIRST, _ARABIC_LAST = _arabic("INITIAL"), _arabic("FINAL")
 CHARACTERS = frozenset(
     "".join(SCRIPTS.values())
@@ -79,6 +82,16 @@ def made_up_text(rng: random.Random, script: str, length: int) -> str:
             word = rng.choice([word, word, word, word.capitalize(), word.upper()])
         words.append(word)
     return " ".join(words)
+
+
+def korean_text(rng: random.Random, length: int) -> str:
+    """Short words. Many have only flat vowels, and look like a row of short lines on their sides."""
+    pools = rng.choices([_COMMON_SYLLABLES, _STACKED_SYLLABLES], [3, 2], k=1 + length // 6)
+    return " ".join("".join(rng.choices(pool, k=rng.randint(1, 4))) for pool in pools)
+
+
+def japanese_text(rng: random.Random, length: int) -> str:
+    return "".join(rng.choice(SCRIPTS[script]) for script in rng.choices(["kana", "han"], [7, 3], k=length))
 
 
 def as_label(text: str) -> str:

@@ -5,6 +5,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
+from glyphline.core import geometry
 from glyphline.synth import clutter, figures, foreign, tabular
 from glyphline.synth.forms import form_line
 from glyphline.synth.handwriting import handwritten, handwritten_chinese
@@ -26,7 +27,9 @@ def fill_document(sheet: Sheet, size: float, chinese: bool) -> None:
     shares |= {tabular.table: 5 if chinese else 3.5, tabular.receipt: 2, tabular.ledger: 4.5}
     shares |= {tabular.comb: 1.5, tabular.contents: 1.3, _page_number: 1.2, _large_mark: 1.5, _sideways: 4}
     if not isinstance(sheet.material, OwnMaterial):
-        shares |= {_questionnaire: 3.5 if chinese else 1.5, _other_script: bool(sheet.material.foreign_fonts)}
+        scripts = sheet.material.foreign_fonts
+        shares |= {_questionnaire: 3.5 if chinese else 1.5, _other_script: 3 * bool(scripts)}
+        shares |= {_balloons: 3 * (chinese and "kana" in scripts)}
         shares |= {tabular.roster: 1 if chinese else 3, tabular.till_roll: 0 if chinese else 5}
         shares |= {tabular.spaced_captions: 3 * chinese}
         shares |= {_notes: 1.5 * bool(sheet.material.hand_fonts.faces)}
@@ -162,15 +165,20 @@ def _notes(sheet: Sheet, pen: Pen, area: Area) -> int:
 def _other_script(sheet: Sheet, pen: Pen, area: Area) -> int:
     """Recognisers for other scripts share the detector."""
     rng = sheet.rng
-    baselines = area.baselines(pen, rng.uniform(1.4, 3.5))
+    baselines = area.baselines(pen, log_uniform(rng, 1.4, 6))
     scripts = list(sheet.material.foreign_fonts)
-    script = "hangul" if "hangul" in scripts and rng.random() < 0.4 else foreign.pick_script(rng, scripts)
+    script = "hangul" if "hangul" in scripts and rng.random() < 0.6 else foreign.pick_script(rng, scripts)
     style, room = Style([sheet.material.foreign_fonts[script].pick(rng)]), area.right - area.left
     for baseline in baselines:
-        text = foreign.made_up_text(rng, script, round(room / pen.size * rng.uniform(0.1, 1.4)) + 1)
+        length = round(room / pen.size * rng.uniform(0.1, 1.4)) + 1
+        text = (
+            foreign.korean_text(rng, length)
+            if script == "hangul"
+            else foreign.made_up_text(rng, script, length)
+        )
         if setting := typeset(rng, text, style):
             sheet.place(pen, replace(setting, text=foreign.as_label(setting.text)), area.left, baseline, room)
-    return round(baselines[-1] + 0.4 * pen.size)
+    return round(baselines[-1] + rng.uniform(0.4, 3) * pen.size)
 
 
 def _letterhead(sheet: Sheet, pen: Pen, area: Area) -> int:
@@ -203,6 +211,20 @@ def _vertical(sheet: Sheet, pen: Pen, area: Area) -> int:
     return area.bottom
 
 
+def _balloons(sheet: Sheet, pen: Pen, area: Area) -> int:
+    """Groups of a few close Japanese columns, as in comics."""
+    rng, faces = sheet.rng, pen.style.faces
+    pen = replace(pen, style=Style([sheet.material.foreign_fonts["kana"].pick(rng), *faces]))
+    x, pitch = float(area.left), pen.size * log_uniform(rng, 1.12, 1.6)
+    while area.right - x > 5 * pitch:
+        for _ in range(rng.randint(1, 4)):
+            room = (area.bottom - area.top) * rng.uniform(0.35, 1)
+            sheet.write_column(pen, x, area.top, room, 1, foreign.japanese_text(rng, 16))
+            x += pitch
+        x += pen.size * rng.uniform(1.5, 5)
+    return area.bottom
+
+
 def _sideways(sheet: Sheet, pen: Pen, area: Area) -> int:
     """Lines on their sides, as in margins and along a chart's axis, with level text beside them."""
     rng, (left, top, right, _) = sheet.rng, area
@@ -214,8 +236,7 @@ def _sideways(sheet: Sheet, pen: Pen, area: Area) -> int:
         baseline += pen.size * log_uniform(rng, 1.4, 9)
     sheet.ink[top : top + length, left : left + width] = np.rot90(lying.ink, turns)
     for box in lying.boxes:
-        x, y = box.points.T
-        points = np.column_stack([y, length - x] if turns == 1 else [width - y, x])
+        points = geometry.rotated_with(box.points, lying.ink.shape, turns)
         sheet.boxes.append(replace(box, points=points + np.array([left, top], np.float32)))
     _prose(sheet, pen, Area(left + width + round(pen.size), top, right, top + length))
     return top + length

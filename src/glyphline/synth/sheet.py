@@ -80,9 +80,13 @@ class Sheet:
         self._stamp(setting, pen, x, baseline)
         return x + width
 
-    def write_column(self, pen: Pen, x: float, top: float, room: float, spacing: float) -> None:
-        """Write Chinese from top to bottom, a character every `spacing` ems."""
-        text = "".join(filter(is_wide, self.material.text.line(self.rng, int(2 * room / pen.size), True)))
+    def write_column(
+        self, pen: Pen, x: float, top: float, room: float, spacing: float, text: str = ""
+    ) -> None:
+        """Write `text`, or some Chinese, from top to bottom, a character every `spacing` ems."""
+        text = "".join(
+            filter(is_wide, text or self.material.text.line(self.rng, int(2 * room / pen.size), True))
+        )
         first, pitch = len(self.boxes), pen.size * spacing
         for row, char in enumerate(text[: int(room / pitch)]):
             if setting := self.material.typeset(self.rng, char, pen.style):

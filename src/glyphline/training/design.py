@@ -64,14 +64,16 @@ class Design(Section):
     syllables: bool | None = None
     pyramid: Annotated[int, Field(gt=0, multiple_of=4)] | None = None
 
-    def grown_from(self, start: dict[str, Any]) -> dict[str, Any]:
+    def grown_from(self, start: dict[str, Any], task: str) -> dict[str, Any]:
         """A trained network's arguments with this design's additions. Other changes raise ValueError."""
         given = self.model_dump(mode="json", exclude_none=True)
         if given.keys() - set(_GROWING):
             raise ValueError(f"start_from brings its own network; only {', '.join(_GROWING)} may grow")
         if given and (start.get("pruned") or start.get("backbone", "plain") != "plain"):
             raise ValueError("only a network with the plain backbone, unpruned, can grow")
-        had = {"channels": RECOGNIZER_CHANNELS if "alphabet" in start else DETECTOR_CHANNELS, **start}
+        if self.channels and task == "classifier":
+            raise ValueError("a classifier keeps the network.channels of start_from")
+        had = {"channels": RECOGNIZER_CHANNELS if task == "recognizer" else DETECTOR_CHANNELS, **start}
         if self.channels and self.channels[-1] != had["channels"][-1]:
             raise ValueError("of network.channels, only the first three may grow")
         for key, value in given.items():

@@ -7,17 +7,17 @@ from PIL import Image
 from quality.marks import misread
 
 from glyphline.core import geometry
-from glyphline.pipeline.single_line.turns import _turned_back
 
 
 @pytest.mark.parametrize("turns", [1, 2, 3])
 def test_a_quad_of_a_turned_copy_goes_back_to_its_ink(turns):
     image = np.zeros((90, 40), np.uint8)
     image[10:50, 5:15] = 1
-    rows, columns = np.rot90(image, turns).nonzero()
+    copy = np.rot90(image, turns)
+    rows, columns = copy.nonzero()
     quad = geometry.rectangle(columns.min(), rows.min(), columns.max() + 1, rows.max() + 1)
     expected = geometry.turned(geometry.rectangle(5, 10, 15, 50), turns)
-    assert _turned_back(quad, turns, image.shape).tolist() == expected.tolist()
+    assert geometry.rotated_with(quad, copy.shape, -turns).tolist() == expected.tolist()
 
 
 @pytest.mark.parametrize("degrees", [90, 180, 270])

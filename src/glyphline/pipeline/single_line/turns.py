@@ -29,13 +29,15 @@ def read_single_line(
         return level
 
     def turned(turns: int) -> Reading:
-        reading = read_level_line(recognizer, np.rot90(image, turns).copy(), other_scripts)
-        return replace(reading, quad=_turned_back(reading.quad, turns, image.shape))
+        copy = np.rot90(image, turns).copy()
+        reading = read_level_line(recognizer, copy, other_scripts)
+        return replace(reading, quad=geometry.rotated_with(reading.quad, copy.shape, -turns))
 
     if not is_tall:
         return turned(2) if _seems_upside_down(recognizer, level) else level
     seen = as_grey(image) if spec.pixels.channels == "grey" else image
-    column = geometry.turned(_turned_back(around_ink(np.rot90(seen).copy()), 1, image.shape), -1)
+    lying = np.rot90(seen).copy()
+    column = geometry.turned(geometry.rotated_with(around_ink(lying), lying.shape, -1), -1)
     cuts = (read_column(recognizer, seen, column, as_row) for as_row in (column_as_row, evenly_cut))
     # The cuts are for square characters. They may slice a narrow one into several.
     square = [one for one in cuts if 2 * sum(map(is_wide, one.text)) > len(one.text)]
@@ -49,9 +51,3 @@ def _seems_upside_down(recognizer: Recognizer, level: Reading) -> bool:
     """Whether a look at its crop, turned over, is sure and holds two characters more."""
     look = recognizer.read(np.rot90(level.crop, 2).copy(), level.quad)
     return legibility([look], recognizer.spec) >= recognizer.spec.sure and look.evidence >= level.evidence + 2
-
-
-def _turned_back(quad: np.ndarray, turns: int, shape: tuple[int, ...]) -> np.ndarray:
-    """Its place in an image of this shape, from that in a copy turned anticlockwise one to three times."""
-    (x, y), (height, width) = quad.T, shape[:2]
-    return np.column_stack({1: [width - y, x], 2: [width - x, height - y], 3: [y, height - x]}[turns])

@@ -33,7 +33,7 @@ class Task(ABC):
         self.arguments: Arguments = recipe.network.model_dump(mode="json", exclude_none=True)
         if self.start:
             try:
-                self.arguments = recipe.network.grown_from(self.start.facts["arguments"])
+                self.arguments = recipe.network.grown_from(self.start.facts["arguments"], recipe.task)
             except ValueError as error:
                 raise DataError(str(error)) from None
         if recipe.pact:
