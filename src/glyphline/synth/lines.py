@@ -18,6 +18,8 @@ from glyphline.synth.noise import log_uniform
 from glyphline.synth.printing import printed
 from glyphline.synth.typeset import Setting, Style, typeset
 
+_LOW_LETTERS = frozenset("acemnorsuvwxz")
+
 
 @dataclass(frozen=True)
 class LineMix:
@@ -29,6 +31,7 @@ class LineMix:
     handwritten: float = 0.22
     books: float = 0.26  # Of the printed Latin lines.
     confusions: float = 0.13  # Of the printed Latin lines: signs that must be counted or told apart.
+    low_words: float = 0.04  # Of the printed Latin lines: one word that has no tall letter.
     forms: float = 0.2  # Of the Chinese lines that are not drills. Latin ones get a fifth of this.
     drills: float = 0.42  # Of the Chinese or own lines: unrelated characters, rare ones included.
     empty: float = 0.04
@@ -79,6 +82,8 @@ def draw_line(rng: random.Random, material: Material, mix: LineMix) -> LineSampl
             setting = handwritten(rng, material, length + 3)
         elif not chinese and "en" in material.text.corpus.words and rng.random() < mix.confusions:
             setting = _confusing_line(rng, material, length)
+        elif not chinese and "en" in material.text.corpus.words and rng.random() < mix.low_words:
+            setting = _low_word(rng, material)
         elif not drill and rng.random() < mix.forms * (1 if chinese else 0.2):
             setting = form_line(rng, material, chinese)
         elif not chinese and rng.random() < mix.books:
@@ -117,6 +122,15 @@ def _confusing_line(rng: random.Random, material: Material, length: int) -> Sett
     )
     setting = typeset(rng, text, Style.random(rng, material.with_fallbacks(rng, [face], text), False))
     return setting and replace(setting, is_delicate=not text.isascii() or rng.random() < 0.6)
+
+
+def _low_word(rng: random.Random, material: Material) -> Setting | None:
+    """Boxed closely, as it is when alone on a page, only its letters' shapes tell their case."""
+    words = material.text.corpus.words["en"]
+    common = words.draw_where(rng, lambda word: len(word) > 2 and _LOW_LETTERS.issuperset(word), tries=20)
+    word = common or "".join(rng.choices(sorted(_LOW_LETTERS), k=rng.randint(3, 6)))
+    text = material.text.within_alphabet(rng.choices([word, word.capitalize(), word.upper()], [6, 1, 1])[0])
+    return typeset(rng, text, _style_for(rng, material, text, chinese=False))
 
 
 def _own_line(rng: random.Random, material: OwnMaterial, mix: LineMix, camera: bool) -> LineSample:
