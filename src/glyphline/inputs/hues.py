@@ -30,29 +30,8 @@ def may_hide_letters(image: Image.Image) -> bool:
     """Whether a row in a sample of its pixels has steps in colour that grey does not show."""
     if image.mode not in ("P", "RGB", "RGBA"):
         return False
-    size = _sample_size(Box(0, 0, *image.size))
-    return _has_hidden_steps(np.asarray(image.resize(size, Image.Resampling.NEAREST).convert("RGB")))
-
-
-def grey_with_hidden_letters(rgb: np.ndarray) -> np.ndarray:
-    """A rendered page in grey, with its hidden letters shown. Pillow's conversions would copy it twice."""
-    grey = cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)
-    coloured = [
-        strip
-        for strip in strips(Box(0, 0, *grey.shape[::-1]), _PART_PIXELS)
-        if _has_hidden_steps(
-            cv2.resize(rgb[strip.window], _sample_size(strip), interpolation=cv2.INTER_NEAREST)
-        )
-    ]
-    show_hidden_letters(grey, coloured, lambda box: Image.fromarray(rgb[box.window]))
-    return grey
-
-
-def _sample_size(box: Box) -> tuple[int, int]:
-    return max(2, -((box.left - box.right) // _SAMPLED)), -((box.top - box.bottom) // _SAMPLED)
-
-
-def _has_hidden_steps(sample: np.ndarray) -> bool:
+    size = max(2, -(-image.width // _SAMPLED)), -(-image.height // _SAMPLED)
+    sample = np.asarray(image.resize(size, Image.Resampling.NEAREST).convert("RGB"))
     grey = cv2.cvtColor(sample, cv2.COLOR_RGB2GRAY)
     red, green, blue = cv2.split(cv2.absdiff(sample[:, 1:], sample[:, :-1]))
     steps = _hidden(red, green, blue, cv2.absdiff(grey[:, 1:], grey[:, :-1]))

@@ -15,7 +15,6 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from glyphline.core.errors import InputError
-from glyphline.inputs.hues import grey_with_hidden_letters
 from glyphline.inputs.limits import MAX_DECODING_BYTES, check_pixels
 from glyphline.inputs.memory import room_for
 from glyphline.inputs.origin import Origin
@@ -29,6 +28,7 @@ from glyphline.inputs.pdf_lines import OwnText
 from glyphline.inputs.pdf_rendering import pixel_matrix, rendered
 from glyphline.inputs.pdf_shaped import as_seen
 from glyphline.inputs.pdf_visibility import View, without_hidden
+from glyphline.inputs.pixels import to_pixels
 
 # PDFium allows one thread at a time, across all documents. Re-entrant, as the garbage collector may close
 # one document in the middle of another's page.
@@ -118,7 +118,7 @@ class _Document:
                 if not self._pages_left:
                     self._renderer_stack.close()
         if shows_hues:
-            pixels = grey_with_hidden_letters(pixels)
+            pixels = to_pixels(pixels, colour=False)
         dpi = max(size) / max(width, height) * units_an_inch
         return LoadedPage(pixels, round(dpi, 1), OwnText.of(found, size) if found else None)
 

@@ -2,6 +2,7 @@
 
 import ctypes
 import math
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -57,29 +58,43 @@ class Content:
 
 def survey(page: pdfium.PdfPage, resources: Any) -> Content:
     """This decodes no image."""
-    area = math.prod(page.get_size())
-    images = list(_images(resources, set()))
-    masks, grey_sizes = _finer_masks(images), _grey_sizes(images)
-    pictures, has_text, has_curves, has_colour_image, painted = [], False, False, False, []
-    for handle, kind, outer, _ in leaves(page):
-        if kind in (raw.FPDF_PAGEOBJ_IMAGE, raw.FPDF_PAGEOBJ_PATH):  # A stencil has a fill colour too.
-            painted.append(address(handle))
-        if kind == raw.FPDF_PAGEOBJ_IMAGE:
-            width, height = ctypes.c_uint(), ctypes.c_uint()
-            raw.FPDFImageObj_GetImagePixelSize(handle, width, height)
-            has_colour_image |= (width.value, height.value) not in grey_sizes
-            size = masks.get((width.value, height.value), (width.value, height.value))
-            a, b, c, d, _, _ = matrix_of(handle).multiply(outer).get()
-            if covered := abs(a * d - b * c):
-                scale = max(size[0] / math.hypot(a, b), size[1] / math.hypot(c, d))
-                pictures.append(Picture(handle, size, scale, covered / area))
-        elif not has_text and kind == raw.FPDF_PAGEOBJ_TEXT:
-            has_text = raw.FPDFTextObj_GetTextRenderMode(handle) != raw.FPDF_TEXTRENDERMODE_INVISIBLE
-        elif not has_curves and kind == raw.FPDF_PAGEOBJ_PATH:
-            has_curves = raw.FPDFPath_CountSegments(handle) > 5
+    images, of_kind = list(_images(resources, set())), defaultdict(list)
+    for leaf in leaves(page):
+        of_kind[leaf.kind].append(leaf)
+    placed, paths = of_kind[raw.FPDF_PAGEOBJ_IMAGE], of_kind[raw.FPDF_PAGEOBJ_PATH]
+    pictures = list(_pictures(placed, _finer_masks(images), math.prod(page.get_size())))
+    modes = (raw.FPDFTextObj_GetTextRenderMode(leaf.handle) for leaf in of_kind[raw.FPDF_PAGEOBJ_TEXT])
+    has_text = any(mode != raw.FPDF_TEXTRENDERMODE_INVISIBLE for mode in modes)
+    has_curves = any(raw.FPDFPath_CountSegments(leaf.handle) > 5 for leaf in paths)
     has_drawing = has_text or has_curves or raw.FPDFPage_GetAnnotCount(page) > 0
-    is_tinted = (has_curves or pictures) and np.ptp(fill_colours(painted)[:, :3], axis=1).any()
-    return Content(pictures, has_drawing, bool(has_colour_image or is_tinted))
+    has_art = has_curves or bool(pictures)
+    return Content(pictures, has_drawing, has_art and _has_colour(placed, paths, _grey_sizes(images)))
+
+
+def _pictures(
+    placed: list[Leaf], masks: dict[tuple[int, int], tuple[int, int]], area: float
+) -> Iterator[Picture]:
+    for handle, _, outer, _ in placed:
+        size = masks.get(own := _pixel_size_of(handle), own)
+        a, b, c, d, _, _ = matrix_of(handle).multiply(outer).get()
+        if covered := abs(a * d - b * c):
+            scale = max(size[0] / math.hypot(a, b), size[1] / math.hypot(c, d))
+            yield Picture(handle, size, scale, covered / area)
+
+
+def _has_colour(placed: list[Leaf], paths: list[Leaf], grey_sizes: set[tuple[int, int]]) -> bool:
+    if any(_pixel_size_of(leaf.handle) not in grey_sizes for leaf in placed):
+        return True
+    fills = fill_colours(
+        [address(leaf.handle) for leaf in placed + paths]
+    )  # A stencil has a fill colour too.
+    return bool(np.ptp(fills[:, :3], axis=1).any())
+
+
+def _pixel_size_of(image: Any) -> tuple[int, int]:
+    width, height = ctypes.c_uint(), ctypes.c_uint()
+    raw.FPDFImageObj_GetImagePixelSize(image, width, height)
+    return width.value, height.value
 
 
 def pixel_size(content: Content, width: float, height: float, units_an_inch: float) -> tuple[int, int]:
