@@ -25,15 +25,25 @@ class Symbols:
     """An alphabet, and the classes that stand for each character."""
 
     def __init__(self, alphabet: Sequence[str]) -> None:
-        self.alphabet = alphabet
-        self.cased: dict[str, list[int]] = {BLANK: [0]}
-        self.caseless: dict[str, list[int]] = {BLANK: [0]}
-        for index, char in enumerate(alphabet, 1):
-            self.cased.setdefault(char, []).append(index)
-            self.caseless.setdefault(without_case(char), []).append(index)
+        self.alphabet, self.by_class = alphabet, [BLANK, *alphabet]
+        self.cased = _classes_of(self.by_class)
         self.is_gap = np.isin(np.arange(len(alphabet) + 1), [0, *self.cased.get(" ", [])])
-        self.by_class = [BLANK, *alphabet]
-        self.caseless_by_class = list(map(without_case, self.by_class))
+
+    @cached_property
+    def caseless_by_class(self) -> list[str]:
+        """Plain reading never asks, and folding 10,000 characters would delay its first page."""
+        return list(map(without_case, self.by_class))
+
+    @cached_property
+    def caseless(self) -> dict[str, list[int]]:
+        return _classes_of(self.caseless_by_class)
+
+
+def _classes_of(characters: list[str]) -> dict[str, list[int]]:
+    classes: dict[str, list[int]] = {}
+    for index, char in enumerate(characters):
+        classes.setdefault(char, []).append(index)
+    return classes
 
 
 @dataclass(frozen=True, eq=False)
