@@ -61,6 +61,7 @@ RULES = {
     "Subtitles": ("select._is_subtitle", never),
     "Broken headlines": ("select._mends", never),
     "Overlaps": ("page.joined_where_doubled", unchanged),
+    "Crossings": ("page.without_crossings", unchanged),
     "Han context": ("page.in_context", unchanged),
     "Common words": ("page.with_common_words", unchanged),
     "Turned single lines": ("page.read_single_line", read_level_line),

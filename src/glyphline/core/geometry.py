@@ -78,7 +78,10 @@ def turned(quad: np.ndarray, quarter_turns: int) -> np.ndarray:
 
 
 def rotated_with(points: np.ndarray, shape: tuple[int, ...], turns: int) -> np.ndarray:
-    """Where points of an image of this shape are in `np.rot90(image, turns)`, for one to three turns."""
+    """Where points of an image of this shape are in `np.rot90(image, turns)`, by 90°, 180° or 270°.
+
+    With the turned image's shape and `-turns`, they go back.
+    """
     (x, y), (height, width) = points.T, shape[:2]
     return np.column_stack({1: [y, width - x], 2: [width - x, height - y], 3: [height - y, x]}[turns % 4])
 

@@ -31,7 +31,7 @@ class Symbols:
 
     @cached_property
     def caseless_by_class(self) -> list[str]:
-        """Plain reading never asks, and folding 10,000 characters would delay its first page."""
+        """`by_class` without case. Only a lexicon needs it, and making it would delay a first page."""
         return list(map(without_case, self.by_class))
 
     @cached_property

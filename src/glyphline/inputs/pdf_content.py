@@ -85,9 +85,8 @@ def _pictures(
 def _has_colour(placed: list[Leaf], paths: list[Leaf], grey_sizes: set[tuple[int, int]]) -> bool:
     if any(_pixel_size_of(leaf.handle) not in grey_sizes for leaf in placed):
         return True
-    fills = fill_colours(
-        [address(leaf.handle) for leaf in placed + paths]
-    )  # A stencil has a fill colour too.
+    # A stencil has a fill colour too.
+    fills = fill_colours([address(leaf.handle) for leaf in placed + paths])
     return bool(np.ptp(fills[:, :3], axis=1).any())
 
 

@@ -21,7 +21,7 @@ from glyphline.pipeline.reading import Reading
 from glyphline.pipeline.recognize.boxes import read_boxes
 from glyphline.pipeline.recognize.recognizer import Recognizer
 from glyphline.pipeline.refine.han_context import in_context
-from glyphline.pipeline.refine.overlaps import joined_where_doubled, without_known
+from glyphline.pipeline.refine.overlaps import joined_where_doubled, without_crossings, without_known
 from glyphline.pipeline.refine.proposers import refine
 from glyphline.pipeline.refine.ruby import without_ruby
 from glyphline.pipeline.refine.show_through import without_show_through
@@ -91,7 +91,7 @@ def find_lines(
 
     readings = without_show_through(trace.readings, recognizer)
     kept = select(readings, recognizer.spec)
-    kept = without_known(joined_where_doubled(kept, view.read), own)
+    kept = without_known(without_crossings(joined_where_doubled(kept, view.read)), own)
     trace.finished("select")
 
     return _as_lines(page, readings, kept, own, networks, trace)

@@ -2,6 +2,7 @@
 
 import random
 import unicodedata
+from collections.abc import Container
 
 from glyphline.core.alphabets import UNKNOWN, han
 
@@ -42,11 +43,12 @@ SCRIPTS = {
         for row in range(0xB0, 0xC9)
         for code in range(row * 256 + 0xA1, row * 256 + 0xFF, 5)
     ),
-    "han": han()[:3755:5],  # For the Latin model.
+    "han": han()[:3755:5],  # For the Latin model, and among kana.
     "kana": _span(0x3041, 0x3093) + "アイウキクサシスツテナネノフマミメラリルレン",
 }
 _SHARES = {"han": 8, "cyrillic": 5, "greek": 2, "arabic": 2, "hangul": 2, "kana": 2}  # Others: 1.
 _JAMO = {syllable: unicodedata.normalize("NFD", syllable) for syllable in SCRIPTS["hangul"]}
+# With no final consonant, or one of the five commonest.
 _COMMON_SYLLABLES = [syllable for syllable, jamo in _JAMO.items() if jamo[2:] in "ᆨᆫᆯᆷᆼ"]
 _STACKED_SYLLABLES = [syllable for syllable in _COMMON_SYLLABLES if _JAMO[syllable][1] in "ᅩᅭᅮᅲᅳ"]
 _ARABIC_FIRST, _ARABIC_LAST = _arabic("INITIAL"), _arabic("FINAL")
@@ -91,8 +93,9 @@ def korean_text(rng: random.Random, length: int) -> str:
 
 
 def japanese_text(rng: random.Random, length: int) -> str:
+    """Random kana and Han characters, in about the usual proportion."""
     return "".join(rng.choice(SCRIPTS[script]) for script in rng.choices(["kana", "han"], [7, 3], k=length))
 
 
-def as_label(text: str) -> str:
-    return "".join(char if char == " " else _TWINS.get(char, UNKNOWN) for char in text)
+def as_label(text: str, known: Container[str] = "") -> str:
+    return "".join(char if char == " " or char in known else _TWINS.get(char, UNKNOWN) for char in text)

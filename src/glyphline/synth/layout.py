@@ -215,13 +215,17 @@ def _balloons(sheet: Sheet, pen: Pen, area: Area) -> int:
     """Groups of a few close Japanese columns, as in comics."""
     rng, faces = sheet.rng, pen.style.faces
     pen = replace(pen, style=Style([sheet.material.foreign_fonts["kana"].pick(rng), *faces]))
-    x, pitch = float(area.left), pen.size * log_uniform(rng, 1.12, 1.6)
+    x, pitch, first = float(area.left), pen.size * log_uniform(rng, 1.12, 1.6), len(sheet.boxes)
     while area.right - x > 5 * pitch:
         for _ in range(rng.randint(1, 4)):
             room = (area.bottom - area.top) * rng.uniform(0.35, 1)
             sheet.write_column(pen, x, area.top, room, 1, foreign.japanese_text(rng, 16))
             x += pitch
         x += pen.size * rng.uniform(1.5, 5)
+    sheet.boxes[first:] = [
+        replace(box, text=foreign.as_label(box.text, sheet.material.text.alphabet))
+        for box in sheet.boxes[first:]
+    ]
     return area.bottom
 
 

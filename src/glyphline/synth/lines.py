@@ -125,7 +125,7 @@ def _confusing_line(rng: random.Random, material: Material, length: int) -> Sett
 
 
 def _low_word(rng: random.Random, material: Material) -> Setting | None:
-    """Boxed closely, as it is when alone on a page, only its letters' shapes tell their case."""
+    """A real or made-up word. Boxed closely, as when alone on a page, only its shapes tell its case."""
     words = material.text.corpus.words["en"]
     common = words.draw_where(rng, lambda word: len(word) > 2 and _LOW_LETTERS.issuperset(word), tries=20)
     word = common or "".join(rng.choices(sorted(_LOW_LETTERS), k=rng.randint(3, 6)))

@@ -1,5 +1,7 @@
 """Boxes that hold the same ink, from readings that are placed without a model."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
@@ -12,7 +14,7 @@ from glyphline.decoding.greedy import Decoded
 from glyphline.pipeline.detect.detector import Detection, Detector
 from glyphline.pipeline.layout.words import build_line
 from glyphline.pipeline.reading import Reading
-from glyphline.pipeline.refine.overlaps import joined_where_doubled, without_known
+from glyphline.pipeline.refine.overlaps import joined_where_doubled, without_crossings, without_known
 
 PITCH = 12
 
@@ -27,6 +29,22 @@ def reading(text, cell, top=100, height=24, degrees=0, probability=0.99):
 
 def texts(readings):
     return sorted(one.text for one in readings)
+
+
+@pytest.mark.parametrize(
+    ("tops", "height", "left"),
+    [
+        ([100, 124, 148, 172], 24, []),
+        ([124], 24, ["黄", "昃往"]),
+        ([196], 24, ["黄荒昃往"]),
+        ([100], 96, ["黄荒昃往"]),
+    ],
+)
+def test_a_column_leaves_its_characters_to_the_rows_of_its_size_that_cross_it(tops, height, left):
+    quad = geometry.turned(geometry.rectangle(72, 100, 96, 196), 1)
+    column = replace(reading("黄荒昃往", 0), quad=quad, vertical=True)
+    rows = [reading("ABCDEFGH", 0, top, height) for top in tops]
+    assert [one.text for one in without_crossings([column, *rows])] == left + ["ABCDEFGH"] * len(rows)
 
 
 @pytest.mark.parametrize("degrees", [0, 7, 90, 180])

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from glyphline.core import geometry
@@ -53,9 +54,40 @@ def without_known(readings: list[Reading], known: Sequence[Line]) -> list[Readin
     ]
 
 
+def without_crossings(readings: list[Reading]) -> list[Reading]:
+    """The readings, with the characters that both a row and a column hold left to the row.
+
+    A block of Han characters or of digits that is set solid may be boxed both ways.
+    """
+    columns = [one for one in readings if one.vertical]
+    if not columns:
+        return readings
+    rows = [one.quad for one in readings if not one.vertical]
+    pieces = {
+        column: _without(column, _is_crossed(column, [rows[number] for number in near]))
+        for column, near in zip(columns, geometry.touching([one.quad for one in columns], rows), strict=True)
+    }
+    return [piece for one in readings for piece in pieces.get(one, [one])]
+
+
+def _is_crossed(column: Reading, rows: list[np.ndarray]) -> np.ndarray:
+    """For each of its characters, whether it lies in one of the rows. A much higher one is other ink."""
+    highest = _SAME_SIZE * geometry.size(column.quad)[1]
+    cores = [_core(row) for row in rows if geometry.size(row)[1] <= highest]
+    middles = ((middle.real, middle.imag) for middle in _middles(column).tolist())
+    return np.array(
+        [any(cv2.pointPolygonTest(core, middle, False) > 0 for core in cores) for middle in middles]
+    )
+
+
+def _core(quad: np.ndarray) -> np.ndarray:
+    """The band through a line in which its characters' middles lie."""
+    return geometry.part(quad, 0, 0.5 - _SAME_PLACE, 1, 0.5 + _SAME_PLACE)
+
+
 def _groups(readings: list[Reading]) -> list[list[Reading]]:
     """In the order of their first members. Most have only one."""
-    cores = [geometry.part(one.quad, 0, 0.5 - _SAME_PLACE, 1, 0.5 + _SAME_PLACE) for one in readings]
+    cores = [_core(one.quad) for one in readings]
     groups = [[number] for number in range(len(readings))]
     for a, near in enumerate(geometry.touching(cores, cores)):
         for b in near:
@@ -89,7 +121,16 @@ def _word_count(pieces: list[Reading]) -> int:
 
 def _apart_from(reading: Reading, others: list[_Words]) -> list[Reading]:
     """The stretches of a reading that do not lie on the others' words."""
-    if not others or not (doubled := np.any([_lies_on(reading, other) for other in others], axis=0)).any():
+    return (
+        _without(reading, np.any([_lies_on(reading, other) for other in others], axis=0))
+        if others
+        else [reading]
+    )
+
+
+def _without(reading: Reading, doubled: np.ndarray) -> list[Reading]:
+    """The stretches of a reading between the characters that are marked as `doubled`."""
+    if not doubled.any():
         return [reading]
     runs = [list(run) for _, run in groupby(_inked(reading), key=doubled.__getitem__)]
     pieces = cut_up(reading, [reading.decoded[run[0] : run[-1] + 1] for run in runs])
