@@ -33,6 +33,10 @@ def test_a_wide_character_twice_in_its_own_width_is_one_but_letters_may_be_so_cl
         ("a___b_ _a", 6, [0.5, 0.5]),  # The space may be false.
         ("a___b_ _a", 2, [0.5, 1]),  # A letter may be lost.
         ("a___b_ _a", 1, [1, 1]),  # Only where the a ends is in doubt.
+        ("aaa_b_ _a", 1, [0.5, 1]),  # The a may be two.
+        ("aaa_b_ _a", 2, [1, 1]),
+        ("a_   _b_a", 3, [1, 1]),  # Two spaces are as one.
+        ("人人人_人_ _a", 1, [1, 1]),
         ("人___人_ _a", 0, [0.5**0.6, 1]),
         ("人___人_ _a", 6, [1, 1]),
         ("人___人_ _a", 2, [1, 1]),

@@ -9,7 +9,7 @@ import numpy as np
 
 from glyphline.core.alphabets import is_square
 
-_SURE_BLANK = 0.99
+_SURE_FRAME = 0.99
 _OWN_FRAMES = 1.75  # So near a character, a blank's doubt is mostly where that character ends.
 
 
@@ -20,7 +20,7 @@ class Decoded:
     characters: list[str]
     probabilities: list[float]
     centres: list[float]  # In frames from the line's start.
-    # Where a character may be lost: the centre of each unsure blank frame, and the blank's probability.
+    # Where a character may be lost: the centre of each such frame, and the chance that none is.
     doubts: Sequence[tuple[float, float]] = ()
 
     @property
@@ -73,11 +73,16 @@ def decode_greedy(classes: np.ndarray, probabilities: np.ndarray, alphabet: Sequ
 
 
 def with_doubts(decoded: Decoded, classes: np.ndarray, probabilities: np.ndarray) -> Decoded:
-    doubts, centres = [], decoded.centres
-    for frame in ((probabilities < _SURE_BLANK) & (classes == 0)).nonzero()[0].tolist():
-        if bisect(centres, frame + 0.5 - _OWN_FRAMES) == bisect(centres, frame + 0.5 + _OWN_FRAMES):
+    """With the unsure frames between characters, and those amid one, which a blank there would make two."""
+    doubts, best = [], classes.tolist()
+    for frame in (probabilities < _SURE_FRAME).nonzero()[0].tolist():
+        start, end = (bisect(decoded.centres, frame + 0.5 + reach) for reach in (-_OWN_FRAMES, _OWN_FRAMES))
+        near = decoded.characters[start:end]
+        is_between = not (best[frame] or near)
+        is_amid = best[frame] and best[frame - 1 : frame + 2] == [best[frame]] * 3 and " " not in near
+        if is_between or is_amid:
             doubts.append((frame + 0.5, probabilities.item(frame)))
-    return Decoded(decoded.characters, decoded.probabilities, centres, doubts)
+    return Decoded(decoded.characters, decoded.probabilities, decoded.centres, doubts)
 
 
 def without_echoes(decoded: Decoded) -> Decoded:
