@@ -145,7 +145,7 @@ def test_pact_clips_both_sides_rounds_and_learns_its_bound():
     torch.testing.assert_close(block.eval()(x), x.clamp(-2, 2))
 
 
-def test_a_pruned_model_reads_and_can_be_tuned_and_compressed_again(tmp_path):
+def test_a_pruned_model_reads_and_can_be_tuned_and_compressed_again(tmp_path, small):
     job = Job("default", tmp_path / "slim", prune=0.1, budget=Budget(steps=150), max_loss=100)
     changes = {name: (before, after) for name, before, after, _ in compress(job)}
     for part in ("Detector", "Classifier", "Recognizer"):
@@ -158,6 +158,7 @@ def test_a_pruned_model_reads_and_can_be_tuned_and_compressed_again(tmp_path):
     labels = write_lines(tmp_path, [f"Total {n}" for n in range(20, 26)])
     tuning.finetune(finetuning.Job(tmp_path / "tuned", [labels], base=str(tmp_path / "slim"), max_loss=100))
 
+    small(lines=30, batches=72)  # As many lines as a real job checks. On nine, one letter is worth a point.
     settings = {"only": ["recognizer"], "pact": True, "budget": Budget(steps=3), "max_loss": 100}
     names = [
         name
