@@ -1,5 +1,6 @@
 """The blocks of a drawn page whose text lines up in columns. Each gives the row at which it ends."""
 
+import random
 import string
 from dataclasses import replace
 from itertools import pairwise
@@ -21,6 +22,7 @@ def table(sheet: Sheet, pen: Pen, area: Area) -> int:
     shade, filling = rng.randint(120, 255), sheet.pen(pen.size * rng.uniform(0.85, 1.05), pen.chinese)
     inset = pen.size * (rng.uniform(0.2, 0.6) if ruled and upright else 0.9)
     top, edges, leading = area.top, [area.left], rng.triangular(0.94, 1.35, 1.0)
+    has_shaded_rows = rng.random() < 0.3
     while top < area.bottom:
         if len(edges) == 1 or rng.random() < 0.3:
             edges = [area.left]
@@ -48,8 +50,16 @@ def table(sheet: Sheet, pen: Pen, area: Area) -> int:
                 cv2.rectangle(sheet.ink, (left, top), (right, top + height), shade, thickness)
         if ruled and not upright:
             clutter.rule(rng, sheet.ink, area.left, area.right, top, thickness)
+        if has_shaded_rows and rng.random() < 0.5:
+            _shade(rng, sheet.ink[top : top + height, area.left : area.right])
         top += height
     return top
+
+
+def _shade(rng: random.Random, row: np.ndarray) -> None:
+    """A tint behind the row's text, or a dark band with the text left white."""
+    paper = 255 - row
+    row[:] = paper * rng.uniform(0.45, 1) if rng.random() < 0.35 else row + paper * rng.uniform(0.08, 0.5)
 
 
 def comb(sheet: Sheet, pen: Pen, area: Area) -> int:
