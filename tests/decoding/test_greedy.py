@@ -34,6 +34,7 @@ def test_a_wide_character_twice_in_its_own_width_is_one_but_letters_may_be_so_cl
         ("a___b_ _a", 2, [0.5, 1]),  # A letter may be lost.
         ("a___b_ _a", 1, [1, 1]),  # Only where the a ends is in doubt.
         ("aaa_b_ _a", 1, [0.5, 1]),  # The a may be two.
+        ("a_a_b_ _a", 1, [0.5, 1]),  # The two may be one.
         ("aaa_b_ _a", 2, [1, 1]),
         ("a_   _b_a", 3, [1, 1]),  # Two spaces are as one.
         ("人人人_人_ _a", 1, [1, 1]),

@@ -20,7 +20,7 @@ class Decoded:
     characters: list[str]
     probabilities: list[float]
     centres: list[float]  # In frames from the line's start.
-    # Where a character may be lost: the centre of each such frame, and the chance that none is.
+    # Where a character may be lost or doubled: the centre of each such frame, and the chance that none is.
     doubts: Sequence[tuple[float, float]] = ()
 
     @property
@@ -73,14 +73,14 @@ def decode_greedy(classes: np.ndarray, probabilities: np.ndarray, alphabet: Sequ
 
 
 def with_doubts(decoded: Decoded, classes: np.ndarray, probabilities: np.ndarray) -> Decoded:
-    """With the unsure frames between characters, and those amid one, which a blank there would make two."""
-    doubts, best = [], classes.tolist()
+    """With the unsure frames far from any character, and those that decide whether one is there twice."""
+    doubts, padded = [], [0, *classes.tolist(), 0]
     for frame in (probabilities < _SURE_FRAME).nonzero()[0].tolist():
+        before, own, after = padded[frame : frame + 3]
         start, end = (bisect(decoded.centres, frame + 0.5 + reach) for reach in (-_OWN_FRAMES, _OWN_FRAMES))
         near = decoded.characters[start:end]
-        is_between = not (best[frame] or near)
-        is_amid = best[frame] and best[frame - 1 : frame + 2] == [best[frame]] * 3 and " " not in near
-        if is_between or is_amid:
+        decides = before and before == after and own in (0, before) and " " not in near
+        if decides or not (own or near):
             doubts.append((frame + 0.5, probabilities.item(frame)))
     return Decoded(decoded.characters, decoded.probabilities, decoded.centres, doubts)
 
