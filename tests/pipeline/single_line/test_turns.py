@@ -1,4 +1,4 @@
-"""A tall image of one line."""
+"""An image of one line that is turned, or a column."""
 
 import numpy as np
 import pytest
@@ -29,10 +29,15 @@ def test_a_turned_line_is_read_with_its_words_in_place(reader, degrees):
     assert (first > last) == (degrees < 270)
 
 
-def test_a_column_is_read_downwards(reader):
+@pytest.mark.parametrize("degrees", [0, 90, 270])
+def test_a_column_is_read_from_its_top_even_if_it_lies_on_its_side(reader, degrees):
     cells = [np.array(draw_page([char], 40, mode="L")) for char in "中国人民银行"]
     column = np.vstack([cell[(cell < 255).any(1).argmax() - 4 :][:46] for cell in cells])
-    assert reader.read(Image.fromarray(column), single_line=True).text == "中国人民银行"
+    image = Image.fromarray(column).rotate(degrees, expand=True)
+    [line] = reader.read(image, single_line=True).pages[0].lines
+    assert line.text == "中国人民银行" and line.vertical
+    first, *_, last = (sum(np.mean(one.quad, axis=0)) for one in line.words[0].characters)
+    assert (first > last) == (degrees == 270)
 
 
 @pytest.mark.parametrize("text", ["1", "L", "7", "j", misread("J")])

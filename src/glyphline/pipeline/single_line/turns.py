@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from heapq import nlargest
+from functools import partial
 
 import numpy as np
 
@@ -22,29 +22,43 @@ def read_single_line(
     recognizer: Recognizer, image: np.ndarray, other_scripts: Callable[[], Recognizer] | None = None
 ) -> Reading:
     """Another way to read it has to be legible, and to hold a whole character more."""
-    level, spec = read_level_line(recognizer, image, other_scripts), recognizer.spec
-    width, height = geometry.size(level.quad)
-    is_tall = height > TALL * width or len(image) > TALL * image.shape[1]
+    as_row = partial(read_level_line, recognizer, other_scripts=other_scripts)
+    as_column = partial(_read_as_column, recognizer)
+    level, spec = as_row(image), recognizer.spec
     if level.confidence >= spec.sure:
         return level
 
-    def turned(turns: int) -> Reading:
+    def turned(turns: int, read: Callable[[np.ndarray], Reading]) -> Reading:
         copy = np.rot90(image, turns).copy()
-        reading = read_level_line(recognizer, copy, other_scripts)
+        reading = read(copy)
         return replace(reading, quad=geometry.rotated_with(reading.quad, copy.shape, -turns))
 
-    if not is_tall:
-        return turned(2) if _seems_upside_down(recognizer, level) else level
-    seen = as_grey(image) if spec.pixels.channels == "grey" else image
+    width, height = geometry.size(level.quad)
+    if height > TALL * width or len(image) > TALL * image.shape[1]:
+        others = [as_column(image), turned(1, as_row), turned(3, as_row)]
+    elif _seems_upside_down(recognizer, level):
+        return turned(2, as_row)
+    elif level.confidence < spec.least_confidence and width > TALL * height:
+        # PaddleOCR's crops lay a column on its side. Blurred letters may pass for one, but not legibly.
+        others = [one for turns in (1, 3) if (one := turned(turns, as_column)).confidence >= spec.legible]
+    else:
+        return level
+    legible = (one for one in others if legibility([one], spec) >= spec.least_confidence)
+    fuller = (one for one in legible if one.evidence >= max(level.evidence, 0) + 1)
+    return max(filter(_fits_its_cuts, fuller), key=lambda one: one.evidence, default=level)
+
+
+def _read_as_column(recognizer: Recognizer, image: np.ndarray) -> Reading:
+    seen = as_grey(image) if recognizer.spec.pixels.channels == "grey" else image
     lying = np.rot90(seen).copy()
     column = geometry.turned(geometry.rotated_with(around_ink(lying), lying.shape, -1), -1)
     cuts = (read_column(recognizer, seen, column, as_row) for as_row in (column_as_row, evenly_cut))
-    # The cuts are for square characters. They may slice a narrow one into several.
-    square = [one for one in cuts if 2 * sum(map(is_wide, one.text)) > len(one.text)]
-    others = [*nlargest(1, square, key=lambda one: one.confidence), turned(1), turned(3)]
-    legible = (one for one in others if legibility([one], spec) >= spec.least_confidence)
-    fuller = (one for one in legible if one.evidence >= max(level.evidence, 0) + 1)
-    return max(fuller, key=lambda one: one.evidence, default=level)
+    return max(cuts, key=lambda one: (_fits_its_cuts(one), one.confidence))
+
+
+def _fits_its_cuts(reading: Reading) -> bool:
+    """A column is cut for square characters, which may slice a narrow one into several."""
+    return not reading.vertical or 2 * sum(map(is_wide, reading.text)) > len(reading.text)
 
 
 def _seems_upside_down(recognizer: Recognizer, level: Reading) -> bool:
