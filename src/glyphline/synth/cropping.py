@@ -65,7 +65,7 @@ def cut_out(
     if camera and is_word and rng.random() < 0.6:  # Someone cropped it closely, or cut into it.
         left, top, right, bottom = setting.box
         above, below, before, after = (EM * rng.triangular(-0.09, 0.22, 0.01) for _ in range(4))
-    elif len(setting.text) > 2 and setting.text.isalpha() and rng.random() < 0.55:
+    elif len(setting.text) > 1 and setting.text.isalpha() and rng.random() < 0.55:
         left, top, right, bottom = setting.box  # Alone on a page, "sun" gets no room for taller letters.
     left_x, right_x, top_y, bottom_y = left - before, right + after, top - above, bottom + below
     quad = np.array([[left_x, top_y], [right_x, top_y], [right_x, bottom_y], [left_x, bottom_y]], np.float32)

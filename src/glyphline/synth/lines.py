@@ -18,7 +18,7 @@ from glyphline.synth.noise import log_uniform
 from glyphline.synth.printing import printed
 from glyphline.synth.typeset import Setting, Style, typeset
 
-_LOW_LETTERS = frozenset("acemnorsuvwxz")
+_LOW_LETTERS = frozenset("acegmnopqrsuvwxyz")
 
 
 @dataclass(frozen=True)
@@ -107,6 +107,8 @@ def _style_for(rng: random.Random, material: Material, text: str, chinese: bool)
     if len(text) > 3 and text.isupper() and text.replace(" ", "").isalpha() and rng.random() < 0.15:
         return replace(style, tracking=rng.uniform(0.15, 0.65), most_tracking=1.0)  # A spaced heading.
     if "<<" in text and rng.random() < 0.8:  # A passport's.
+        if material.passport_fonts.faces and rng.random() < 0.6:
+            return replace(style, faces=[material.passport_fonts.pick(rng, text), *style.faces], kerning=0)
         face = material.fonts.pick_where(rng, lambda face: not face.is_proportional, 30, text)
         return replace(style, faces=[style.faces[0] if face.is_proportional else face], kerning=0)
     return style
@@ -127,8 +129,8 @@ def _confusing_line(rng: random.Random, material: Material, length: int) -> Sett
 def _low_word(rng: random.Random, material: Material) -> Setting | None:
     """A real or made-up word. Boxed closely, as when alone on a page, only its shapes tell its case."""
     words = material.text.corpus.words["en"]
-    common = words.draw_where(rng, lambda word: len(word) > 2 and _LOW_LETTERS.issuperset(word), tries=20)
-    word = common or "".join(rng.choices(sorted(_LOW_LETTERS), k=rng.randint(3, 6)))
+    common = words.draw_where(rng, lambda word: len(word) > 1 and _LOW_LETTERS.issuperset(word), tries=20)
+    word = common or "".join(rng.choices(sorted(_LOW_LETTERS), k=rng.randint(2, 6)))
     text = material.text.within_alphabet(rng.choices([word, word.capitalize(), word.upper()], [6, 1, 1])[0])
     return typeset(rng, text, _style_for(rng, material, text, chinese=False))
 

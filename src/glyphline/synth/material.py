@@ -43,6 +43,12 @@ class Material:
         return self.fonts.group("hand")
 
     @cached_property
+    def passport_fonts(self) -> FontBook:
+        """OCR-B, which ICAO 9303 prescribes, and in which only their shapes tell O from 0."""
+        upright = ("Regular", "Sharp")
+        return FontBook(face for face in self.fonts.faces if face.family == "OCR B" and face.style in upright)
+
+    @cached_property
     def han_hand_fonts(self) -> FontBook:
         return self.han_fonts.group("han-hand")
 
