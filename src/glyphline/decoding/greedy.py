@@ -79,8 +79,9 @@ def with_doubts(decoded: Decoded, classes: np.ndarray, probabilities: np.ndarray
         before, own, after = padded[frame : frame + 3]
         start, end = (bisect(decoded.centres, frame + 0.5 + reach) for reach in (-_OWN_FRAMES, _OWN_FRAMES))
         near = decoded.characters[start:end]
-        decides = before and before == after and own in (0, before) and " " not in near
-        if decides or not (own or near):
+        is_between_like = before == after != 0 and own in (0, before) and " " not in near
+        is_lone_blank = own == 0 and not near
+        if is_between_like or is_lone_blank:
             doubts.append((frame + 0.5, probabilities.item(frame)))
     return Decoded(decoded.characters, decoded.probabilities, decoded.centres, doubts)
 

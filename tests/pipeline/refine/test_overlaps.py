@@ -47,6 +47,21 @@ def test_a_column_leaves_its_characters_to_the_rows_of_its_size_that_cross_it(to
     assert [one.text for one in without_crossings([column, *rows])] == left + ["ABCDEFGH"] * len(rows)
 
 
+def test_rows_across_columns_give_way_if_their_characters_stand_further_apart():
+    def placed(text, quad, vertical=False):
+        return replace(reading(text, 0), quad=quad, vertical=vertical)
+
+    columns = [
+        placed(text, geometry.turned(geometry.rectangle(left, 100, left + 24, 196), 1), vertical=True)
+        for text, left in [("天地玄黄", 96), ("宇宙洪荒", 64), ("日月盈昃", 32)]
+    ]
+    across, heading = (
+        placed(text, geometry.rectangle(28, top, 124, top + 24))
+        for text, top in [("月宙地", 124), ("千字文", 60)]
+    )
+    assert without_crossings([heading, across, *columns]) == [heading, *columns]
+
+
 @pytest.mark.parametrize("degrees", [0, 7, 90, 180])
 @pytest.mark.parametrize(
     ("pieces", "left"),

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from drawing import draw_page
-from PIL import Image
+from PIL import Image, ImageOps
 from quality.marks import misread
 
 from glyphline.core import geometry
@@ -38,6 +38,18 @@ def test_a_column_is_read_from_its_top_even_if_it_lies_on_its_side(reader, degre
     assert line.text == "中国人民银行" and line.vertical
     first, *_, last = (sum(np.mean(one.quad, axis=0)) for one in line.words[0].characters)
     assert (first > last) == (degrees == 270)
+
+
+@pytest.mark.parametrize("degrees", [90, 270])
+def test_a_short_word_on_its_side_is_turned_whatever_the_shape_of_its_margins(reader, degrees):
+    word = draw_page(["coffee"], 32, mode="L")
+    word = word.crop(ImageOps.invert(word).getbbox()).rotate(degrees, expand=True)
+    assert reader.read(ImageOps.expand(word, 60, 255), single_line=True).text == "coffee"
+
+
+@pytest.mark.parametrize("text", ["I II III", "IIIIII"])
+def test_upright_strokes_are_not_a_column_of_chinese_numerals(reader, text):
+    assert reader.read(draw_page([text], 40), single_line=True).text.isascii()
 
 
 @pytest.mark.parametrize("text", ["1", "L", "7", "j", misread("J")])

@@ -1,6 +1,6 @@
 """Giving each character once where two boxes hold the same ink."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -55,29 +55,40 @@ def without_known(readings: list[Reading], known: Sequence[Line]) -> list[Readin
 
 
 def without_crossings(readings: list[Reading]) -> list[Reading]:
-    """The readings, with the characters that both a row and a column hold left to the row.
+    """The readings, with each character that both a row and a column hold left to one of them.
 
-    A block of Han characters or of digits that is set solid may be boxed both ways.
+    A block of Han characters or of digits that is set close may be boxed both ways. It runs the way in
+    which its characters stand closer.
     """
     columns = [one for one in readings if one.vertical]
     if not columns:
         return readings
-    rows = [one.quad for one in readings if not one.vertical]
-    pieces = {
-        column: _without(column, _is_crossed(column, [rows[number] for number in near]))
-        for column, near in zip(columns, geometry.touching([one.quad for one in columns], rows), strict=True)
-    }
-    return [piece for one in readings for piece in pieces.get(one, [one])]
+    rows = [one for one in readings if not one.vertical]
+    both_ways = _crossed(columns, rows), _crossed(rows, columns)
+    doubled = max(filter(None, both_ways), key=_pitch, default=both_ways[0])
+    return [piece for one in readings for piece in (_without(one, doubled[one]) if one in doubled else [one])]
 
 
-def _is_crossed(column: Reading, rows: list[np.ndarray]) -> np.ndarray:
-    """For each of its characters, whether it lies in one of the rows. A much higher one is other ink."""
-    highest = _SAME_SIZE * geometry.size(column.quad)[1]
-    cores = [_core(row) for row in rows if geometry.size(row)[1] <= highest]
-    middles = ((middle.real, middle.imag) for middle in _middles(column).tolist())
-    return np.array(
-        [any(cv2.pointPolygonTest(core, middle, False) > 0 for core in cores) for middle in middles]
-    )
+def _crossed(lines: list[Reading], others: list[Reading]) -> dict[Reading, np.ndarray]:
+    """The lines that have characters in others of their size, with a mark for each character."""
+    marks, quads = {}, [one.quad for one in others]
+    for line, near in zip(lines, geometry.touching([one.quad for one in lines], quads), strict=True):
+        height = geometry.size(line.quad)[1]
+        cores = [
+            _core(quads[number])
+            for number in near
+            if 1 / _SAME_SIZE <= geometry.size(quads[number])[1] / height <= _SAME_SIZE
+        ]
+        points = [(middle.real, middle.imag) for middle in _middles(line).tolist()]
+        inside = [any(cv2.pointPolygonTest(core, point, False) > 0 for core in cores) for point in points]
+        if any(inside):
+            marks[line] = np.array(inside)
+    return marks
+
+
+def _pitch(lines: Iterable[Reading]) -> float:
+    """The usual length of line for each character."""
+    return float(np.median([geometry.size(one.quad)[0] / len(one.text) for one in lines]))
 
 
 def _core(quad: np.ndarray) -> np.ndarray:

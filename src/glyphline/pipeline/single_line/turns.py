@@ -14,8 +14,11 @@ from glyphline.pipeline.recognize.columns import column_as_row, evenly_cut
 from glyphline.pipeline.recognize.recognizer import Recognizer
 from glyphline.pipeline.refine.choice import legibility
 from glyphline.pipeline.refine.proposers import TALL, read_column
+from glyphline.pipeline.scripts.unknown import is_foreign
 from glyphline.pipeline.single_line.row import around_ink
 from glyphline.pipeline.single_line.vote import read_level_line
+
+_STROKES = "一二三ー"  # What `I II III` and bars look like on their side.
 
 
 def read_single_line(
@@ -25,7 +28,8 @@ def read_single_line(
     as_row = partial(read_level_line, recognizer, other_scripts=other_scripts)
     as_column = partial(_read_as_column, recognizer)
     level, spec = as_row(image), recognizer.spec
-    if level.confidence >= spec.sure:
+    how_legible = legibility([level], spec)
+    if level.confidence >= spec.sure and not is_foreign(level):
         return level
 
     def turned(turns: int, read: Callable[[np.ndarray], Reading]) -> Reading:
@@ -33,18 +37,20 @@ def read_single_line(
         reading = read(copy)
         return replace(reading, quad=geometry.rotated_with(reading.quad, copy.shape, -turns))
 
-    width, height = geometry.size(level.quad)
+    width, height = geometry.size(around_ink(image))
     if height > TALL * width or len(image) > TALL * image.shape[1]:
         others = [as_column(image), turned(1, as_row), turned(3, as_row)]
     elif _seems_upside_down(recognizer, level):
         return turned(2, as_row)
-    elif level.confidence < spec.least_confidence and width > TALL * height:
+    elif how_legible < spec.least_confidence and width > TALL * height:
         # PaddleOCR's crops lay a column on its side. Blurred letters may pass for one, but not legibly.
-        others = [one for turns in (1, 3) if (one := turned(turns, as_column)).confidence >= spec.legible]
+        columns = (turned(turns, as_column) for turns in (1, 3))
+        others = [one for one in columns if one.confidence >= spec.legible and one.text.strip(_STROKES)]
     else:
         return level
+    least = 1 + (max(level.evidence, 0) if how_legible else 0)
     legible = (one for one in others if legibility([one], spec) >= spec.least_confidence)
-    fuller = (one for one in legible if one.evidence >= max(level.evidence, 0) + 1)
+    fuller = (one for one in legible if one.evidence >= least)
     return max(filter(_fits_its_cuts, fuller), key=lambda one: one.evidence, default=level)
 
 
