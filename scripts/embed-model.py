@@ -3,7 +3,7 @@
 Usage: embed-model.py FOLDER NAME
 
 As `default-large`, it becomes the default's larger recogniser. `default-small` is written anew with it.
-With `detector` for a name, the folder's detector becomes the default's, and keeps that one's thresholds.
+With `detector` or `recognizer` for a name, that network becomes the default's, and keeps its thresholds.
 """
 
 import json
@@ -39,13 +39,15 @@ def copy_network(task, folder, stem):
 
 source, name = Path(sys.argv[1]), sys.argv[2]
 manifest, default = read(source), read(EMBEDDED["default"])
-if name == "detector":
+if name in ("recognizer", "default-large") and (
+    manifest["recognizer"]["alphabet"] != default["recognizer"]["alphabet"]
+):
+    sys.exit("the default's two recognisers need one alphabet")
+if name in ("detector", "recognizer"):
     copy_network(name, EMBEDDED["default"], name)
     default["provenance"][name] = manifest["provenance"][name]
     write("default", default)
 elif name == "default-large":
-    if manifest["recognizer"]["alphabet"] != default["recognizer"]["alphabet"]:
-        sys.exit("a larger recogniser needs the default's alphabet")
     copy_network("recognizer", EMBEDDED["default"], "larger-recognizer")
     default["provenance"]["larger_recognizer"] = manifest["provenance"]["recognizer"]
     write("default", default | {"larger_recognizer": "larger-recognizer.onnx"})
