@@ -97,9 +97,7 @@ def test_text_that_no_viewer_shows_is_left_out(content):
     "content",
     [
         f"{AREA} f 1 g {SECRET}",
-        pytest.param(
-            f"{PICTURE} {SECRET}", marks=pytest.mark.xfail(strict=True, reason="its noise reads as `154`")
-        ),
+        f"{PICTURE} {SECRET}",
         f"{SECRET} /Half gs 1 1 0 rg {AREA} f",
         f"{SECRET} 15 105 150 2 re f",
         f"{SECRET} 3 w {AREA} S",

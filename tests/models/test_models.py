@@ -216,9 +216,7 @@ def test_a_download_that_fails_or_is_not_the_pinned_file_is_an_error(mock_hub, g
         ("latin", "Größe 12,50 € net"),
         ("ja", "今日は東京へ行きます"),
         ("ko", "오늘은 서울에 갑니다\n내일 아침에 만나요"),
-        pytest.param(
-            "ko", "오늘은 서울에 갑니다", marks=pytest.mark.xfail(strict=True, reason="boxed by the syllable")
-        ),
+        ("ko", "오늘은 서울에 갑니다"),
     ],
 )
 def test_the_other_embedded_models_read_their_scripts(name, text):
