@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from drawing import draw_at, draw_page, font
+from quality.marks import misread
 
 from glyphline import DataError, Document, Reader
 from glyphline.decoding import Decoding, Lexicon
@@ -157,10 +158,7 @@ def test_other_looks_vote_only_on_an_unsure_line_with_a_small_lexicon_or_no_cons
     "digits",
     [
         Decoding(allow="0-9", tolerance=8),  # Too wide for the first reading's scores, so it reads again.
-        pytest.param(
-            Decoding(allow="0-9"),
-            marks=pytest.mark.xfail(strict=True, raises=AssertionError, reason="the 3 moves by a frame"),
-        ),
+        misread(Decoding(allow="0-9")),  # The 3 moves by a frame.
     ],
 )
 def test_a_match_keeps_its_place_if_the_line_was_first_read_at_another_width(reader, monkeypatch, digits):
